@@ -1,0 +1,34 @@
+/* Part of the template scalar.h: c64 and c128. It needs the template for their component first. */
+
+#define PART TRAIT(COMPONENT)
+#define OF_PART(name) JOIN(name##_, PART)
+
+INLINE T TYPED(add)(T a, T b) { return (T){a.re + b.re, a.im + b.im}; }
+INLINE T TYPED(sub)(T a, T b) { return (T){a.re - b.re, a.im - b.im}; }
+INLINE T TYPED(mul)(T a, T b) { return (T){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+INLINE T TYPED(neg)(T x) { return (T){-x.re, -x.im}; }
+INLINE T TYPED(conj)(T x) { return (T){x.re, -x.im}; }
+INLINE PART TYPED(real)(T x) { return x.re; }
+INLINE PART TYPED(imag)(T x) { return x.im; }
+INLINE PART TYPED(abs)(T x) { return OF_PART(hypot)(x.re, x.im); }
+
+/* Smith's method: scaling by the divisor's larger part avoids squaring either. */
+INLINE T TYPED(div)(T a, T b) {
+    bool turned = OF_PART(abs)(b.re) < OF_PART(abs)(b.im);
+    T top = turned ? (T){a.im, -a.re} : a, bottom = turned ? (T){b.im, -b.re} : b;
+    PART ratio = bottom.re == 0 ? bottom.im * 0 : bottom.im / bottom.re;
+    PART scale = bottom.re == 0 ? 0 : bottom.re + bottom.im * ratio;
+    return (T){(top.re + top.im * ratio) / scale, (top.im - top.re * ratio) / scale};
+}
+
+INLINE u8 TYPED(equal)(T a, T b) { return (a.re == b.re) & (a.im == b.im); }
+INLINE u8 TYPED(not_equal)(T a, T b) { return !TYPED(equal)(a, b); }
+INLINE u8 TYPED(isnan)(T x) { return OF_PART(isnan)(x.re) | OF_PART(isnan)(x.im); }
+INLINE u8 TYPED(isinf)(T x) { return OF_PART(isinf)(x.re) | OF_PART(isinf)(x.im); }
+INLINE u8 TYPED(isfinite)(T x) { return OF_PART(isfinite)(x.re) & OF_PART(isfinite)(x.im); }
+
+INLINE T TYPED(add_identity)(void) { return (T){0, 0}; }
+INLINE T TYPED(mul_identity)(void) { return (T){1, 0}; }
+
+#undef PART
+#undef OF_PART

@@ -1,0 +1,51 @@
+/* Part of the template scalar.h: f32 and f64. The CPU lays vector versions of the library
+ * functions over these. */
+
+#define MATHS(name) JOIN(MATHS_, T)(name)
+#define LIBRARY_1(name) \
+    INLINE T JOIN(name##_, T)(T x) { return JOIN(MATHS_, T)(name)(x); }
+#define LIBRARY_2(name) \
+    INLINE T JOIN(name##_, T)(T a, T b) { return JOIN(MATHS_, T)(name)(a, b); }
+
+INLINE T TYPED(add)(T a, T b) { return a + b; }
+INLINE T TYPED(sub)(T a, T b) { return a - b; }
+INLINE T TYPED(mul)(T a, T b) { return a * b; }
+INLINE T TYPED(div)(T a, T b) { return a / b; }
+INLINE T TYPED(neg)(T x) { return -x; }
+INLINE T TYPED(abs)(T x) { return MATHS(fabs)(x); }
+INLINE T TYPED(round)(T x) { return MATHS(rint)(x); }
+INLINE T TYPED(fma)(T a, T b, T c) { return MATHS(fma)(a, b, c); }
+INLINE T TYPED(fdim)(T a, T b) { return a <= b ? 0 : a - b; }
+INLINE T TYPED(sign)(T x) { return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? 0 : x; }
+
+INLINE u8 TYPED(signbit)(T x) { return (u8)(TYPED(to_bits)(x) >> (TRAIT(BITS) - 1)); }
+INLINE u8 TYPED(isinf)(T x) { return TYPED(abs)(x) == (T)INFINITY; }
+
+/* clang-format off */
+LIBRARY_1(floor) LIBRARY_1(ceil) LIBRARY_1(trunc) LIBRARY_1(sqrt) LIBRARY_1(cbrt)
+LIBRARY_1(exp) LIBRARY_1(exp2) LIBRARY_1(expm1)
+LIBRARY_1(log) LIBRARY_1(log2) LIBRARY_1(log10) LIBRARY_1(log1p)
+LIBRARY_1(sin) LIBRARY_1(cos) LIBRARY_1(tan) LIBRARY_1(asin) LIBRARY_1(acos) LIBRARY_1(atan)
+LIBRARY_1(sinh) LIBRARY_1(cosh) LIBRARY_1(tanh) LIBRARY_1(asinh) LIBRARY_1(acosh) LIBRARY_1(atanh)
+LIBRARY_1(erf) LIBRARY_1(erfc) LIBRARY_1(tgamma) LIBRARY_1(lgamma)
+LIBRARY_2(pow) LIBRARY_2(atan2) LIBRARY_2(hypot) LIBRARY_2(copysign) LIBRARY_2(nextafter)
+/* clang-format on */
+
+#ifdef __OPENCL_VERSION__
+                            LIBRARY_1(rsqrt)
+#else
+                            INLINE T TYPED(rsqrt)(T x) {
+    return 1 / TYPED(sqrt)(x);
+}
+#endif
+
+                                INLINE T TYPED(mod_from_rem)(T remainder, T b) {
+    if (remainder == 0) return TYPED(copysign)(0, b);
+    return (remainder < 0) != (b < 0) ? remainder + b : remainder;
+}
+INLINE T TYPED(rem)(T a, T b) { return MATHS(fmod)(a, b); }
+INLINE T TYPED(mod)(T a, T b) { return TYPED(mod_from_rem)(TYPED(rem)(a, b), b); }
+
+#undef MATHS
+#undef LIBRARY_1
+#undef LIBRARY_2

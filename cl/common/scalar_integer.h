@@ -1,0 +1,63 @@
+/* Part of the template scalar.h: integers. Arithmetic wraps, and nothing traps. */
+
+/* Unsigned, and too wide to be promoted to int, so that overflow is defined. */
+#if TRAIT(BITS) == 64
+#define WRAPPING u64
+#else
+#define WRAPPING u32
+#endif
+
+INLINE T TYPED(add)(T a, T b) { return (T)((WRAPPING)a + (WRAPPING)b); }
+INLINE T TYPED(sub)(T a, T b) { return (T)((WRAPPING)a - (WRAPPING)b); }
+INLINE T TYPED(mul)(T a, T b) { return (T)((WRAPPING)a * (WRAPPING)b); }
+INLINE T TYPED(neg)(T x) { return TYPED(sub)(0, x); }
+
+INLINE u8 TYPED(signbit)(T x) { return TYPED(less)(x, 0); }
+INLINE u8 TYPED(isinf)(T x) { return TYPED(isnan)(x); }
+INLINE T TYPED(abs)(T x) { return TYPED(signbit)(x) ? TYPED(neg)(x) : x; }
+INLINE T TYPED(sign)(T x) { return (T)((x > 0) - TYPED(signbit)(x)); }
+
+INLINE T TYPED(floor)(T x) { return x; }
+INLINE T TYPED(ceil)(T x) { return x; }
+INLINE T TYPED(trunc)(T x) { return x; }
+INLINE T TYPED(round)(T x) { return x; }
+
+INLINE T TYPED(div)(T a, T b) {
+    if (T_IS_SIGNED && b == (T)-1) return TYPED(neg)(a);
+    return b == 0 ? 0 : (T)(a / b);
+}
+
+/* rem and mod, given div. */
+INLINE T TYPED(rem_from_quotient)(T a, T b, T quotient) {
+    return b == 0 ? 0 : TYPED(sub)(a, TYPED(mul)(quotient, b));
+}
+INLINE T TYPED(mod_from_rem)(T remainder, T b) {
+    bool opposed = remainder != 0 && TYPED(signbit)(remainder) != TYPED(signbit)(b);
+    return opposed ? TYPED(add)(remainder, b) : remainder;
+}
+INLINE T TYPED(rem)(T a, T b) { return TYPED(rem_from_quotient)(a, b, TYPED(div)(a, b)); }
+INLINE T TYPED(mod)(T a, T b) { return TYPED(mod_from_rem)(TYPED(rem)(a, b), b); }
+
+INLINE T TYPED(pow)(T base, T exponent) {
+    if (TYPED(signbit)(exponent) && TYPED(abs)(base) != 1) return 0;
+    T result = 1;
+    for (TRAIT(UNSIGNED) bits = (TRAIT(UNSIGNED))exponent; bits != 0; bits >>= 1) {
+        if (bits & 1) result = TYPED(mul)(result, base);
+        base = TYPED(mul)(base, base);
+    }
+    return result;
+}
+
+INLINE T TYPED(bitwise_and)(T a, T b) { return a & b; }
+INLINE T TYPED(bitwise_or)(T a, T b) { return a | b; }
+INLINE T TYPED(bitwise_xor)(T a, T b) { return a ^ b; }
+INLINE T TYPED(bitwise_invert)(T x) { return (T)~x; }
+
+INLINE T TYPED(bitwise_left_shift)(T a, T b) {
+    return (WRAPPING)b < TRAIT(BITS) ? (T)((WRAPPING)a << b) : 0;
+}
+INLINE T TYPED(bitwise_right_shift)(T a, T b) {
+    return (WRAPPING)b < TRAIT(BITS) ? (T)(a >> b) : (T)-TYPED(signbit)(a);
+}
+
+#undef WRAPPING

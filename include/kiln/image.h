@@ -1,0 +1,52 @@
+/* Image ops. An image is H x W, H x W x C or N x H x W x C, with any strides, of an integer type
+ * of up to 64 bits or a float type. The result keeps the type: integers are rounded to nearest
+ * (ties to even) and saturated. Arithmetic is f32 for f16, f32 and integers of up to 16 bits, and
+ * f64 for the rest. Errors: another rank or type; H or W x C over KILN_MAX_IMAGE_SIDE. */
+#ifndef KILN_IMAGE_H
+#define KILN_IMAGE_H
+
+#include <kiln/types.h>
+
+#define KILN_MAX_IMAGE_SIDE (INT64_C(1) << 30)
+/* The longest side of a filter's window. */
+#define KILN_MAX_WINDOW 4095
+
+/* What lies outside an image, shown to the left of a row `abcd`. */
+typedef enum kiln_border {
+    KILN_BORDER_EDGE,      /* aaa|abcd */
+    KILN_BORDER_ZERO,      /* 000|abcd */
+    KILN_BORDER_MIRROR,    /* dcb|abcd */
+    KILN_BORDER_SYMMETRIC, /* cba|abcd */
+    KILN_BORDER_WRAP       /* bcd|abcd */
+} kiln_border;
+
+typedef enum kiln_interpolation { KILN_LINEAR, KILN_NEAREST } kiln_interpolation;
+
+/* Where output pixel i lies in the input, with scale = input size / output size. */
+typedef enum kiln_origin {
+    KILN_ORIGIN_CENTRE, /* (i + 1/2) scale - 1/2; nearest takes floor((i + 1/2) scale) */
+    KILN_ORIGIN_CORNER  /* i scale; nearest takes floor(i scale) */
+} kiln_origin;
+
+/* Resamples to height x width. Linear blends the four neighbours, clamped at the edges, with no
+ * smoothing when it shrinks. Errors: a negative size; an empty image made non-empty. */
+KILN_API kiln_array kiln_resize(kiln_scope *scope, kiln_array image, int64_t height, int64_t width,
+                                kiln_interpolation method, kiln_origin origin);
+
+/* Filters each channel with a kh x kw matrix of real taps:
+ *     convolve:  out[y, x] = sum of taps[i, j] image[y + kh/2 - i, x + kw/2 - j]
+ *     correlate: out[y, x] = sum of taps[i, j] image[y - kh/2 + i, x - kw/2 + j]
+ * Errors: taps that are empty, complex, not 2-D or larger than KILN_MAX_WINDOW. */
+KILN_API kiln_array kiln_convolve(kiln_scope *scope, kiln_array image, kiln_array taps,
+                                  kiln_border border);
+KILN_API kiln_array kiln_correlate(kiln_scope *scope, kiln_array image, kiln_array taps,
+                                   kiln_border border);
+
+/* The exact bilateral filter: the mean over a square of side 2 radius + 1, weighted by
+ * exp(-d^2 / (2 sigma_space^2) - v^2 / (2 sigma_range^2)), where d is the distance to the centre
+ * pixel and v the Euclidean distance to its value over all channels.
+ * Errors: a window beyond KILN_MAX_WINDOW; a negative radius; a sigma that is not positive. */
+KILN_API kiln_array kiln_bilateral(kiln_scope *scope, kiln_array image, int radius,
+                                   double sigma_space, double sigma_range, kiln_border border);
+
+#endif

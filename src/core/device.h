@@ -1,0 +1,81 @@
+/* The backend interface. cpu/ and host/opencl/ implement it, and so can a test. */
+#ifndef SRC_CORE_DEVICE_H
+#define SRC_CORE_DEVICE_H
+
+#include "src/core/status.h"
+#include "src/core/task.h"
+#include <stdatomic.h>
+
+enum { HOST = 0, MAX_DEVICES = 17 };
+
+typedef struct device device;
+
+typedef enum fitness {
+    DECLINES,
+    ABLE,     /* right, but slower than another: used when nothing is preferred, or when forced */
+    PREFERRED /* the first that says so is used */
+} fitness;
+
+/* One way to do one op. */
+typedef struct implementation {
+    op_id op;
+    const char *name;                                            /* NULL ends a list */
+    fitness (*offer)(const device *self, const task *work_item); /* NULL: always preferred */
+    kiln_status (*run)(device *self, const task *work_item);
+} implementation;
+
+/* What placement knows of a device. Times are in seconds, rates per second. */
+typedef struct device_model {
+    double launch_latency;
+    double bandwidth;
+    double operation_rate, fp64_operation_rate;
+    double saturating_parallelism; /* fewer independent items leave it partly idle */
+    double transfer_latency, transfer_bandwidth;
+    double build_time;
+} device_model;
+
+/* Any thread may call these. The host needs only the first four. */
+typedef struct device_methods {
+    void (*close)(device *self);
+    kiln_status (*allocate)(device *self, size_t bytes, void **memory);
+    void (*release)(device *self, void *memory, size_t bytes);
+    /* Starts the task. After a failure, nothing of it is still running. */
+    kiln_status (*start)(device *self, const implementation *method, const task *work_item);
+
+    kiln_status (*wait)(device *self);
+    /* Transfers have finished when they return. */
+    kiln_status (*upload)(device *self, void *memory, const void *source, size_t bytes);
+    kiln_status (*download)(device *self, void *memory, size_t offset, void *target, size_t bytes);
+    /* Sets every bit; for tests. */
+    kiln_status (*poison)(device *self, void *memory, size_t bytes);
+    /* A buffer over host memory, and the step that makes the device's writes to it visible. */
+    kiln_status (*share)(device *self, void *host, size_t bytes, void **memory);
+    kiln_status (*publish)(device *self, void *memory, size_t bytes);
+} device_methods;
+
+struct device {
+    const device_methods *methods;
+    const implementation *const *families; /* lists of implementations; ends with NULL */
+    device_model model;
+    char selector[24], name[256], driver[256];
+    kiln_device_kind kind;
+    int compute_units;
+    size_t memory_bytes, max_allocation_bytes;
+    size_t share_alignment; /* of host memory that it can use in place; 0 if it cannot */
+    bool has_fp64;
+    atomic_uint_fast64_t programs_built, programs_loaded;
+};
+
+/* The best implementation for a task, or NULL. One called `forced` wins if it is able. */
+const implementation *device_choose(const device *self, const task *work_item, const char *forced);
+
+/* How long the work would take with its data in place and its program built. */
+static inline double device_run_time(const device_model *model, const work *cost) {
+    double rate = cost->fp64 ? model->fp64_operation_rate : model->operation_rate;
+    if (cost->parallelism < model->saturating_parallelism)
+        rate *= cost->parallelism / model->saturating_parallelism;
+    double moving = cost->bytes / model->bandwidth, computing = cost->operations / rate;
+    return cost->launches * model->launch_latency + (moving > computing ? moving : computing);
+}
+
+#endif
