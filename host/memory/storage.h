@@ -1,0 +1,83 @@
+/* The bytes of an array, and which devices hold them. The caller serialises access. */
+#ifndef HOST_MEMORY_STORAGE_H
+#define HOST_MEMORY_STORAGE_H
+
+#include "host/memory/pool.h"
+#include "src/core/list.h"
+
+/* Each mask has a bit for each device. A device's replica is a pooled block, or a buffer that it
+ * shares with the host's block. The host's may also be the caller's own memory. */
+typedef struct storage {
+    size_t bytes;
+    void *host;
+    uint32_t valid, pooled, shared;
+    int pins;      /* running tasks that use it */
+    double credit; /* the share of a transfer that staying put has already cost */
+    list_link link;
+    union {
+        block *block;
+        void *buffer;
+    } replicas[MAX_DEVICES];
+} storage;
+
+/* The memory of all of a context's devices. */
+typedef struct memory_system {
+    int device_count;
+    bool poison;
+    kiln_counters counters;
+    list_link on_devices; /* storage that could be evicted, least recently used first */
+    pool pools[MAX_DEVICES];
+} memory_system;
+
+typedef enum access_mode { ACCESS_READ, ACCESS_OVERWRITE, ACCESS_MODIFY } access_mode;
+
+static inline device *memory_device(const memory_system *system, int index) {
+    return system->pools[index].owner;
+}
+
+/* When the device is full: trims its pool, then evicts what no task is using. */
+kiln_status memory_take(memory_system *system, int index, size_t bytes, block **result);
+void memory_give(memory_system *system, int index, block *unused);
+
+static inline void storage_init(storage *self, size_t bytes) {
+    self->bytes = bytes;
+    self->host = NULL;
+    self->valid = self->pooled = self->shared = 0;
+    self->pins = 0;
+    self->credit = 0;
+    list_init(&self->link);
+}
+
+static inline bool storage_is_on(const storage *self, int index) {
+    return self->valid >> index & 1U;
+}
+static inline bool storage_is_borrowed(const storage *self) {
+    return self->host && !(self->pooled & 1U << HOST);
+}
+
+static inline void storage_borrow(storage *self, const void *data) {
+    self->host = (void *)data;
+    self->valid = 1U << HOST;
+}
+
+/* Makes the storage usable on a device, with every transfer that this takes. */
+kiln_status storage_acquire(memory_system *system, storage *self, int index, access_mode mode,
+                            void **memory);
+
+/* Copies part of it from a discrete device, with no stop in a host replica. Sets `done` if so. */
+kiln_status storage_download(memory_system *system, storage *self, size_t offset, size_t bytes,
+                             void *target, bool *done);
+
+/* Seconds that storage_acquire would spend on transfers for a read. */
+double storage_transfer_time(const memory_system *system, const storage *self, int index);
+
+/* Replaces borrowed memory with a copy. */
+kiln_status storage_detach(memory_system *system, storage *self);
+
+/* Gives the contents to `target`, which has none. */
+void storage_move(storage *target, storage *source);
+
+/* Frees every replica. */
+void storage_clear(memory_system *system, storage *self);
+
+#endif

@@ -1,0 +1,129 @@
+/* Gives a placed job its memory, runs it, and falls back to the host if its device fails. */
+#include "host/schedule/machine.h"
+
+#include <string.h>
+
+/* Below this, one memcpy beats setting up a threaded copy. */
+#define SMALL_COPY_BYTES (256 * KIB)
+
+static kiln_status allocate_scratch(const task *work_item, size_t bytes, void **memory) {
+    job *running = CONTAINER_OF(work_item, job, task);
+    if (running->scratch_count == MAX_SCRATCH_BLOCKS)
+        return FAIL(KILN_ERROR_MEMORY, "too many scratch buffers");
+    block **next = &running->scratch[running->scratch_count];
+    machine_lock(running->owner);
+    kiln_status status = memory_take(&running->owner->memory, running->device, bytes, next);
+    machine_unlock(running->owner);
+    TRY(status);
+    running->scratch_count++;
+    *memory = (*next)->memory;
+    return KILN_OK;
+}
+
+/* Sets `started` once the device may have written to the outputs. */
+static kiln_status perform(machine *self, job *request, int index, const implementation *method,
+                           bool *started) {
+    device *target = memory_device(&self->memory, index);
+    request->owner = self;
+    request->device = index;
+    request->scratch_count = 0;
+    request->task.allocate_scratch = allocate_scratch;
+    machine_unlock(self);
+    kiln_status status = target->methods->start(target, method, &request->task);
+    *started = status == KILN_OK;
+    if (*started && target->methods->wait) status = target->methods->wait(target);
+    machine_lock(self);
+    while (request->scratch_count > 0)
+        memory_give(&self->memory, index, request->scratch[--request->scratch_count]);
+    if (self->waiting > 0) pthread_cond_broadcast(&self->task_finished);
+    return status;
+}
+
+static void pin(job *request, int change) {
+    for (int i = 0; i < request->task.input_count; i++) request->inputs[i]->pins += change;
+    for (int i = 0; i < request->task.output_count; i++) request->outputs[i]->pins += change;
+}
+
+static kiln_status acquire(machine *self, job *request, int index) {
+    task *work_item = &request->task;
+    for (int i = 0; i < work_item->input_count; i++) {
+        access_mode mode = i == request->donor ? ACCESS_MODIFY : ACCESS_READ;
+        TRY(storage_acquire(&self->memory, request->inputs[i], index, mode,
+                            &work_item->inputs[i].memory));
+    }
+    if (request->destination)
+        work_item->outputs[0].memory = request->destination;
+    else if (request->donor != NO_DONOR)
+        work_item->outputs[0].memory = work_item->inputs[request->donor].memory;
+    else
+        for (int i = 0; i < work_item->output_count; i++)
+            TRY(storage_acquire(&self->memory, request->outputs[i], index, ACCESS_OVERWRITE,
+                                &work_item->outputs[i].memory));
+    return KILN_OK;
+}
+
+static void log_decision(const machine *self, const decision *choice) {
+    char text[MESSAGE_BYTES];
+    placement_explain(choice, text, sizeof text);
+    log_message(&self->log, "%s", text);
+}
+
+static kiln_status attempt(machine *self, job *request, const decision *choice) {
+    if (self->log.function) log_decision(self, choice);
+    bool started = false;
+    pin(request, 1);
+    kiln_status status = acquire(self, request, choice->device);
+    if (status == KILN_OK)
+        status = perform(self, request, choice->device, choice->method, &started);
+    pin(request, -1);
+    if (self->pinned == AUTOMATIC) machine_learn(self, request, choice, status);
+    if (status != KILN_OK) {
+        for (int i = 0; i < request->task.output_count; i++)
+            storage_clear(&self->memory, request->outputs[i]);
+        if (started && request->donor != NO_DONOR)
+            storage_clear(&self->memory, request->inputs[request->donor]);
+        return status;
+    }
+    if (request->donor != NO_DONOR)
+        storage_move(request->outputs[0], request->inputs[request->donor]);
+    if (choice->device == HOST)
+        self->memory.counters.cpu_tasks++;
+    else
+        self->memory.counters.opencl_tasks++;
+    return KILN_OK;
+}
+
+kiln_status machine_run(machine *self, job *request, decision *choice) {
+    kiln_status status = attempt(self, request, choice);
+    if (status == KILN_OK || choice->device == HOST || self->pinned != AUTOMATIC) return status;
+    log_message(&self->log, "%s failed: %s", memory_device(&self->memory, choice->device)->selector,
+                kiln_last_error());
+    self->memory.counters.fallbacks++;
+    choice->device = HOST;
+    choice->reason = REASON_FALLBACK;
+    choice->missed = -1;
+    choice->method = device_choose(memory_device(&self->memory, HOST), &request->task,
+                                   self->forced_implementation);
+    return attempt(self, request, choice);
+}
+
+kiln_status machine_copy(machine *self, const operand *source, const operand *target) {
+    int64_t bytes = layout_count(&source->layout) * dtype_size(source->dtype);
+    if (bytes < SMALL_COPY_BYTES && layout_is_packed(&source->layout) &&
+        layout_is_packed(&target->layout)) {
+        memcpy(operand_address(target), operand_address(source), bytes);
+        return KILN_OK;
+    }
+    program code;
+    program_copy(&code, source->dtype);
+    job copy = {.task = {.op = OP_map,
+                         .input_count = 1,
+                         .output_count = 1,
+                         .program = &code,
+                         .inputs = {*source},
+                         .outputs = {*target}}};
+    task_simplify(&copy.task);
+    bool started;
+    return perform(self, &copy, HOST,
+                   device_choose(memory_device(&self->memory, HOST), &copy.task, NULL), &started);
+}

@@ -1,0 +1,89 @@
+/* Opening and closing contexts. This is the only file that names both backends. */
+#include "src/graph/context.h"
+
+#include "cpu/backend.h"
+#include "host/opencl/backend.h"
+#include "src/graph/options.h"
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static void discover_opencl(machine *self) {
+    kiln_context *context = CONTAINER_OF(self, kiln_context, machine);
+    device *found[MAX_DEVICES - 1];
+    int count = opencl_discover(&context->options, found, COUNT_OF(found));
+    for (int i = 0; i < count; i++) machine_add_device(self, found[i]);
+}
+
+/* Plain "opencl" means the first GPU, or else the first device. */
+static int default_opencl_device(const memory_system *system) {
+    for (int i = 1; i < system->device_count; i++)
+        if (memory_device(system, i)->kind == KILN_DEVICE_OPENCL_GPU) return i;
+    return 1;
+}
+
+static kiln_status pin_device(machine *self, const char *on) {
+    static const char prefix[] = "opencl:";
+    if (!on || !strcasecmp(on, "auto")) return KILN_OK;
+    self->pinned = HOST;
+    if (!strcasecmp(on, "cpu")) return KILN_OK;
+    int64_t number = -1;
+    if (strcasecmp(on, "opencl") != 0 &&
+        (strncasecmp(on, prefix, strlen(prefix)) != 0 ||
+         !parse_integer(on + strlen(prefix), 0, INT32_MAX - 1, &number)))
+        return FAIL(KILN_ERROR_ARGUMENT, "unknown device \"%s\": use auto, cpu, opencl or opencl:N",
+                    on);
+    machine_discover(self);
+    self->pinned = number < 0 ? default_opencl_device(&self->memory) : (int)number + 1;
+    if (self->pinned < self->memory.device_count) return KILN_OK;
+    return FAIL(KILN_ERROR_DEVICE, "there is no device %s: %d OpenCL devices were found", on,
+                self->memory.device_count - 1);
+}
+
+static kiln_status set_up(kiln_context *context, const kiln_options *options) {
+    /* Contexts start far apart, so that one is unlikely to accept another's handle. */
+    static atomic_uint opened;
+    context->generation = atomic_fetch_add(&opened, 1) * 0x9e3779b9U;
+    list_init(&context->ended_scopes);
+    scope_init(&context->root, context, NULL);
+    machine *devices = &context->machine;
+    machine_init(devices);
+    TRY(options_resolve(options, &context->options));
+    devices->log = (logger){context->options.log, context->options.log_user};
+    devices->forced_implementation = context->options.test.implementation;
+    devices->memory.poison = context->options.test.poison;
+    devices->discover = discover_opencl;
+    device *host;
+    TRY(cpu_open(&context->options, &host));
+    machine_add_device(devices, host);
+    return pin_device(devices, context->options.on);
+}
+
+kiln_status kiln_open(const kiln_options *options, kiln_context **context) {
+    if (!context) return FAIL(KILN_ERROR_ARGUMENT, "open: the context pointer is NULL");
+    *context = calloc(1, sizeof **context);
+    if (!*context) return OUT_OF_MEMORY();
+    kiln_status status = set_up(*context, options);
+    if (status != KILN_OK) {
+        kiln_close(*context);
+        *context = NULL;
+    }
+    return status;
+}
+
+void kiln_close(kiln_context *context) {
+    if (!context) return;
+    /* Handles go first, so that nothing is copied from memory that may be gone by now. */
+    for (uint32_t i = 1; i < context->slot_capacity; i++)
+        if (context->slots[i].generation) handle_free(context, &context->slots[i]);
+    scope_empty(&context->root);
+    FOR_EACH_LINK (link, &context->ended_scopes) free(CONTAINER_OF(link, kiln_scope, sibling));
+    for (node *unused = context->free_nodes, *next; unused; unused = next) {
+        next = unused->next;
+        free(unused);
+    }
+    machine_close(&context->machine);
+    options_free(&context->options);
+    free(context->slots);
+    free(context);
+}

@@ -1,0 +1,208 @@
+/* A position is a layout of the task's shape that addresses a node's packed elements. Lowering
+ * carries positions down through the views between nodes, until they address stored inputs. */
+#include "src/graph/lower.h"
+
+/* Smaller buffers are not worth the search for a dying input. */
+#define SMALLEST_DONATION (16 * KIB)
+
+static int block_on(lowering *self, node *blocker) {
+    if (!self->blocker) self->blocker = blocker;
+    return NO_REGISTER;
+}
+
+static void add_input(lowering *self, node *source, const layout *position) {
+    int index = self->job.task.input_count++;
+    self->inputs[index] = source;
+    self->job.inputs[index] = &source->storage;
+    self->job.task.inputs[index].dtype = source->dtype;
+    self->job.task.inputs[index].layout = *position;
+}
+
+static int lower_input(lowering *self, node *source, const layout *position) {
+    for (int i = 0; i < self->job.task.input_count; i++)
+        if (self->inputs[i] == source && layout_equal(&self->job.task.inputs[i].layout, position))
+            return i;
+    int result = program_input(&self->program, source->dtype);
+    if (result != NO_REGISTER) add_input(self, source, position);
+    return result;
+}
+
+/* Fusing repeats work under a broadcast, and each time that a pending result is used again. */
+static bool should_fuse(const node *source, const node *consumer, const layout *position) {
+    if (source->state == NODE_RUNNING || !op_is_map(source->op)) return false;
+    if (source->times_computed >= RECOMPUTE_LIMIT && consumer->times_computed < RECOMPUTE_LIMIT)
+        return false;
+    return layout_count(position) <= 2 * layout_count(&source->layout);
+}
+
+static int lower_map(lowering *self, node *map, const layout *position);
+
+/* `position` addresses the operand's node. */
+static int lower_operand(lowering *self, const node *consumer, node *source, const layout *position,
+                         kiln_dtype dtype) {
+    if (source->op == OP_constant)
+        return program_scalar(&self->program, &source->parameters.constant, dtype);
+    int result;
+    if (!node_is_pending(source))
+        result = lower_input(self, source, position);
+    else if (should_fuse(source, consumer, position))
+        result = lower_map(self, source, position);
+    else
+        result = block_on(self, source);
+    return result == NO_REGISTER ? result
+                                 : program_cast(&self->program, result, source->dtype, dtype);
+}
+
+static int lower_operation(lowering *self, node *map, const layout *position) {
+    bool in_place = position == &map->layout || layout_equal(position, &map->layout);
+    int registers[MAX_OPERANDS] = {0};
+    for (int i = 0; i < map->operand_count; i++) {
+        const array_view *source = &map->operands[i];
+        layout moved;
+        if (!in_place) {
+            moved = *position;
+            if (!layout_compose(&moved, &source->layout)) return block_on(self, map);
+        }
+        kiln_dtype dtype = map->op == OP_where && i == 0 ? KILN_BOOL : map->operand_type;
+        registers[i] =
+            lower_operand(self, map, source->node, in_place ? &source->layout : &moved, dtype);
+        if (registers[i] == NO_REGISTER) return NO_REGISTER;
+    }
+    return map->op == OP_cast
+               ? registers[0]
+               : program_apply(&self->program, map->op, map->operand_type, registers);
+}
+
+static int lower_map(lowering *self, node *map, const layout *position) {
+    for (int i = 0; i < self->fused_count; i++)
+        if (self->fused[i].node == map && layout_equal(&self->fused[i].position, position))
+            return self->fused[i].result;
+    int fused_before = self->fused_count, result = lower_operation(self, map, position);
+    if (result == NO_REGISTER || self->fused_count == MAX_FUSED) {
+        self->full |= !self->blocker;
+        return block_on(self, self->largest ? self->largest : map);
+    }
+    self->fused[self->fused_count++] = (fused_node){map, result, *position};
+    if (self->fused_count - fused_before > self->largest_size) {
+        self->largest_size = self->fused_count - fused_before;
+        self->largest = map;
+    }
+    return result;
+}
+
+/* A fold's output, seen from its input's shape: it stands still along the reduced axes. */
+static void spread_fold_output(const node *fold, layout *output) {
+    *output = fold->operands[0].layout;
+    output->offset = 0;
+    for (int axis = 0, kept = 0; axis < output->rank; axis++)
+        output->strides[axis] =
+            fold->parameters.fold.axes >> axis & 1U ? 0 : fold->layout.strides[kept++];
+}
+
+static bool lower_root(lowering *self, node *root, int index) {
+    program *code = &self->program;
+    int result;
+    if (root->op == OP_fold) {
+        const array_view *source = &root->operands[0];
+        result = lower_operand(self, root, source->node, &source->layout, root->dtype);
+        code->combine[index] = root->parameters.fold.combine;
+        spread_fold_output(root, &self->job.task.outputs[index].layout);
+    } else if (root->op == OP_constant) {
+        result = lower_operand(self, root, root, &root->layout, root->dtype);
+    } else {
+        result = lower_map(self, root, &root->layout);
+    }
+    code->outputs[code->output_count++] = result;
+    if (result != NO_REGISTER) return true;
+    self->full |= !self->blocker;
+    block_on(self, self->largest);
+    return false;
+}
+
+/* Counts the references that will be gone after the task: those of the root, and of fused nodes
+ * that die with it. Returns false if a node is fused twice, which would spoil the count. */
+static bool count_dying_references(lowering *self) {
+    for (int i = 0; i < self->job.task.input_count; i++) self->inputs[i]->references_seen = 0;
+    for (int i = 0; i < self->fused_count; i++) {
+        for (int j = 0; j < i; j++)
+            if (self->fused[j].node == self->fused[i].node) return false;
+        self->fused[i].node->references_seen = 0;
+    }
+    for (int i = self->fused_count - 1; i >= 0; i--) {
+        const node *consumer = self->fused[i].node;
+        if (i < self->fused_count - 1 && consumer->references_seen < consumer->references) continue;
+        for (int j = 0; j < consumer->operand_count; j++)
+            if (consumer->operands[j].node->op != OP_constant)
+                consumer->operands[j].node->references_seen++;
+    }
+    return true;
+}
+
+static int find_donor(lowering *self, const node *root) {
+    if (root->storage.bytes < SMALLEST_DONATION || !count_dying_references(self)) return NO_DONOR;
+    const task *work_item = &self->job.task;
+    for (int i = 0; i < work_item->input_count; i++) {
+        const node *source = self->inputs[i];
+        int uses = 0;
+        for (int j = 0; j < work_item->input_count; j++) uses += self->inputs[j] == source;
+        if (uses == 1 && source->references_seen == source->references &&
+            !storage_is_borrowed(&source->storage) &&
+            source->storage.bytes == root->storage.bytes &&
+            dtype_size(source->dtype) == dtype_size(root->dtype) &&
+            layout_equal(&work_item->inputs[i].layout, &root->layout))
+            return i;
+    }
+    return NO_DONOR;
+}
+
+static bool lower_fused(lowering *self, node *const *roots, int count) {
+    task *work_item = &self->job.task;
+    work_item->op = roots[0]->op == OP_fold ? OP_fold : OP_map;
+    work_item->program = &self->program;
+    program_init(&self->program);
+    for (int i = 0; i < count; i++)
+        if (!lower_root(self, roots[i], i)) return false;
+    if (count == 1 && op_is_map(roots[0]->op) && !self->job.destination)
+        self->job.donor = find_donor(self, roots[0]);
+    task_simplify(work_item);
+    return true;
+}
+
+static bool lower_structured(lowering *self, const node *root) {
+    task *work_item = &self->job.task;
+    work_item->op = root->op;
+    work_item->program = NULL;
+    work_item->work = root->work;
+    for (int i = 0; i < root->operand_count; i++) {
+        const array_view *source = &root->operands[i];
+        if (node_is_pending(source->node)) block_on(self, source->node);
+        add_input(self, source->node, &source->layout);
+    }
+    return !self->blocker;
+}
+
+bool can_share_pass(const node *a, const node *b) {
+    if (op_is_map(a->op) && op_is_map(b->op)) return layout_same_shape(&a->layout, &b->layout);
+    return a->op == OP_fold && b->op == OP_fold &&
+           a->parameters.fold.axes == b->parameters.fold.axes &&
+           layout_same_shape(&a->operands[0].layout, &b->operands[0].layout);
+}
+
+bool lower(lowering *self, node *const *roots, int count, const operand *destination) {
+    self->blocker = self->largest = NULL;
+    self->full = false;
+    self->fused_count = self->largest_size = 0;
+    self->job.donor = NO_DONOR;
+    self->job.destination = destination ? destination->memory : NULL;
+    task *work_item = &self->job.task;
+    work_item->input_count = 0;
+    work_item->output_count = count;
+    work_item->parameters = &roots[0]->parameters;
+    for (int i = 0; i < count; i++) {
+        self->job.outputs[i] = &roots[i]->storage;
+        work_item->outputs[i].dtype = roots[i]->dtype;
+        work_item->outputs[i].layout = destination ? destination->layout : roots[i]->layout;
+    }
+    return roots[0]->op > OP_fold ? lower_structured(self, roots[0])
+                                  : lower_fused(self, roots, count);
+}

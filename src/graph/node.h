@@ -1,0 +1,73 @@
+/* The lazy graph. A node is a packed array, computed or pending; arrays are views of nodes.
+ * Everything here needs the context's lock. */
+#ifndef SRC_GRAPH_NODE_H
+#define SRC_GRAPH_NODE_H
+
+#include "host/memory/storage.h"
+#include "src/core/interval_set.h"
+
+typedef struct node node;
+
+typedef struct array_view {
+    node *node;
+    layout layout;
+} array_view;
+
+typedef enum node_state { NODE_PENDING, NODE_RUNNING, NODE_COMPUTED } node_state;
+
+/* A pending node that has been computed this often without being stored is stored next time. */
+enum { RECOMPUTE_LIMIT = 2 };
+
+struct node {
+    op_id op;
+    node_state state;
+    kiln_dtype dtype;
+    kiln_dtype operand_type; /* what a map or fold converts its operands to */
+    int references;          /* from handles, pending consumers and calls in progress */
+    int handles;
+    int times_computed;
+    bool kept; /* has left its scope, so it will be wanted again */
+
+    /* Upper bounds on the pending nodes behind it, and on the stored bytes that they hold. */
+    int pending_count;
+    size_t held_bytes;
+
+    /* For walks over the graph. */
+    uint64_t mark;
+    int references_seen;
+
+    node *next; /* among the free nodes, or a call's new ones */
+    op_parameters parameters;
+    work work;     /* of a structured op */
+    layout layout; /* its own shape, packed */
+    int operand_count;
+    array_view operands[MAX_OPERANDS]; /* a map's are broadcast to its shape */
+    storage storage;
+
+    /* While its data is the caller's: its place in the scope's list and the context's set. */
+    list_link loan;
+    interval range;
+};
+
+static inline kiln_dtype view_type(const array_view *array) { return array->node->dtype; }
+static inline bool node_is_pending(const node *self) { return self->state != NODE_COMPUTED; }
+
+/* A pending node with one reference and no operands; an empty one counts as computed. The shape
+ * must have passed shape_check. NULL when out of memory. */
+node *node_create(kiln_context *context, op_id op, kiln_dtype dtype, int rank,
+                  const int64_t *shape);
+void node_add_operand(node *self, const array_view *source);
+
+static inline void node_retain(node *self) { self->references++; }
+void node_release(kiln_context *context, node *self);
+
+/* Marks its storage as filled, and lets go of its operands. */
+void node_complete(kiln_context *context, node *self);
+
+/* Whether it should be computed before more is built on it, to bound the graph and its memory. */
+bool node_is_overgrown(kiln_context *context, node *self);
+
+/* Ends a node's use of borrowed memory, without a copy. */
+void node_end_loan(kiln_context *context, node *self);
+
+#endif

@@ -1,0 +1,76 @@
+#include "src/graph/options.h"
+
+#include "src/core/status.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_THREADS = 1024 };
+
+bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *result) {
+    char *end;
+    errno = 0;
+    *result = strtoll(text, &end, 10);
+    return errno == 0 && end != text && *end == '\0' && *result >= low && *result <= high;
+}
+
+static const char *environment(const char *name) {
+    const char *text = secure_getenv(name);
+    return text && *text ? text : NULL;
+}
+
+static kiln_status join(const char *start, const char *end, const char **result) {
+    char *text = NULL;
+    if (start && asprintf(&text, "%s%s", start, end) < 0) return OUT_OF_MEMORY();
+    *result = text;
+    return KILN_OK;
+}
+
+static kiln_status resolve_cache(const char *given, const char **result) {
+    const char *chosen = given ? given : secure_getenv("KILN_CACHE_DIR");
+    if (chosen) return join(*chosen ? chosen : NULL, "", result);
+    if (environment("XDG_CACHE_HOME")) return join(environment("XDG_CACHE_HOME"), "/kiln", result);
+    return join(environment("HOME"), "/.cache/kiln", result);
+}
+
+static kiln_status resolve_threads(int *threads) {
+    const char *text = environment("KILN_THREADS");
+    int64_t count = *threads;
+    if (count < 0 || count > MOST_THREADS)
+        return FAIL(KILN_ERROR_ARGUMENT, "threads must be from 1 to %d, not %d", MOST_THREADS,
+                    *threads);
+    if (count == 0 && text && !parse_integer(text, 0, MOST_THREADS, &count))
+        return FAIL(KILN_ERROR_ARGUMENT, "KILN_THREADS must be from 1 to %d, not \"%s\"",
+                    MOST_THREADS, text);
+    *threads = (int)count;
+    return KILN_OK;
+}
+
+static void log_to_standard_error(void *user, const char *message) {
+    (void)user;
+    fprintf(stderr, "kiln: %s\n", message);
+}
+
+kiln_status options_resolve(const kiln_options *given, kiln_options *result) {
+    static const kiln_options defaults;
+    if (!given) given = &defaults;
+    *result = *given;
+    result->on = result->cache_directory = result->instruction_set = result->test.implementation =
+        NULL;
+    const char *log = environment("KILN_LOG");
+    if (!given->log && log && strcmp(log, "0") != 0) result->log = log_to_standard_error;
+    TRY(join(given->on ? given->on : environment("KILN_ON"), "", &result->on));
+    TRY(join(given->instruction_set ? given->instruction_set : environment("KILN_ISA"), "",
+             &result->instruction_set));
+    TRY(join(given->test.implementation, "", &result->test.implementation));
+    TRY(resolve_cache(given->cache_directory, &result->cache_directory));
+    return resolve_threads(&result->threads);
+}
+
+void options_free(kiln_options *options) {
+    free((char *)options->on);
+    free((char *)options->cache_directory);
+    free((char *)options->instruction_set);
+    free((char *)options->test.implementation);
+}

@@ -1,0 +1,48 @@
+/* Sorting. Backends sort contiguous rows; another axis is first brought last by a fused copy. */
+#include "src/graph/call.h"
+#include <kiln/sort.h>
+
+static work sort_work(const layout *rows, kiln_dtype dtype) {
+    double count = (double)layout_count(rows), size = (double)dtype_size(dtype);
+    int levels = 64 - __builtin_clzll(rows->shape[1]);
+    /* About one pass over memory for each byte of the key, and a few operations at each level of a
+     * comparison sort. */
+    return (work){.bytes = 2 * count * size * size,
+                  .operations = count * levels * 3 * size,
+                  .parallelism = count / 8,
+                  .launches = rows->shape[1] > 2048 ? 6 * (int)size : 1};
+}
+
+static kiln_status build_sort(call *self, array_view *array, int axis, kiln_order order) {
+    kiln_dtype dtype = view_type(array);
+    if (dtype_is(dtype, TYPES_COMPLEX))
+        return FAIL(KILN_ERROR_TYPE, "%s numbers have no order", dtype_name(dtype));
+    if (order != KILN_ASCENDING && order != KILN_DESCENDING)
+        return FAIL(KILN_ERROR_ARGUMENT, "%d is not an order", (int)order);
+    int64_t count = layout_count(&array->layout);
+    if (axis == KILN_ALL_AXES) {
+        TRY(call_reshape(self, array, 1, &count));
+        axis = 0;
+    }
+    TRY(layout_resolve_axis(&array->layout, &axis));
+    int64_t length = array->layout.shape[axis];
+    if (count == 0 || length == 1) return KILN_OK;
+    int last = array->layout.rank - 1;
+    for (int i = axis; i < last; i++) layout_swap_axes(&array->layout, i, i + 1);
+    layout moved = array->layout;
+    TRY(call_require(self, array, dtype, last));
+    TRY(call_reshape(self, array, KILN_SHAPE(count / length, length)));
+    TRY(call_node(self, OP_sort, dtype, &array->layout, 1, array, array));
+    array->node->parameters.sort.descending = order == KILN_DESCENDING;
+    array->node->work = sort_work(&array->layout, dtype);
+    layout_pack(&array->layout, moved.rank, moved.shape);
+    for (int i = last; i > axis; i--) layout_swap_axes(&array->layout, i - 1, i);
+    return KILN_OK;
+}
+
+kiln_array kiln_sort(kiln_scope *scope, kiln_array array, int axis, kiln_order order) {
+    call self;
+    array_view keys;
+    if (!call_begin(&self, scope, "sort", 1, &array, &keys)) return NO_ARRAY;
+    return call_end(&self, build_sort(&self, &keys, axis, order), &keys);
+}
