@@ -1,0 +1,117 @@
+# make            the library and the kiln command, under build/
+# make test       the tests; SUITE=name runs one suite, CASE=name one case
+# make sanitize   the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint       formatters and linters; `make format` applies the formatters
+# make bench      the benchmark; BENCH holds its arguments
+# make peers      the benchmark beside NumPy, SciPy, PyTorch, JAX and OpenCV; PEERS holds arguments
+# make install    honours PREFIX and DESTDIR
+# WERROR=1 makes warnings errors.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g1
+OBJCOPY ?= objcopy
+VERSION := $(shell sed -n 's/^.define KILN_VERSION "\(.*\)"/\1/p' include/kiln/types.h)
+SONAME := libkiln.so.$(firstword $(subst ., ,$(VERSION)))
+
+PACKAGES := OpenCL clblast openblas sleef libxxhash
+PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libpng))
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -fopenmp -pthread -lm
+COMMAND_LIBRARIES := $(shell pkg-config --libs libpng jansson) -fopenmp -lm
+TEST_LIBRARIES = $(shell pkg-config --libs check) $(COMMAND_LIBRARIES)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+	$(if $(WERROR),-Werror)
+# Nothing here changes a value: errno and floating-point traps are simply not part of the API.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude $(PACKAGE_FLAGS) -fopenmp \
+	-ffp-contract=off -fno-math-errno -fno-trapping-math
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
+KERNEL_FLAGS ?= -O3
+
+ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
+ISAS ?= baseline avx2 avx512
+else
+ISAS ?= baseline
+endif
+ISA_FLAGS_avx2 := -march=x86-64-v3
+ISA_FLAGS_avx512 := -march=x86-64-v4 -mprefer-vector-width=512
+
+find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+KERNEL_SOURCES := $(call find,cpu/kernels,*.c)
+LIBRARY_SOURCES := $(filter-out $(KERNEL_SOURCES),$(call find,src/core src/graph src/ops host cpu,*.c))
+COMMAND_SOURCES := $(call find,src/cli bench,*.c)
+TEST_SOURCES := $(call find,tests,*.c)
+EMBEDDED := $(call find,cl,*.cl) $(call find,cl,*.h)
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/objects/embedded.o \
+	$(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/objects/%.$(isa).o,$(KERNEL_SOURCES)))
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call find,examples,*.c))
+
+.PHONY: all test sanitize lint format bench peers install clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/bin/kiln $(BUILD)/lib/libkiln.so $(BUILD)/lib/libkiln.a $(EXAMPLES)
+
+$(BUILD)/objects/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+define KERNEL_RULE
+$(BUILD)/objects/%.$(1).o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(KERNEL_FLAGS) $$(ISA_FLAGS_$(1)) -DISA=$(1) -c $$< -o $$@
+endef
+$(foreach isa,$(ISAS),$(eval $(call KERNEL_RULE,$(isa))))
+
+$(BUILD)/objects/embedded.o: $(EMBEDDED) tools/embed.sh
+	@mkdir -p $(@D)
+	tools/embed.sh $(EMBEDDED) >$(BUILD)/embedded.c
+	$(COMPILE) -c $(BUILD)/embedded.c -o $@
+
+# OpenMP's and the drivers' threads outlive dlclose, so the library stays loaded.
+$(BUILD)/lib/libkiln.so: $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(SONAME),-z,nodelete,-Bsymbolic-functions \
+		$^ $(LIBRARIES) -o $(@D)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+# One object, so that internal names can be made local to it.
+$(BUILD)/lib/libkiln.a: $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -r -nostdlib $^ -o $(BUILD)/objects/kiln.o
+	$(OBJCOPY) --localize-hidden $(BUILD)/objects/kiln.o
+	$(AR) rcs $@ $(BUILD)/objects/kiln.o
+
+$(BUILD)/bin/kiln: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/lib/libkiln.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) $(COMMAND_LIBRARIES) -o $@
+
+$(BUILD)/examples/%: $(BUILD)/objects/examples/%.o $(BUILD)/lib/libkiln.so
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $< -L$(BUILD)/lib -lkiln -lm -Wl,-rpath,'$$ORIGIN/../lib' -o $@
+
+# Tests link the objects, because some reach inside: to plug in a simulated device, for one.
+$(BUILD)/bin/kiln-tests: $(call objects,$(TEST_SOURCES)) $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) $(TEST_LIBRARIES) -o $@
+
+test: $(BUILD)/bin/kiln-tests
+	tools/run-tests.sh $(BUILD) "$(SUITE)" "$(CASE)"
+
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+sanitize:
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g1 $(SANITIZERS)" KERNEL_FLAGS= test
+
+FORMATTED = $(call find,include src host cl cpu bench tests examples,*.[ch]) $(call find,cl,*.cl)
+TIDIED = $(LIBRARY_SOURCES) $(KERNEL_SOURCES) $(COMMAND_SOURCES) $(TEST_SOURCES) $(call find,examples,*.c)
+WIDEST_ISA := $(lastword $(ISAS))
+
+# make tidy/src/core/task.c checks one file.
+tidy/%:
+	clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) \
+		$(if $(filter cpu/kernels/%,$*),-DISA=$(WIDEST_ISA) $(ISA_FLAGS_$(WIDEST_ISA)))
+
+-include $(call find,$(BUILD)/objects,*.d)
+
+clean:
+	rm -rf $(BUILD)

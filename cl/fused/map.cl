@@ -1,0 +1,25 @@
+/* Skeleton of a fused map. Each item computes one pack, so neighbouring items touch neighbouring
+ * memory. With WIDTH over 1, outputs are contiguous and aligned along the last axis. An output may
+ * be an input, since an item loads all that it needs before it stores. */
+#include "cl/fused/operands.h"
+
+#define DECLARE_RESULT(index, type, result, op) output_pack##index out##index;
+#define PUT_LANE(index, type, result, op) out##index.lanes[lane] = result;
+#define STORE_PACK(index, type, result, op)                                  \
+    {                                                                        \
+        __global type *first = output##index + locate(&to##index, at, RANK); \
+        if (live == WIDTH)                                                   \
+            *(__global output_pack##index *)first = out##index;              \
+        else                                                                 \
+            EACH_LANE if (lane < live) first[lane] = out##index.lanes[lane]; \
+    }
+
+__kernel void map(extents space, POSITION item_count OPERAND_PARAMETERS) {
+    POSITION item = (POSITION)get_global_id(0), at[RANK];
+    if (item >= item_count) return;
+    unravel(item, &space, 0, RANK, at);
+    int live = live_lanes(&space, at);
+    INPUTS(LOAD_PACK)
+    OUTPUTS(DECLARE_RESULT)
+    EACH_LANE{INPUTS(TAKE_LANE) PROGRAM OUTPUTS(PUT_LANE)} OUTPUTS(STORE_PACK)
+}

@@ -1,0 +1,202 @@
+/* Reductions. Each tile is reduced to one value for each output in it, and those partial results
+ * are combined in a tree of fan-in 16, so the rounding error grows with the log of the length. When
+ * outputs are few, the reduced tiles are cut into chunks for the threads. The tiles, the tree and
+ * the chunks depend on the layout alone, not on the threads or the instruction set. */
+#include "cpu/interpreter.h"
+#include "cpu/parallel.h"
+#include <string.h>
+
+enum {
+    TILE_ELEMENTS = 1024,
+    FAN_IN = 16,
+    MAX_LEVELS = 13,     /* FAN_IN^12 tiles are more than any array has */
+    ENOUGH_PIECES = 256, /* to keep the threads of a large machine evenly busy */
+    SHORTEST_CHUNK = FAN_IN
+};
+
+typedef struct fold_run {
+    interpreter interpreter;
+    bool rows_kept, columns_kept;
+    int64_t steps, chunk_steps, chunks; /* reduced tiles: in all, and for each chunk */
+    int64_t partial_bytes;              /* room for one tile's results */
+    int64_t trees, spare;               /* offsets into a worker's space */
+    int levels;
+    char *chunk_results; /* [kept tile][chunk][output] */
+} fold_run;
+
+typedef struct tree {
+    map_kernel combine;
+    int64_t count, bytes, level_bytes;
+    int levels;
+    char *sums;
+    int filled[MAX_LEVELS];
+} tree;
+
+static void tree_add(tree *self, int level, const void *values) {
+    char *sum = self->sums + level * self->level_bytes;
+    if (self->filled[level]++ == 0)
+        memcpy(sum, values, self->bytes);
+    else
+        self->combine(self->count, sum, sum, values, NULL);
+    if (self->filled[level] < FAN_IN || level == self->levels - 1) return;
+    self->filled[level] = 0;
+    tree_add(self, level + 1, sum);
+}
+
+static const void *tree_total(tree *self) {
+    char *total = NULL;
+    for (int level = 0; level < self->levels; level++) {
+        if (self->filled[level] == 0) continue;
+        char *sum = self->sums + level * self->level_bytes;
+        if (total) self->combine(self->count, sum, sum, total, NULL);
+        total = sum;
+    }
+    return total;
+}
+
+static kiln_dtype output_type(const fold_run *run, int output) {
+    const program *code = run->interpreter.program;
+    return code->types[code->outputs[output]];
+}
+
+static int64_t kept_rows(const fold_run *run, const tile *current) {
+    return run->rows_kept ? current->rows : 1;
+}
+static int64_t kept_columns(const fold_run *run, const tile *current) {
+    return run->columns_kept ? current->columns : 1;
+}
+
+static void tree_init(tree *self, const fold_run *run, const tile *current, int output,
+                      int worker) {
+    const interpreter *shared = &run->interpreter;
+    kiln_dtype dtype = output_type(run, output);
+    self->combine = shared->cpu->maps[shared->program->combine[output]][dtype];
+    self->count = kept_rows(run, current) * kept_columns(run, current);
+    self->bytes = self->count * dtype_size(dtype);
+    self->level_bytes = run->partial_bytes;
+    self->levels = run->levels;
+    self->sums = shared->spaces + worker * shared->space_bytes + run->trees +
+                 run->partial_bytes * run->levels * output;
+    memset(self->filled, 0, sizeof self->filled);
+}
+
+/* Combines the lower half of the rows with the upper until one is left. */
+static const void *fold_columns(map_kernel combine, const char *values, char *spare, int64_t rows,
+                                int64_t columns, int64_t size) {
+    while (rows > 1) {
+        int64_t pairs = rows / 2, row_bytes = columns * size;
+        rows -= pairs;
+        combine(pairs * columns, spare, values, values + rows * row_bytes, NULL);
+        if (rows > pairs && values != spare)
+            memcpy(spare + pairs * row_bytes, values + pairs * row_bytes, row_bytes);
+        values = spare;
+    }
+    return values;
+}
+
+static const void *fold_tile(const fold_run *run, const frame *state, const tile *current,
+                             int output, map_kernel combine) {
+    const program *code = run->interpreter.program;
+    kiln_dtype dtype = output_type(run, output);
+    const void *values = state->registers[code->outputs[output]];
+    char *spare = state->space + run->spare;
+    if (run->columns_kept)
+        return run->rows_kept ? values
+                              : fold_columns(combine, values, spare, current->rows,
+                                             current->columns, dtype_size(dtype));
+    fold_kernel fold_rows =
+        run->interpreter.cpu->folds->rows[fold_index(code->combine[output])][dtype];
+    fold_rows(kept_rows(run, current),
+              run->rows_kept ? current->columns : current->rows * current->columns, spare, values);
+    return spare;
+}
+
+static void store_result(const fold_run *run, const tile *current, int output, const void *values) {
+    const interpreter *shared = &run->interpreter;
+    int64_t size = dtype_size(output_type(run, output)), columns = kept_columns(run, current);
+    patch target = tile_patch(&shared->tiling, current, shared->program->input_count + output);
+    move_patch(shared->cpu, size, target, packed_patch(values, columns, size),
+               kept_rows(run, current), columns);
+}
+
+static char *chunk_result(const fold_run *run, int64_t piece, int output) {
+    return run->chunk_results +
+           (piece * run->interpreter.program->output_count + output) * run->partial_bytes;
+}
+
+/* A piece is one chunk of one kept tile. Consecutive pieces cover consecutive tiles. */
+static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
+    const fold_run *run = context;
+    const tiling *tiles = &run->interpreter.tiling;
+    int output_count = run->interpreter.program->output_count;
+    frame state;
+    frame_init(&state, &run->interpreter, worker);
+    tree trees[MAX_OUTPUTS];
+    tile current;
+    int64_t step = begin % run->chunks * run->chunk_steps;
+    tile_seek(tiles, begin / run->chunks * run->steps + step, &current);
+    for (int64_t piece = begin; piece < end; piece++, step = step == run->steps ? 0 : step) {
+        tile first = current;
+        for (int i = 0; i < output_count; i++) tree_init(&trees[i], run, &first, i, worker);
+        for (int64_t stop = min64(step + run->chunk_steps, run->steps); step < stop;
+             step++, tile_advance(tiles, &current)) {
+            frame_run(&state, &current, NULL);
+            for (int i = 0; i < output_count; i++)
+                tree_add(&trees[i], 0, fold_tile(run, &state, &current, i, trees[i].combine));
+        }
+        for (int i = 0; i < output_count; i++) {
+            if (run->chunks == 1)
+                store_result(run, &first, i, tree_total(&trees[i]));
+            else
+                memcpy(chunk_result(run, piece, i), tree_total(&trees[i]), trees[i].bytes);
+        }
+    }
+}
+
+static void join_chunks(const fold_run *run, int64_t kept_tiles) {
+    for (int64_t kept = 0; kept < kept_tiles; kept++) {
+        tile first;
+        tile_seek(&run->interpreter.tiling, kept * run->steps, &first);
+        for (int i = 0; i < run->interpreter.program->output_count; i++) {
+            tree joined;
+            tree_init(&joined, run, &first, i, 0);
+            for (int64_t chunk = 0; chunk < run->chunks; chunk++)
+                tree_add(&joined, 0, chunk_result(run, kept * run->chunks + chunk, i));
+            store_result(run, &first, i, tree_total(&joined));
+        }
+    }
+}
+
+static kiln_status run_fold(device *self, const task *work_item) {
+    fold_run run;
+    interpreter *shared = &run.interpreter;
+    interpreter_init(shared, as_cpu(self), work_item, TILE_ELEMENTS);
+    const tiling *tiles = &shared->tiling;
+    run.rows_kept = tiles->row_axis < tiles->kept_rank;
+    run.columns_kept = tiles->column_axis < tiles->kept_rank;
+    int64_t kept_tiles = tiling_count(tiles, 0, tiles->kept_rank),
+            widest = widest_register(work_item->program);
+    run.steps = tiling_count(tiles, tiles->kept_rank, tiles->rank);
+    run.chunk_steps =
+        round_up(divide_up(run.steps, divide_up(ENOUGH_PIECES, kept_tiles)), SHORTEST_CHUNK);
+    run.chunks = divide_up(run.steps, run.chunk_steps);
+    run.levels = 1;
+    for (int64_t reach = FAN_IN; reach < run.steps; reach *= FAN_IN) run.levels++;
+    tile whole;
+    tile_seek(tiles, 0, &whole);
+    run.partial_bytes = round_up(kept_rows(&run, &whole) * kept_columns(&run, &whole) * widest, 64);
+    run.trees =
+        interpreter_reserve(shared, run.partial_bytes * run.levels * work_item->output_count);
+    run.spare = interpreter_reserve(shared, tiling_capacity(tiles) * widest);
+    int workers = parallel_workers(as_cpu(self), &work_item->work);
+    TRY(interpreter_allocate(shared, work_item, workers));
+    if (run.chunks > 1)
+        TRY(task_scratch(work_item,
+                         kept_tiles * run.chunks * work_item->output_count * run.partial_bytes,
+                         (void **)&run.chunk_results));
+    parallel_for(workers, kept_tiles * run.chunks, fold_pieces, &run);
+    if (run.chunks > 1) join_chunks(&run, kept_tiles);
+    return KILN_OK;
+}
+
+const implementation cpu_fold_implementations[] = {{OP_fold, "tiled", NULL, run_fold}, {0}};

@@ -1,0 +1,109 @@
+#include "cpu/interpreter.h"
+
+enum { CACHE_LINE = 64 };
+
+int64_t widest_register(const program *code) {
+    int64_t widest = 1;
+    for (unsigned mask = program_type_mask(code); mask; mask &= mask - 1)
+        widest = max64(widest, dtype_size(__builtin_ctz(mask)));
+    return widest;
+}
+
+int64_t interpreter_reserve(interpreter *self, int64_t bytes) {
+    int64_t offset = self->space_bytes;
+    self->space_bytes += round_up(bytes, CACHE_LINE);
+    return offset;
+}
+
+/* A result takes the buffer of one that is no longer needed, but never of its own operands. */
+static void assign_result_buffers(interpreter *self, int64_t buffer_bytes) {
+    const program *code = self->program;
+    int last_use[MAX_REGISTERS];
+    for (int i = 0; i < code->instruction_count; i++)
+        for (int j = 0; j < op_table[code->instructions[i].op].operand_count; j++)
+            last_use[code->instructions[i].operands[j]] = i;
+    for (int i = 0; i < code->output_count; i++) last_use[code->outputs[i]] = MAX_INSTRUCTIONS;
+    int64_t unused[MAX_INSTRUCTIONS];
+    int unused_count = 0;
+    for (int i = 0; i < code->instruction_count; i++) {
+        self->buffers[FIRST_RESULT + i] =
+            unused_count ? unused[--unused_count] : interpreter_reserve(self, buffer_bytes);
+        for (int j = 0; j < op_table[code->instructions[i].op].operand_count; j++) {
+            int source = code->instructions[i].operands[j];
+            if (source < FIRST_RESULT || last_use[source] != i) continue;
+            unused[unused_count++] = self->buffers[source];
+            last_use[source] = -1;
+        }
+    }
+}
+
+void interpreter_init(interpreter *self, const cpu_device *cpu, const task *work_item,
+                      int64_t tile_elements) {
+    const program *code = work_item->program;
+    self->cpu = cpu;
+    self->program = code;
+    self->space_bytes = 0;
+    tiling_init(&self->tiling, work_item, tile_elements);
+    int64_t capacity = tiling_capacity(&self->tiling);
+    for (int i = 0; i < code->instruction_count; i++)
+        self->kernels[i] = instruction_kernel(cpu, code, i);
+    assign_result_buffers(self, capacity * widest_register(code));
+    for (int i = FIRST_SCALAR; i < FIRST_SCALAR + code->scalar_count; i++)
+        self->buffers[i] = interpreter_reserve(self, capacity * dtype_size(code->types[i]));
+    for (int i = 0; i < code->input_count; i++)
+        self->buffers[i] = interpreter_reserve(self, capacity * dtype_size(code->types[i]));
+}
+
+kiln_status interpreter_allocate(interpreter *self, const task *work_item, int workers) {
+    return task_scratch(work_item, self->space_bytes * workers, (void **)&self->spaces);
+}
+
+void frame_init(frame *self, const interpreter *shared, int worker) {
+    const program *code = shared->program;
+    self->shared = shared;
+    self->space = shared->spaces + worker * shared->space_bytes;
+    for (int i = 0; i < code->input_count; i++) self->gathered[i].source = NULL;
+    int64_t capacity = tiling_capacity(&shared->tiling);
+    for (int i = 0; i < code->scalar_count; i++) {
+        int64_t size = dtype_size(code->types[FIRST_SCALAR + i]);
+        self->registers[FIRST_SCALAR + i] = self->space + shared->buffers[FIRST_SCALAR + i];
+        move_patch(shared->cpu, size,
+                   packed_patch(self->registers[FIRST_SCALAR + i], capacity, size),
+                   (patch){(char *)code->scalars[i].bytes, 0, 0}, 1, capacity);
+    }
+    self->registers[0] = NULL; /* unused operands name it, even if there is no input */
+}
+
+static const void *load_input(frame *self, const tile *current, int index) {
+    const interpreter *shared = self->shared;
+    int64_t size = dtype_size(shared->program->types[index]);
+    patch source = tile_patch(&shared->tiling, current, index);
+    if (patch_is_packed(source, current, size)) return source.data;
+    char *buffer = self->space + shared->buffers[index];
+    if (self->gathered[index].source == source.data &&
+        self->gathered[index].rows == current->rows &&
+        self->gathered[index].columns == current->columns)
+        return buffer;
+    move_patch(shared->cpu, size, packed_patch(buffer, current->columns, size), source,
+               current->rows, current->columns);
+    self->gathered[index].source = source.data;
+    self->gathered[index].rows = current->rows;
+    self->gathered[index].columns = current->columns;
+    return buffer;
+}
+
+void frame_run(frame *self, const tile *current, void *last_result) {
+    const interpreter *shared = self->shared;
+    const program *code = shared->program;
+    const void **registers = self->registers;
+    for (int i = 0; i < code->input_count; i++) registers[i] = load_input(self, current, i);
+    for (int i = 0; i < code->instruction_count; i++) {
+        const uint8_t *operands = code->instructions[i].operands;
+        void *result = last_result && i == code->instruction_count - 1
+                           ? last_result
+                           : self->space + shared->buffers[FIRST_RESULT + i];
+        shared->kernels[i](current->rows * current->columns, result, registers[operands[0]],
+                           registers[operands[1]], registers[operands[2]]);
+        registers[FIRST_RESULT + i] = result;
+    }
+}

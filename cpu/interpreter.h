@@ -1,0 +1,61 @@
+/* Runs a fused program one tile at a time. Each instruction is one call of a vector loop, and the
+ * values between them stay in a few small buffers. */
+#ifndef CPU_INTERPRETER_H
+#define CPU_INTERPRETER_H
+
+#include "cpu/device.h"
+#include "cpu/tiling.h"
+
+/* Shared by the workers. */
+typedef struct interpreter {
+    const cpu_device *cpu;
+    const program *program;
+    tiling tiling;
+    map_kernel kernels[MAX_INSTRUCTIONS];
+    int64_t buffers[MAX_REGISTERS]; /* offsets into a worker's space */
+    int64_t space_bytes;
+    char *spaces;
+} interpreter;
+
+/* One worker's. */
+typedef struct frame {
+    const interpreter *shared;
+    char *space;
+    const void *registers[MAX_REGISTERS];
+    struct {
+        const char *source;
+        int64_t rows, columns;
+    } gathered[MAX_INPUTS]; /* what each input's buffer holds, so a broadcast is gathered once */
+} frame;
+
+static inline map_kernel instruction_kernel(const cpu_device *cpu, const program *code, int index) {
+    const instruction *step = &code->instructions[index];
+    return step->op == OP_cast ? cpu->casts[step->dtype][code->types[FIRST_RESULT + index]]
+                               : cpu->maps[step->op][step->dtype];
+}
+
+/* The size of the widest type in a program. */
+int64_t widest_register(const program *code);
+
+void interpreter_init(interpreter *self, const cpu_device *cpu, const task *work_item,
+                      int64_t tile_elements);
+
+/* Adds room to each worker's space, and returns its offset. */
+int64_t interpreter_reserve(interpreter *self, int64_t bytes);
+
+kiln_status interpreter_allocate(interpreter *self, const task *work_item, int workers);
+
+void frame_init(frame *self, const interpreter *shared, int worker);
+
+/* Afterwards each output's register points at its packed values. If `last_result` is not NULL, the
+ * last instruction writes there. */
+void frame_run(frame *self, const tile *current, void *last_result);
+
+static inline void move_patch(const cpu_device *cpu, int64_t size, patch target, patch source,
+                              int64_t rows, int64_t columns) {
+    cpu->moves->by_size[__builtin_ctzll(size)](target.data, target.row_stride, target.column_stride,
+                                               source.data, source.row_stride, source.column_stride,
+                                               rows, columns);
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* The loops behind maps and folds. They neither allocate nor start threads. */
+#ifndef CPU_KERNELS_FUSED_H
+#define CPU_KERNELS_FUSED_H
+
+#include "cpu/isa.h"
+#include "src/core/op.h"
+
+/* Operands beyond the op's are ignored. `out` may be exactly one of the operands. An element's
+ * result does not depend on its position or its neighbours. */
+typedef void (*map_kernel)(int64_t count, void *out, const void *a, const void *b, const void *c);
+
+typedef struct map_entry {
+    op_id op;
+    kiln_dtype dtype;
+    kiln_dtype result; /* of a cast */
+    map_kernel kernel; /* NULL ends the list */
+} map_entry;
+
+typedef struct map_list {
+    const map_entry *entries;
+} map_list;
+
+/* The first two are complete. The others replace loops that the compiler cannot vectorise. */
+ISA_DECLARE(map_list, portable_maps);
+ISA_DECLARE(map_list, portable_casts);
+ISA_DECLARE(map_list, vector_maths);
+ISA_DECLARE(map_list, vector_division);
+
+/* Reduces each row of a packed matrix. */
+typedef void (*fold_kernel)(int64_t rows, int64_t columns, void *out, const void *values);
+
+enum { FOLD_add, FOLD_mul, FOLD_minimum, FOLD_maximum, FOLD_COUNT };
+
+static inline int fold_index(op_id combine) {
+    return combine == OP_add       ? FOLD_add
+           : combine == OP_mul     ? FOLD_mul
+           : combine == OP_minimum ? FOLD_minimum
+                                   : FOLD_maximum;
+}
+
+typedef struct fold_kernels {
+    fold_kernel rows[FOLD_COUNT][DTYPE_COUNT];
+} fold_kernels;
+
+ISA_DECLARE(fold_kernels, fold_table);
+
+/* Copies a matrix between any strides, in bytes. */
+typedef void (*move_kernel)(char *target, int64_t target_row, int64_t target_column,
+                            const char *source, int64_t source_row, int64_t source_column,
+                            int64_t rows, int64_t columns);
+
+typedef struct move_kernels {
+    move_kernel by_size[5];                                          /* 1, 2, 4, 8 and 16 bytes */
+    void (*stream)(void *target, const void *source, int64_t bytes); /* bypasses the cache */
+} move_kernels;
+
+ISA_DECLARE(move_kernels, move_table);
+
+#endif

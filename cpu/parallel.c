@@ -1,0 +1,53 @@
+#include "cpu/parallel.h"
+
+#include "src/core/process.h"
+#include <omp.h>
+
+/* Starting and joining a team takes 1 to 2 us while its threads spin and several times that once
+ * they sleep, and data in one core's cache must then cross to another's. */
+#define SECONDS_PER_WORKER 25e-6
+
+/* Workers take ranges as they become free, so one that is held up delays the rest very little. */
+enum { RANGES_PER_WORKER = 16 };
+
+static atomic_flag cores_taken = ATOMIC_FLAG_INIT;
+
+int parallel_workers(const cpu_device *cpu, const work *cost) {
+    double repaid = device_run_time(&cpu->one_core, cost) / SECONDS_PER_WORKER;
+    return repaid < 2 ? 1 : repaid < cpu->threads ? (int)repaid : cpu->threads;
+}
+
+int parallel_claim(int workers) {
+    return workers > 1 && !process_is_forked() && !omp_in_parallel() &&
+                   !atomic_flag_test_and_set(&cores_taken)
+               ? workers
+               : 1;
+}
+
+void parallel_release(int claimed) {
+    if (claimed > 1) atomic_flag_clear(&cores_taken);
+}
+
+static void fence_streaming_stores(void) {
+#ifdef __x86_64__
+    __builtin_ia32_sfence();
+#endif
+}
+
+void parallel_for(int workers, int64_t count, range_function body, void *context) {
+    workers = parallel_claim((int)min64(workers, count));
+    if (workers == 1) {
+        if (count > 0) body(context, 0, count, 0);
+        fence_streaming_stores();
+        return;
+    }
+    int64_t grain = divide_up(count, (int64_t)workers * RANGES_PER_WORKER);
+    atomic_int_fast64_t next = 0;
+#pragma omp parallel num_threads(workers)
+    {
+        for (int64_t begin; (begin = atomic_fetch_add(&next, grain)) < count;)
+            body(context, begin, min64(begin + grain, count), omp_get_thread_num());
+        fence_streaming_stores();
+    }
+    parallel_release(workers);
+}

@@ -1,0 +1,90 @@
+/* The life of a device: its context and queue, and running tasks on it. */
+#include "host/opencl/device.h"
+
+#include "host/opencl/buffer.h"
+#include "host/opencl/program.h"
+#include <stdlib.h>
+#include <unistd.h>
+
+static _Atomic pid_t driver_process;
+
+void opencl_note_driver_started(void) { driver_process = getpid(); }
+
+bool opencl_driver_is_usable(void) { return driver_process == 0 || driver_process == getpid(); }
+
+kiln_status opencl_check(const opencl_device *self, cl_int code, const char *what) {
+    if (code == CL_SUCCESS) return KILN_OK;
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
+        return FAIL(KILN_ERROR_MEMORY, "%s ran out of memory in %s", self->base.selector, what);
+    return FAIL(KILN_ERROR_DEVICE, "%s failed on %s with OpenCL error %d", what,
+                self->base.selector, code);
+}
+
+static kiln_status create_queue(opencl_device *self) {
+    cl_int code = CL_SUCCESS;
+    if (!self->context) self->context = clCreateContext(NULL, 1, &self->id, NULL, NULL, &code);
+    TRY(opencl_check(self, code, "clCreateContext"));
+    self->queue = clCreateCommandQueue(self->context, self->id, 0, &code);
+    return opencl_check(self, code, "clCreateCommandQueue");
+}
+
+kiln_status opencl_prepare(opencl_device *self) {
+    if (!opencl_driver_is_usable())
+        return FAIL(KILN_ERROR_DEVICE, "%s cannot be used in a forked child", self->base.selector);
+    pthread_mutex_lock(&self->opening);
+    kiln_status status = self->queue ? KILN_OK : create_queue(self);
+    pthread_mutex_unlock(&self->opening);
+    return status;
+}
+
+static kiln_status opencl_start(device *base, const implementation *method, const task *work_item) {
+    opencl_device *self = as_opencl(base);
+    TRY(opencl_prepare(self));
+    pthread_mutex_lock(&self->launching);
+    kiln_status status;
+    self->group_limit = power_of_two_below((int64_t)self->max_group_size);
+    do {
+        self->group_was_too_large = false;
+        status = method->run(base, work_item);
+    } while (status != KILN_OK && self->group_was_too_large);
+    if (status != KILN_OK) clFinish(self->queue);
+    pthread_mutex_unlock(&self->launching);
+    return status;
+}
+
+static kiln_status opencl_wait(device *base) {
+    opencl_device *self = as_opencl(base);
+    TRY(opencl_check(self, clFinish(self->queue), "a kernel"));
+    pthread_mutex_lock(&self->launching);
+    programs_save(self);
+    pthread_mutex_unlock(&self->launching);
+    return KILN_OK;
+}
+
+static void opencl_close(device *base) {
+    opencl_device *self = as_opencl(base);
+    programs_release(self);
+    if (opencl_driver_is_usable()) {
+        if (self->queue) {
+            stages_release(self);
+            clFinish(self->queue);
+            opencl_matmul_close(self);
+            clReleaseCommandQueue(self->queue);
+        }
+        if (self->context) clReleaseContext(self->context);
+    }
+    free(self);
+}
+
+const device_methods opencl_methods = {
+    .close = opencl_close,
+    .allocate = buffer_allocate,
+    .release = buffer_release,
+    .start = opencl_start,
+    .wait = opencl_wait,
+    .upload = buffer_upload,
+    .download = buffer_download,
+    .poison = buffer_poison,
+    .share = buffer_share,
+    .publish = buffer_publish,
+};

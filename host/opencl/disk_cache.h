@@ -1,0 +1,17 @@
+/* Program binaries on disk. It is only a cache: whatever goes wrong, an entry is simply absent. */
+#ifndef HOST_OPENCL_DISK_CACHE_H
+#define HOST_OPENCL_DISK_CACHE_H
+
+#include <stddef.h>
+#include <xxhash.h>
+
+/* Covers the cache's format and every given text; the list ends with NULL. */
+XXH128_hash_t disk_cache_key(const char *const *texts);
+
+/* The caller frees the result. NULL unless the entry is whole. */
+unsigned char *disk_cache_load(const char *directory, XXH128_hash_t key, size_t *bytes);
+
+void disk_cache_store(const char *directory, XXH128_hash_t key, const unsigned char *binary,
+                      size_t bytes);
+
+#endif

@@ -1,0 +1,158 @@
+#include "host/opencl/program.h"
+
+#include "host/opencl/disk_cache.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* Past MOST_PROGRAMS, far more than one application uses, the memory cache starts afresh. */
+enum { MOST_KERNELS = 16, MOST_PROGRAMS = 2048 };
+
+struct built_program {
+    XXH128_hash_t key, disk_key;
+    cl_program handle;
+    built_program *next, *next_unsaved;
+    int kernel_count;
+    built_kernel kernels[MOST_KERNELS];
+};
+
+static cl_program load_binary(opencl_device *self, XXH128_hash_t disk_key) {
+    size_t bytes;
+    unsigned char *binary = disk_cache_load(self->cache_directory, disk_key, &bytes);
+    if (!binary) return NULL;
+    cl_program handle = clCreateProgramWithBinary(self->context, 1, &self->id, &bytes,
+                                                  (const unsigned char **)&binary, NULL, NULL);
+    free(binary);
+    if (!handle ||
+        clBuildProgram(handle, 1, &self->id, self->build_options, NULL, NULL) == CL_SUCCESS)
+        return handle;
+    clReleaseProgram(handle);
+    return NULL;
+}
+
+static kiln_status report_build_failure(opencl_device *self, cl_program handle, const char *path,
+                                        cl_int code) {
+    size_t bytes = 0;
+    clGetProgramBuildInfo(handle, self->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (!log) return OUT_OF_MEMORY();
+    clGetProgramBuildInfo(handle, self->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    log_message(&self->log, "%s did not build on %s: %s", path, self->base.selector, log);
+    set_last_error("%s did not build on %s (OpenCL error %d): %s", path, self->base.selector, code,
+                   log);
+    free(log);
+    return KILN_ERROR_DEVICE;
+}
+
+static kiln_status compile(opencl_device *self, const char *path, const char *source,
+                           cl_program *result) {
+    cl_int code;
+    cl_program handle = clCreateProgramWithSource(self->context, 1, &source, NULL, &code);
+    TRY(opencl_check(self, code, "clCreateProgramWithSource"));
+    code = clBuildProgram(handle, 1, &self->id, self->build_options, NULL, NULL);
+    kiln_status status =
+        code == CL_SUCCESS ? KILN_OK : report_build_failure(self, handle, path, code);
+    if (status == KILN_OK)
+        *result = handle;
+    else
+        clReleaseProgram(handle);
+    return status;
+}
+
+static kiln_status obtain(opencl_device *self, const char *path, const char *source,
+                          built_program *entry) {
+    entry->disk_key = disk_cache_key(
+        (const char *[]){source, self->build_options, self->base.name, self->base.driver, NULL});
+    if ((entry->handle = load_binary(self, entry->disk_key))) {
+        self->base.programs_loaded++;
+        log_message(&self->log, "%s loaded from the cache for %s", path, self->base.selector);
+        return KILN_OK;
+    }
+    TRY(compile(self, path, source, &entry->handle));
+    self->base.programs_built++;
+    log_message(&self->log, "%s built for %s", path, self->base.selector);
+    entry->next_unsaved = self->unsaved;
+    if (self->cache_directory) self->unsaved = entry;
+    return KILN_OK;
+}
+
+static kiln_status find_program(opencl_device *self, const char *path, const definitions *before,
+                                built_program **result) {
+    if (before->length >= sizeof before->text)
+        return FAIL(KILN_ERROR_SIZE, "the definitions for %s are too long", path);
+    XXH128_hash_t key =
+        XXH3_128bits_withSeed(before->text, before->length, XXH3_64bits(path, strlen(path)));
+    built_program **bucket = &self->programs[key.low64 % PROGRAM_BUCKETS];
+    for (*result = *bucket; *result; *result = (*result)->next)
+        if (XXH128_isEqual((*result)->key, key)) return KILN_OK;
+    if (self->program_count == MOST_PROGRAMS) programs_release(self);
+    char *source;
+    TRY(source_assemble(before, path, &source));
+    built_program *entry = calloc(1, sizeof *entry);
+    kiln_status status = entry ? obtain(self, path, source, entry) : OUT_OF_MEMORY();
+    free(source);
+    if (status != KILN_OK) {
+        free(entry);
+        return status;
+    }
+    entry->key = key;
+    entry->next = *bucket;
+    *result = *bucket = entry;
+    self->program_count++;
+    return KILN_OK;
+}
+
+static kiln_status add_kernel(opencl_device *self, built_program *entry, const char *name) {
+    if (entry->kernel_count == MOST_KERNELS)
+        return FAIL(KILN_ERROR_SIZE, "too many kernels in one program");
+    built_kernel *kernel = &entry->kernels[entry->kernel_count];
+    cl_int code;
+    *kernel = (built_kernel){.name = name, .handle = clCreateKernel(entry->handle, name, &code)};
+    TRY(opencl_check(self, code, "clCreateKernel"));
+    code = clGetKernelWorkGroupInfo(kernel->handle, self->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                    sizeof kernel->max_group_size, &kernel->max_group_size, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetKernelWorkGroupInfo(kernel->handle, self->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                                        sizeof kernel->local_bytes, &kernel->local_bytes, NULL);
+    if (code == CL_SUCCESS)
+        entry->kernel_count++;
+    else
+        clReleaseKernel(kernel->handle);
+    return opencl_check(self, code, "clGetKernelWorkGroupInfo");
+}
+
+kiln_status program_find_kernel(opencl_device *self, const char *path, const definitions *before,
+                                const char *name, const built_kernel **result) {
+    built_program *entry;
+    TRY(find_program(self, path, before, &entry));
+    int index = 0;
+    while (index < entry->kernel_count && strcmp(entry->kernels[index].name, name) != 0) index++;
+    *result = &entry->kernels[index];
+    return index < entry->kernel_count ? KILN_OK : add_kernel(self, entry, name);
+}
+
+void programs_save(opencl_device *self) {
+    for (; self->unsaved; self->unsaved = self->unsaved->next_unsaved) {
+        cl_program handle = self->unsaved->handle;
+        size_t bytes = 0;
+        clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL);
+        unsigned char *binary = bytes > 0 ? malloc(bytes) : NULL;
+        if (binary && clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
+                          CL_SUCCESS)
+            disk_cache_store(self->cache_directory, self->unsaved->disk_key, binary, bytes);
+        free(binary);
+    }
+}
+
+void programs_release(opencl_device *self) {
+    bool usable = opencl_driver_is_usable();
+    for (int i = 0; i < PROGRAM_BUCKETS; i++) {
+        for (built_program *entry; (entry = self->programs[i]); free(entry)) {
+            self->programs[i] = entry->next;
+            while (usable && entry->kernel_count > 0)
+                clReleaseKernel(entry->kernels[--entry->kernel_count].handle);
+            if (usable) clReleaseProgram(entry->handle);
+        }
+    }
+    self->program_count = 0;
+    self->unsaved = NULL;
+}

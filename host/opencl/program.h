@@ -1,0 +1,25 @@
+/* A device's built programs, kept in memory and on disk. These need its `launching` mutex. */
+#ifndef HOST_OPENCL_PROGRAM_H
+#define HOST_OPENCL_PROGRAM_H
+
+#include "host/opencl/device.h"
+#include "host/opencl/source.h"
+
+typedef struct built_kernel {
+    const char *name;
+    cl_kernel handle;
+    size_t max_group_size;
+    cl_ulong local_bytes;
+} built_kernel;
+
+/* `name` must be a string constant. The result is valid until the next call. */
+kiln_status program_find_kernel(opencl_device *self, const char *path, const definitions *before,
+                                const char *name, const built_kernel **result);
+
+/* Writes new programs to disk. Some drivers finish compiling at the first launch, so this comes
+ * after it. */
+void programs_save(opencl_device *self);
+
+void programs_release(opencl_device *self);
+
+#endif
