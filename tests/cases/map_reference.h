@@ -1,0 +1,15 @@
+/* The reference for elementwise ops, in long double and 128-bit integers. */
+#ifndef TESTS_CASES_MAP_REFERENCE_H
+#define TESTS_CASES_MAP_REFERENCE_H
+
+#include "tests/support/case_table.h"
+
+/* For operands of one type. Floats are held to the OpenCL specification's error bounds. */
+expectation map_reference(const op_case *row, const tensor *inputs);
+
+expectation cast_reference(const op_case *row, const tensor *inputs);
+
+/* The low bits of an integer, as a value of an integer type. */
+long double wrap_integer(kiln_dtype dtype, __int128 value);
+
+#endif

@@ -1,0 +1,197 @@
+#include "tests/support/case_table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TABLES = 64, MOST_ARGUMENTS = 8, TEXT_BYTES = 256, BATCH = 24, LARGE = 1 << 17 };
+
+static struct {
+    const op_case *rows;
+    int count;
+} tables[MOST_TABLES];
+static int table_count;
+
+void register_cases(const op_case *rows, int count) {
+    if (table_count == MOST_TABLES) abort();
+    tables[table_count].rows = rows;
+    tables[table_count++].count = count;
+}
+
+bool some_case_covers(const char *op) {
+    for (int i = 0; i < table_count; i++)
+        for (int j = 0; j < tables[i].count; j++) {
+            unsigned only = tables[i].rows[j].only;
+            if (!strcmp(tables[i].rows[j].op, op) &&
+                (!only || ((only & ONLY_CPU) == ONLY_CPU && only & ONLY_OPENCL)))
+                return true;
+        }
+    return false;
+}
+
+void fill_all_awkward(tensor *inputs, int count, generator *source) {
+    for (int i = 0; i < count; i++) fill_awkward(&inputs[i], source);
+}
+
+/* The arguments point into `text`. */
+static int split_arguments(const op_case *row, char *text, kiln_argument *arguments) {
+    snprintf(text, TEXT_BYTES, "%s", row->arguments ? row->arguments : "");
+    int count = 0;
+    for (char *word; (word = strsep(&text, " ")) && *word; count++) {
+        arguments[count].name = strsep(&word, "=");
+        arguments[count].value = word;
+    }
+    return count;
+}
+
+const char *case_text(const op_case *row, const char *name) {
+    static char text[TEXT_BYTES];
+    kiln_argument arguments[MOST_ARGUMENTS];
+    for (int i = split_arguments(row, text, arguments) - 1; i >= 0; i--)
+        if (!strcmp(arguments[i].name, name)) return arguments[i].value;
+    const kiln_op_info *op = kiln_find_op(row->op);
+    for (int i = 0; i < op->parameter_count; i++)
+        if (!strcmp(op->parameters[i].name, name)) return op->parameters[i].fallback;
+    abort();
+}
+
+double case_number(const op_case *row, const char *name) {
+    return strtod(case_text(row, name), NULL);
+}
+
+bool case_has(const op_case *row, const char *name, const char *value) {
+    return !strcmp(case_text(row, name), value);
+}
+
+/* One row with one type. */
+typedef struct trial {
+    const op_case *row;
+    int input_count;
+    tensor inputs[MOST_OPERANDS];
+    void *backings[MOST_OPERANDS];
+    expectation expected;
+    bool large;
+} trial;
+
+static void trial_init(trial *self, const op_case *row, kiln_dtype dtype, uint64_t seed) {
+    *self = (trial){.row = row};
+    for (const char *text = row->shapes; *text; text += strspn(text, " ")) {
+        int64_t shape[KILN_MAX_RANK];
+        int rank = 0;
+        for (char *end; *text >= '0' && *text <= '9'; text = end + (*end == 'x'))
+            shape[rank++] = strtoll(text, &end, 10);
+        if (*text == '(') text += 2;
+        self->inputs[self->input_count++] = tensor_create(dtype, rank, shape);
+    }
+    generator source = {seed};
+    if (row->fill) row->fill(self->inputs, self->input_count, &source);
+    for (int i = 0; i < self->input_count; i++) {
+        if (!row->fill) fill_plain(&self->inputs[i], &source);
+        self->large |= self->inputs[i].count > LARGE;
+    }
+    self->expected = row->reference(row, self->inputs);
+}
+
+static void trial_free(trial *self) {
+    for (int i = 0; i < self->input_count; i++) tensor_free(&self->inputs[i]);
+    expectation_free(&self->expected);
+}
+
+static kiln_array trial_call(trial *self, kiln_scope *scope, form how) {
+    kiln_array arrays[MOST_OPERANDS];
+    for (int i = 0; i < self->input_count; i++)
+        arrays[i] = tensor_give(scope, &self->inputs[i], how, &self->backings[i]);
+    char text[TEXT_BYTES];
+    kiln_argument arguments[MOST_ARGUMENTS];
+    int count = split_arguments(self->row, text, arguments);
+    return kiln_call(scope, self->row->op, self->input_count, arrays, count, arguments);
+}
+
+static void trial_check(const trial *self, kiln_scope *scope, kiln_array result, form how,
+                        backend which) {
+    const op_case *row = self->row;
+    char label[2 * TEXT_BYTES];
+    snprintf(label, sizeof label, "%s(%s %s; %s) in form %d on %s", row->op,
+             kiln_dtype_name(self->inputs[0].dtype), row->shapes,
+             row->arguments ? row->arguments : "", how, backend_name(which));
+    expectation_check(&self->expected, scope, result, label);
+}
+
+/* The log names every task's implementation. */
+typedef struct sighting {
+    char wanted[TEXT_BYTES];
+    int count;
+} sighting;
+
+static void watch_log(void *user, const char *message) {
+    ((sighting *)user)->count += strstr(message, ((sighting *)user)->wanted) != NULL;
+}
+
+/* On the CPU, odd forms are computed straight into the reader's memory. */
+static void run_batch(kiln_context *context, trial *trials, int count, backend which) {
+    for (form how = 0; how < FORM_COUNT; how++) {
+        kiln_scope *scope = kiln_begin(context);
+        trial *chosen[BATCH];
+        kiln_array results[BATCH];
+        int size = 0;
+        for (trial *next = trials; next < trials + count; next++) {
+            if (how != FORM_PACKED && (next->large || (is_opencl(which) && !next->row->all_forms)))
+                continue;
+            chosen[size] = next;
+            results[size++] = trial_call(next, scope, how);
+        }
+        if (is_opencl(which) || how % 2 == 0) kiln_eval(scope, size, results);
+        for (int i = 0; i < size; i++) trial_check(chosen[i], scope, results[i], how, which);
+        ASSERT_OK(kiln_end(scope));
+        for (int i = 0; i < size; i++)
+            for (int j = 0; j < chosen[i]->input_count; j++) free(chosen[i]->backings[j]);
+    }
+    for (int i = 0; i < count; i++) trial_free(&trials[i]);
+}
+
+static void run_rows(kiln_context *context, const op_case *rows, int count, bool forced,
+                     backend which) {
+    trial trials[BATCH];
+    for (kiln_dtype dtype = 0; kiln_dtype_name(dtype); dtype++) {
+        int size = 0;
+        for (const op_case *row = rows; row < rows + count; row++) {
+            if (!type_in(dtype, row->types) || (row->only && !(row->only >> which & 1U)) ||
+                (row->implementation && !forced))
+                continue;
+            trial_init(&trials[size++], row, dtype, (uint64_t)(row - rows) * 100 + dtype);
+            if (size < BATCH && !trials[size - 1].large) continue;
+            run_batch(context, trials, size, which);
+            size = 0;
+        }
+        run_batch(context, trials, size, which);
+    }
+}
+
+static void run_forced(const op_case *row, kiln_options options, backend which) {
+    sighting seen = {.count = 0};
+    snprintf(seen.wanted, sizeof seen.wanted, "(%s) on", row->implementation);
+    options.test.implementation = row->implementation;
+    options.log = watch_log;
+    options.log_user = &seen;
+    kiln_context *context = open_with(&options);
+    run_rows(context, row, 1, true, which);
+    ck_assert_msg(seen.count >= __builtin_popcount(row->types),
+                  "%s(%s): %s did not run for every type on %s", row->op, row->shapes,
+                  row->implementation, backend_name(which));
+    close_backend(context, which);
+}
+
+void run_cases(const op_case *rows, int count, const kiln_options *options, backend which) {
+    bool any_unforced = false;
+    for (const op_case *row = rows; row < rows + count; row++) {
+        if (row->only && !(row->only >> which & 1U)) continue;
+        if (row->implementation)
+            run_forced(row, *options, which);
+        else
+            any_unforced = true;
+    }
+    if (!any_unforced) return;
+    kiln_context *context = open_with(options);
+    run_rows(context, rows, count, false, which);
+    close_backend(context, which);
+}
