@@ -27,19 +27,23 @@ LIBRARY_1(exp) LIBRARY_1(exp2) LIBRARY_1(expm1)
 LIBRARY_1(log) LIBRARY_1(log2) LIBRARY_1(log10) LIBRARY_1(log1p)
 LIBRARY_1(sin) LIBRARY_1(cos) LIBRARY_1(tan) LIBRARY_1(asin) LIBRARY_1(acos) LIBRARY_1(atan)
 LIBRARY_1(sinh) LIBRARY_1(cosh) LIBRARY_1(tanh) LIBRARY_1(asinh) LIBRARY_1(acosh) LIBRARY_1(atanh)
-LIBRARY_1(erf) LIBRARY_1(erfc) LIBRARY_1(tgamma) LIBRARY_1(lgamma)
+LIBRARY_1(erf) LIBRARY_1(erfc) LIBRARY_1(lgamma)
 LIBRARY_2(pow) LIBRARY_2(atan2) LIBRARY_2(hypot) LIBRARY_2(copysign) LIBRARY_2(nextafter)
-/* clang-format on */
 
 #ifdef __OPENCL_VERSION__
-                            LIBRARY_1(rsqrt)
+LIBRARY_1(rsqrt)
 #else
-                            INLINE T TYPED(rsqrt)(T x) {
-    return 1 / TYPED(sqrt)(x);
-}
+INLINE T TYPED(rsqrt)(T x) { return 1 / TYPED(sqrt)(x); }
 #endif
 
-                                INLINE T TYPED(mod_from_rem)(T remainder, T b) {
+/* PoCL loses the sign of a result that underflows. It is negative where floor(x) is odd. */
+INLINE T TYPED(tgamma)(T x) {
+    T result = MATHS(tgamma)(x), halved = TYPED(floor)(x) / 2;
+    return result != 0 ? result : halved == TYPED(floor)(halved) ? 0 : -(T)0;
+}
+/* clang-format on */
+
+INLINE T TYPED(mod_from_rem)(T remainder, T b) {
     if (remainder == 0) return TYPED(copysign)(0, b);
     return (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
