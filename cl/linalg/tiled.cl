@@ -1,0 +1,125 @@
+/* Matrix products in tiles. A group of GROUP_ROWS x GROUP_COLUMNS items makes one tile of one
+ * layer. It stages TILE_DEPTH steps of both factors in local memory, depth-major however they lie
+ * in global memory, and fetches the next steps into registers while it multiplies. Each item keeps
+ * ITEM_ROWS x ITEM_VECTORS vectors of sums, interleaved with its neighbours' so that local reads do
+ * not conflict and stores coalesce. Each factor has a step of 1 on one axis, and no alignment.
+ *
+ * An element is within depth x epsilon / 2 x sum |left| |right|, to first order. */
+#include "cl/linalg/layer.h"
+
+#define ITEMS (GROUP_ROWS * GROUP_COLUMNS)
+#define TILE_ROWS (GROUP_ROWS * ITEM_ROWS)
+#define TILE_COLUMNS (GROUP_COLUMNS * ITEM_VECTORS * WIDTH)
+/* The padding spreads a transposing store over the banks. */
+#define PITCH(side) ((side) + WIDTH)
+#define RUNS(side) ((side)*TILE_DEPTH / WIDTH)
+#define ITEM_RUNS(side) ((RUNS(side) + ITEMS - 1) / ITEMS)
+
+/* A tile's part of one factor: `live` rows of the left or columns of the right, by the depth. It is
+ * copied in runs of WIDTH neighbours in global memory. */
+typedef struct {
+    __global const T *first;
+    i64 pitch;
+    int live;
+    bool along_depth;
+} band;
+
+INLINE band band_at(__global const T *matrix, i64 start, i64 size, i64 step, i64 depth_step,
+                    int side) {
+    band self = {matrix + start * step, depth_step == 1 ? step : depth_step,
+                 (int)min(size - start, (i64)side), depth_step == 1};
+    return self;
+}
+
+/* The position of a run within its line, and the number of the line. */
+INLINE int2 locate_run(const band *self, int run, int side) {
+    return self->along_depth
+               ? (int2)(run % (TILE_DEPTH / WIDTH) * WIDTH, run / (TILE_DEPTH / WIDTH))
+               : (int2)(run % (side / WIDTH) * WIDTH, run / (side / WIDTH));
+}
+
+/* Whatever lies outside the matrix is zero. */
+INLINE vector_type fetch_run(const band *self, int run, int side, i64 level, i64 depth) {
+    int2 at = locate_run(self, run, side);
+    int steps = (int)min(depth - level, (i64)TILE_DEPTH);
+    int length = (self->along_depth ? steps : self->live) - at.x;
+    if (length <= 0 || at.y >= (self->along_depth ? self->live : steps)) return 0;
+    __global const T *source =
+        self->first + (self->along_depth ? level : level * self->pitch) + at.y * self->pitch + at.x;
+    if (length >= WIDTH) return load_vector(source);
+    pack values;
+    UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
+        values.lanes[lane] = lane < length ? source[lane] : 0;
+    }
+    return values.whole;
+}
+
+INLINE void stage_run(const band *self, int run, int side, __local T *stage, vector_type fetched) {
+    if (run >= RUNS(side)) return;
+    int2 at = locate_run(self, run, side);
+    pack values = {fetched};
+    if (self->along_depth) {
+        UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
+            stage[(at.x + lane) * PITCH(side) + at.y] = values.lanes[lane];
+        }
+    } else {
+        *(__local vector_type *)(stage + at.y * PITCH(side) + at.x) = fetched;
+    }
+}
+
+INLINE void store_sums(__global T *row, i64 column, i64 columns, vector_type sums) {
+    if (column + WIDTH <= columns) {
+        store_vector(row + column, sums);
+        return;
+    }
+    pack values = {sums};
+    UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
+        if (column + lane < columns) row[column + lane] = values.lanes[lane];
+    }
+}
+
+#define EACH_RUN(side) UNROLLED for (int i = 0, run = item; i < ITEM_RUNS(side); i++, run += ITEMS)
+#define EACH_SUM \
+    UNROLLED for (int i = 0; i < ITEM_ROWS; i++) UNROLLED for (int j = 0; j < ITEM_VECTORS; j++)
+/* An item's rows come in fours, which a GPU reads from local memory at once. */
+#define ROW(i) (((i) / 4 * GROUP_ROWS + item / GROUP_COLUMNS) * 4 + (i) % 4)
+#define COLUMN(j) (((j)*GROUP_COLUMNS + item % GROUP_COLUMNS) * WIDTH)
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+tiled(product_grid grid, __global const T *left, __global const T *right, __global T *result) {
+    __local vector_type left_vectors[TILE_DEPTH * PITCH(TILE_ROWS) / WIDTH];
+    __local vector_type right_vectors[TILE_DEPTH * PITCH(TILE_COLUMNS) / WIDTH];
+    __local T *left_stage = (__local T *)left_vectors, *right_stage = (__local T *)right_vectors;
+    const uint item = get_local_id(0);
+    i64 group = get_group_id(0), across = (grid.columns + TILE_COLUMNS - 1) / TILE_COLUMNS,
+        down = (grid.rows + TILE_ROWS - 1) / TILE_ROWS;
+    i64 row = group / across % down * TILE_ROWS, column = group % across * TILE_COLUMNS;
+    layer at = layer_at(&grid, group / across / down);
+    band rows = band_at(left + at.left, row, grid.rows, grid.left_row_step, grid.left_depth_step,
+                        TILE_ROWS);
+    band columns = band_at(right + at.right, column, grid.columns, grid.right_column_step,
+                           grid.right_depth_step, TILE_COLUMNS);
+
+    vector_type sums[ITEM_ROWS][ITEM_VECTORS];
+    vector_type next_left[ITEM_RUNS(TILE_ROWS)], next_right[ITEM_RUNS(TILE_COLUMNS)];
+    EACH_SUM sums[i][j] = 0;
+    EACH_RUN(TILE_ROWS) next_left[i] = fetch_run(&rows, run, TILE_ROWS, 0, at.depth);
+    EACH_RUN(TILE_COLUMNS) next_right[i] = fetch_run(&columns, run, TILE_COLUMNS, 0, at.depth);
+    for (i64 next = TILE_DEPTH; next < at.depth + TILE_DEPTH; next += TILE_DEPTH) {
+        EACH_RUN(TILE_ROWS) stage_run(&rows, run, TILE_ROWS, left_stage, next_left[i]);
+        EACH_RUN(TILE_COLUMNS) stage_run(&columns, run, TILE_COLUMNS, right_stage, next_right[i]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        EACH_RUN(TILE_ROWS) next_left[i] = fetch_run(&rows, run, TILE_ROWS, next, at.depth);
+        EACH_RUN(TILE_COLUMNS)
+        next_right[i] = fetch_run(&columns, run, TILE_COLUMNS, next, at.depth);
+        UNROLLED for (int step = 0; step < TILE_DEPTH; step++) {
+            EACH_SUM sums[i][j] += left_stage[step * PITCH(TILE_ROWS) + ROW(i)] *
+                                   right_vectors[(step * PITCH(TILE_COLUMNS) + COLUMN(j)) / WIDTH];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    EACH_SUM if (row + ROW(i) < grid.rows) {
+        store_sums(result + at.result + (row + ROW(i)) * grid.columns, column + COLUMN(j),
+                   grid.columns, sums[i][j]);
+    }
+}

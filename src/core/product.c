@@ -1,0 +1,85 @@
+#include "src/core/product.h"
+
+#include <string.h>
+
+/* An axis of size 1 may have any stride, so it gets the one that BLAS accepts. */
+static void settle_steps(factor *side, int64_t rows, int64_t columns) {
+    if (columns == 1) side->column_step = 1;
+    if (rows == 1) side->row_step = side->column_step == 1 ? columns : 1;
+}
+
+static factor factor_of_operand(const operand *array) {
+    const layout *view = &array->layout;
+    factor side = {.memory = array->memory,
+                   .offset = view->offset,
+                   .row_step = view->strides[view->rank - 2],
+                   .column_step = view->strides[view->rank - 1]};
+    settle_steps(&side, view->shape[view->rank - 2], view->shape[view->rank - 1]);
+    return side;
+}
+
+/* Adds an axis that is slower than those so far. */
+static void add_batch_axis(product *self, int64_t size, int64_t left_step, int64_t right_step) {
+    batch_axes *axes = &self->batch;
+    int64_t last = axes->rank - 1;
+    self->count *= size;
+    if (last >= 0 && left_step == axes->left_steps[last] * axes->sizes[last] &&
+        right_step == axes->right_steps[last] * axes->sizes[last]) {
+        axes->sizes[last] *= size;
+        return;
+    }
+    axes->sizes[axes->rank] = size;
+    axes->left_steps[axes->rank] = left_step;
+    axes->right_steps[axes->rank++] = right_step;
+}
+
+/* Takes a batch axis as more rows, if the left matrices along it lie evenly. */
+static bool stack_rows(product *self, int64_t size, int64_t left_step) {
+    int64_t pitch = self->rows == 1 ? left_step : self->left.row_step;
+    if (factor_is_transposed(&self->left) || left_step != self->rows * pitch ||
+        pitch < self->depth || pitch > INT32_MAX)
+        return false;
+    self->left.row_step = pitch;
+    self->rows *= size;
+    return true;
+}
+
+product product_of_task(const task *work_item) {
+    const layout *left = &work_item->inputs[0].layout, *right = &work_item->inputs[1].layout;
+    int batch_rank = left->rank - 2;
+    product self = {.dtype = work_item->outputs[0].dtype,
+                    .rows = left->shape[batch_rank],
+                    .columns = right->shape[batch_rank + 1],
+                    .depth = right->shape[batch_rank],
+                    .count = 1,
+                    .left = factor_of_operand(&work_item->inputs[0]),
+                    .right = factor_of_operand(&work_item->inputs[1]),
+                    .result = work_item->outputs[0].memory,
+                    .result_offset = work_item->outputs[0].layout.offset};
+    for (int axis = batch_rank - 1; axis >= 0; axis--) {
+        int64_t size = left->shape[axis];
+        bool shares_right = self.count == 1 && right->strides[axis] == 0;
+        if (size > 1 && !(shares_right && stack_rows(&self, size, left->strides[axis])))
+            add_batch_axis(&self, size, left->strides[axis], right->strides[axis]);
+    }
+    if (self.count == 1) add_batch_axis(&self, 1, 0, 0);
+    return self;
+}
+
+static factor transposed(factor side, int64_t rows, int64_t columns) {
+    int64_t row_step = side.row_step;
+    side.row_step = side.column_step;
+    side.column_step = row_step;
+    settle_steps(&side, columns, rows);
+    return side;
+}
+
+void product_transpose(product *self) {
+    product old = *self;
+    self->rows = old.columns;
+    self->columns = old.rows;
+    self->left = transposed(old.right, old.depth, old.columns);
+    self->right = transposed(old.left, old.rows, old.depth);
+    memcpy(self->batch.left_steps, old.batch.right_steps, sizeof old.batch.left_steps);
+    memcpy(self->batch.right_steps, old.batch.left_steps, sizeof old.batch.left_steps);
+}
