@@ -49,6 +49,7 @@ EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call find,examples,*.c))
 
 .PHONY: all test sanitize lint format bench peers install clean
 .DELETE_ON_ERROR:
+.SECONDARY:
 
 all: $(BUILD)/bin/kiln $(BUILD)/lib/libkiln.so $(BUILD)/lib/libkiln.a $(EXAMPLES)
 

@@ -1,0 +1,157 @@
+/* kiln run: any op of the catalog, on files. */
+#include "src/cli/array_file.h"
+#include "src/cli/command.h"
+#include "src/cli/files.h"
+#include "src/cli/timing.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FILES = 8, MOST_ARGUMENTS = 16, FEWEST_SAMPLES = 5 };
+#define TIMING_SECONDS 0.3
+
+typedef struct request {
+    const kiln_op_info *op;
+    const char *output;
+    bool timed;
+    int file_count, argument_count;
+    const char *paths[MOST_FILES];
+    kiln_argument arguments[MOST_ARGUMENTS];
+    host_array files[MOST_FILES];
+    kiln_array arrays[MOST_FILES];
+} request;
+
+static void print_parameter(const kiln_parameter_info *parameter) {
+    static const char *const placeholders[] = {
+        [KILN_PARAMETER_INTEGER] = " N",
+        [KILN_PARAMETER_REAL] = " X",
+        [KILN_PARAMETER_FLAG] = "",
+        [KILN_PARAMETER_CHOICE] = " ",
+        [KILN_PARAMETER_AXIS] = " N|all",
+        [KILN_PARAMETER_BOUND] = " N",
+        [KILN_PARAMETER_INTEGERS] = " N,N,...",
+    };
+    printf("%26s--", "");
+    for (const char *letter = parameter->name; *letter; letter++)
+        putchar(*letter == '_' ? '-' : *letter);
+    fputs(placeholders[parameter->kind], stdout);
+    for (int i = 0; parameter->choices && parameter->choices[i]; i++)
+        printf("%s%s", i ? "|" : "", parameter->choices[i]);
+    if (parameter->kind == KILN_PARAMETER_FLAG)
+        putchar('\n');
+    else if (parameter->fallback)
+        printf("  (default %s)\n", parameter->fallback);
+    else
+        puts("  (required)");
+}
+
+static void print_help(const kiln_op_info *only) {
+    puts("usage: kiln run OP IN... -o OUT [--on DEVICE] [--time] [OP's options]\n\n"
+         "Files are .npy or PNG. --time prints the median of repeated runs on resident inputs.\n\n"
+         "op                  files");
+    const kiln_op_info *op;
+    for (int i = 0; (op = kiln_op_at(i)); i++) {
+        if (only && op != only) continue;
+        printf("%-22s %d  %s\n", op->name, op->array_count, op->summary);
+        for (int j = 0; j < op->parameter_count; j++) print_parameter(&op->parameters[j]);
+    }
+}
+
+static bool add_argument(request *self, command_line *line, const word *option) {
+    if (!self->op) return complain("name the op before --%s", option->text);
+    if (self->argument_count == MOST_ARGUMENTS) return complain("too many options");
+    for (char *dash; (dash = strchr(option->text, '-'));) *dash = '_';
+    for (int i = 0; i < self->op->parameter_count; i++) {
+        const kiln_parameter_info *parameter = &self->op->parameters[i];
+        if (strcmp(parameter->name, option->text) != 0) continue;
+        const char *value = parameter->kind == KILN_PARAMETER_FLAG && !option->attached
+                                ? "true"
+                                : option_value(line, option);
+        self->arguments[self->argument_count++] = (kiln_argument){parameter->name, value};
+        return value != NULL;
+    }
+    return complain("%s has no option --%s; see `kiln run %s --help`", self->op->name, option->text,
+                    self->op->name);
+}
+
+static bool add_word(request *self, command_line *line, const word *next) {
+    if (next->is_option && (!strcmp(next->text, "o") || !strcmp(next->text, "output")))
+        return (self->output = option_value(line, next)) != NULL;
+    if (next->is_option && !strcmp(next->text, "time")) return self->timed = true;
+    if (next->is_option) return add_argument(self, line, next);
+    if (!self->op)
+        return (self->op = kiln_find_op(next->text)) ||
+               complain("there is no op \"%s\"; see `kiln run --help`", next->text);
+    if (self->file_count < MOST_FILES) self->paths[self->file_count] = next->text;
+    self->file_count++;
+    return true;
+}
+
+static bool check_request(const request *self) {
+    if (!self->op) return complain("run needs an op; see `kiln run --help`");
+    if (self->file_count != self->op->array_count)
+        return complain("%s takes %d input file%s, not %d", self->op->name, self->op->array_count,
+                        self->op->array_count == 1 ? "" : "s", self->file_count);
+    return self->output ? array_check_output_path(self->output)
+                        : self->timed || complain("run needs -o OUT");
+}
+
+static kiln_array borrow_file(kiln_scope *scope, const host_array *file) {
+    int64_t shape[KILN_MAX_RANK];
+    for (int axis = 0; axis < file->rank; axis++)
+        shape[axis] = file->shape[file->column_major ? file->rank - 1 - axis : axis];
+    kiln_array stored = kiln_borrow(scope, file->data, file->dtype, file->rank, shape, NULL);
+    return file->column_major ? kiln_transpose(scope, stored) : stored;
+}
+
+static kiln_array call_op(kiln_scope *scope, const void *state) {
+    const request *self = state;
+    return kiln_call(scope, self->op->name, self->file_count, self->arrays, self->argument_count,
+                     self->arguments);
+}
+
+static bool succeeded(kiln_status status) {
+    return status == KILN_OK || complain("%s", kiln_last_error());
+}
+
+static bool save_result(kiln_scope *scope, kiln_array result, const char *path) {
+    kiln_array_info info;
+    if (!succeeded(kiln_describe(scope, result, &info))) return false;
+    host_array output = {.dtype = info.dtype,
+                         .rank = info.rank,
+                         .bytes = info.bytes,
+                         .data = allocate_large(info.bytes)};
+    memcpy(output.shape, info.shape, sizeof output.shape);
+    bool saved = output.data && succeeded(kiln_read(scope, result, output.data, output.bytes)) &&
+                 array_save(path, &output);
+    free(output.data);
+    return saved;
+}
+
+static bool perform(request *self, kiln_context *context, kiln_scope *scope) {
+    for (int i = 0; i < self->file_count; i++) {
+        if (!array_load(self->paths[i], &self->files[i])) return false;
+        self->arrays[i] = borrow_file(scope, &self->files[i]);
+        if (kiln_scope_status(scope) != KILN_OK)
+            return complain("%s: %s", self->paths[i], kiln_last_error());
+    }
+    if (self->output && !save_result(scope, call_op(scope, self), self->output)) return false;
+    if (!self->timed) return true;
+    timing times;
+    return succeeded(time_op(context, call_op, self, FEWEST_SAMPLES, TIMING_SECONDS, &times)) &&
+           printf("median_ms=%.6f\n", 1e3 * times.median) > 0;
+}
+
+int command_run(command_line *line) {
+    request self = {0};
+    for (word next; next_word(line, &next);) line->failed = !add_word(&self, line, &next);
+    if (line->failed || (!line->wants_help && !check_request(&self))) return EXIT_USAGE;
+    if (line->wants_help) {
+        print_help(self.op);
+        return EXIT_SUCCESS;
+    }
+    kiln_context *context = open_context(line);
+    bool done = context && perform(&self, context, kiln_begin(context));
+    kiln_close(context);
+    for (int i = 0; i < self.file_count; i++) free(self.files[i].allocation);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
