@@ -1,8 +1,10 @@
-#include "cpu/kernels/map_loop.h"
-#include <sleef.h>
+/* The list of the vector maths kernels in maths/. */
+#include "cpu/kernels/maths/functions.h"
 
-MAP_LOOP(cbrt_loop_f64, f64, f64, f64, Sleef_cbrt_u10(a[i]))
+#define ENTRIES(name, operands)                          \
+    {OP_##name, KILN_F32, 0, MATHS_KERNEL(name##_, f32)}, \
+        {OP_##name, KILN_F64, 0, MATHS_KERNEL(name##_, f64)},
 
-static const map_entry entries[] = {{OP_cbrt, KILN_F64, 0, cbrt_loop_f64}, {0}};
+static const map_entry entries[] = {EACH_VECTOR_FUNCTION(ENTRIES){0}};
 
 const map_list ISA_SYMBOL(vector_maths) = {entries};

@@ -1,0 +1,94 @@
+/* Logarithms and inverse hyperbolic functions. Each writes its argument as (1 + f) 2^n with f in
+ * [-1/4, 1/2), and uses log(1 + f) = 2 atanh(s) with s = f / (2 + f).
+ * Errors: the logarithms 2 ulps, the others 3. */
+#ifndef CPU_KERNELS_MATHS_LOGARITHM_H
+#define CPU_KERNELS_MATHS_LOGARITHM_H
+
+#include "cpu/kernels/maths/exponential.h"
+
+/* From here on, x + 1 is x in both types, and x * x is still finite. */
+#define HUGE_BESIDE_ONE ((T)0x1p60)
+
+/* f - log(1 + f). Since 2 s = f - s f, the rounding of s touches only this small term. */
+INLINE vector log_shortfall(vector f) {
+    vector s = f / (2 + f), square = s * s;
+    return s * MULTIPLY_ADD(-square, POLYNOMIAL(square, log_terms), f);
+}
+
+/* log((1 + f) 2^n) */
+INLINE vector log_of_parts(vector f, vector n) {
+    return MULTIPLY_ADD(n, LN2_HIGH, f + MULTIPLY_ADD(n, LN2_LOW, -log_shortfall(f)));
+}
+
+INLINE vector vector_log(vector x) {
+    decomposed parts = decompose(x);
+    return log_of_parts(parts.mantissa - 1, parts.exponent);
+}
+
+INLINE vector vector_log2(vector x) {
+    decomposed parts = decompose(x);
+    vector f = parts.mantissa - 1;
+    return parts.exponent + MULTIPLY_ADD(f, (T)M_LOG2E, log_shortfall(f) * -(T)M_LOG2E);
+}
+
+INLINE vector vector_log10(vector x) {
+    const T log_two_high = BY_TYPE(0x1.344p-2F, 0x1.34413509f6p-2);
+    const T log_two_low = BY_TYPE(0x1.3509f8p-18F, 0x1.9fef311f12b36p-42);
+    const T log_e_low = BY_TYPE(-0x1.5b235ep-27F, 0x1.95355baaafad3p-57);
+    decomposed parts = decompose(x);
+    vector f = parts.mantissa - 1, n = parts.exponent;
+    vector low = MULTIPLY_ADD(n, log_two_low, f * log_e_low);
+    low = MULTIPLY_ADD(log_shortfall(f), -(T)M_LOG10E, low);
+    return MULTIPLY_ADD(n, log_two_high, MULTIPLY_ADD(f, (T)M_LOG10E, low));
+}
+
+/* log((1 + x) 2^doublings). What the sum with 1 rounds away is put back into f. */
+INLINE vector log1p_doubled(vector x, vector doublings) {
+    decomposed parts = decompose(1 + x);
+    vector bounded = at_most(x, HUGE_BESIDE_ONE), lost = bounded - (1 + bounded - 1);
+    vector f = MULTIPLY_ADD(lost, inverse_power(parts.exponent), parts.mantissa - 1);
+    return log_of_parts(f, parts.exponent + doublings);
+}
+
+INLINE vector vector_log1p(vector x) { return with_sign_of(log1p_doubled(x, -SPLAT(0)), x); }
+
+/* log(1 + x + excess), where the excess approaches x but cannot be computed for a huge x. */
+INLINE vector log1p_of_sum(vector x, vector excess) {
+    mask huge = x > HUGE_BESIDE_ONE;
+    return log1p_doubled(x + CHOOSE(huge, 0, excess), CHOOSE(huge, 1, 0));
+}
+
+INLINE vector vector_asinh(vector x) {
+    vector size = magnitude(x), square = x * x;
+    return with_sign_of(log1p_of_sum(size, square / (1 + square_root(1 + square))), x);
+}
+
+INLINE vector vector_acosh(vector x) {
+    vector above = x - 1, root = square_root(magnitude(MULTIPLY_ADD(above, above, 2 * above)));
+    return CHOOSE(x < 1, (T)NAN, log1p_of_sum(magnitude(above), root));
+}
+
+INLINE vector vector_atanh(vector x) {
+    vector size = magnitude(x);
+    return with_sign_of(log1p_doubled(2 * size / (1 - size), -SPLAT(0)) / 2, x);
+}
+
+/* log(x) with about 8 (f32) or 11 (f64) more bits than T has, so that it can be exponentiated. It
+ * carries s and the s^3 term as pairs. Only for a positive, finite x. */
+INLINE pair precise_log(decomposed x) {
+    const T two_thirds = (T)(2.0 / 3), two_thirds_low = BY_TYPE(-0x1p-24F, 0x1p-53) / 3;
+    vector f = x.mantissa - 1, inverse = 1 / (x.mantissa + 1), s = f * inverse;
+    vector s_low = residual(f - 2 * s, s, f) * inverse;
+    pair square = exact_product(s, s), cube = exact_product(square.high, s);
+    pair term = exact_product(cube.high, SPLAT(two_thirds));
+    vector z = square.high, series = POLYNOMIAL(z, precise_log_terms);
+    vector low = MULTIPLY_ADD(MULTIPLY_ADD(square.low, s, cube.low), two_thirds, term.low);
+    low = MULTIPLY_ADD(2 * s_low, MULTIPLY_ADD(z, z, z + 1), low);
+    low = MULTIPLY_ADD(x.exponent, LN2_LOW, low);
+    low = MULTIPLY_ADD(cube.high, MULTIPLY_ADD(z, series, two_thirds_low), low);
+    pair first = ordered_sum(x.exponent * LN2_HIGH, 2 * s);
+    pair second = ordered_sum(first.high, term.high);
+    return ordered_sum(second.high, first.low + second.low + low);
+}
+
+#endif
