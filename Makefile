@@ -11,6 +11,8 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g1
 OBJCOPY ?= objcopy
+CLANG_FORMAT ?= clang-format-14
+CLANG_TIDY ?= clang-tidy-14
 VERSION := $(shell sed -n 's/^.define KILN_VERSION "\(.*\)"/\1/p' include/kiln/types.h)
 SONAME := libkiln.so.$(firstword $(subst ., ,$(VERSION)))
 
@@ -96,7 +98,7 @@ $(BUILD)/bin/kiln-tests: $(call objects,$(TEST_SOURCES)) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) $(TEST_LIBRARIES) -o $@
 
-test: $(BUILD)/bin/kiln-tests
+test: all $(BUILD)/bin/kiln-tests
 	tools/run-tests.sh $(BUILD) "$(SUITE)" "$(CASE)"
 
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -109,8 +111,43 @@ WIDEST_ISA := $(lastword $(ISAS))
 
 # make tidy/src/core/task.c checks one file.
 tidy/%:
-	clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) \
+	$(CLANG_TIDY) --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics \
 		$(if $(filter cpu/kernels/%,$*),-DISA=$(WIDEST_ISA) $(ISA_FLAGS_$(WIDEST_ISA)))
+
+$(BUILD)/%-python/ready:
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install -q $(PYTHON_PACKAGES_$*)
+	touch $@
+PYTHON_PACKAGES_lint := mypy==1.18.2 ruff==0.14.0 numpy==2.2.6
+PYTHON_PACKAGES_peers := jax numpy opencv-python-headless scipy torch
+LINT_BIN := $(BUILD)/lint-python/bin
+
+lint: $(addprefix tidy/,$(TIDIED)) $(BUILD)/lint-python/ready
+	$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
+	shellcheck go .ci/run $(call find,tools tests,*.sh)
+	$(LINT_BIN)/ruff check -q .
+	$(LINT_BIN)/ruff format -q --check .
+	$(LINT_BIN)/mypy --explicit-package-bases bench/peers
+
+format: $(BUILD)/lint-python/ready
+	$(CLANG_FORMAT) -i $(FORMATTED)
+	$(LINT_BIN)/ruff format -q .
+
+bench: $(BUILD)/bin/kiln
+	$< bench $(BENCH)
+
+# PEERS_PYTHON names an interpreter that has the peers already.
+peers: $(BUILD)/bin/kiln $(if $(PEERS_PYTHON),,$(BUILD)/peers-python/ready)
+	$(or $(PEERS_PYTHON),$(BUILD)/peers-python/bin/python) -m bench.peers --kiln $< $(PEERS)
+
+install: all
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/bin/kiln
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/kiln" include/kiln/*.h
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(BUILD)/lib/libkiln.a $(BUILD)/lib/$(SONAME)
+	ln -sf $(SONAME) "$(DESTDIR)$(PREFIX)/lib/libkiln.so"
+	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|; s|@PACKAGES@|$(PACKAGES)|' \
+		tools/kiln.pc.in >$(BUILD)/kiln.pc
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/pkgconfig" $(BUILD)/kiln.pc
 
 -include $(call find,$(BUILD)/objects,*.d)
 

@@ -1,0 +1,1 @@
+"""Times the benchmark's rows in other libraries, beside Kiln."""

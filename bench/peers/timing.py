@@ -1,0 +1,69 @@
+"""Times the peers on one piece of work, as `kiln bench` times Kiln."""
+
+import math
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from .work import Call, UnsupportedError, Work
+
+Prepare = Callable[[Work], Call]
+
+FEWEST_SAMPLES = 7
+ROW_SECONDS = 0.25
+SHORTEST_SAMPLE = 200e-6
+# A peer this many times behind the best cannot win by noise, so one sample of it is enough.
+HOPELESS = 3
+# Long enough for one library's spinning threads to sleep before the next is timed.
+SETTLE_SECONDS = 0.03
+
+
+@dataclass
+class PeerTimes:
+    median_ms: dict[str, float] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+
+
+def time_batch(call: Call, calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        call()
+    return (time.perf_counter() - start) / calls
+
+
+def median_seconds(call: Call, best: float) -> float:
+    calls = 1
+    while (each := time_batch(call, calls)) * calls < SHORTEST_SAMPLE:
+        calls *= 2
+    if each > HOPELESS * best and each * FEWEST_SAMPLES > ROW_SECONDS:
+        return each
+    samples: list[float] = []
+    end = time.perf_counter() + ROW_SECONDS
+    while len(samples) < FEWEST_SAMPLES or time.perf_counter() < end:
+        samples.append(time_batch(call, calls))
+    return statistics.median(samples)
+
+
+def warm_up(call: Call, work: Work) -> None:
+    result = call()
+    shape = tuple((result if hasattr(result, "shape") else result.get()).shape)
+    if shape != work.result_shape:
+        raise ValueError(f"its result has shape {shape}, not {work.result_shape}")
+
+
+def time_peers(peers: dict[str, Prepare], work: Work) -> PeerTimes:
+    times = PeerTimes()
+    for name, prepare in peers.items():
+        try:
+            call = prepare(work)
+            time.sleep(SETTLE_SECONDS)
+            warm_up(call, work)
+        except UnsupportedError:
+            continue
+        except Exception as error:  # each library has its own kinds; they are all reported
+            times.errors[name] = str(error).strip().splitlines()[0]
+            continue
+        best = min(times.median_ms.values(), default=math.inf) / 1e3
+        times.median_ms[name] = 1e3 * median_seconds(call, best)
+    return times

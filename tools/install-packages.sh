@@ -1,0 +1,38 @@
+#!/bin/sh
+# Usage: install-packages.sh [test] [lint] [peers]
+# Installs the missing Debian or Ubuntu packages for building Kiln, and for each named purpose.
+set -eu
+
+packages="gcc make libc6-dev pkg-config ocl-icd-opencl-dev libclblast-dev libopenblas-openmp-dev
+    libsleef-dev libxxhash-dev libjansson-dev libpng-dev"
+for purpose in "$@"; do
+    case $purpose in
+    test) packages="$packages check pocl-opencl-icd g++ locales" ;;
+    lint) packages="$packages clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv" ;;
+    peers) packages="$packages python3-venv" ;;
+    *)
+        echo "install-packages.sh: unknown purpose $purpose" >&2
+        exit 2
+        ;;
+    esac
+done
+
+if ! command -v dpkg-query >/dev/null; then
+    # shellcheck disable=SC2086 # to put the list on one line
+    echo "This is not Debian or Ubuntu. Kiln needs your system's equivalents of:" $packages >&2
+    exit 0
+fi
+
+missing=
+for package in $packages; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+        missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing:$missing"
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+$as_root apt-get update -qq
+# shellcheck disable=SC2086 # a list of words
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
