@@ -1,0 +1,157 @@
+/* Vectors of signed keys of KEY_BITS bits, and all the intrinsics of sorting. Where the instruction
+ * set cannot compare such keys, a vector is a single key. */
+#ifndef CPU_KERNELS_SORT_KEY_VECTOR_H
+#define CPU_KERNELS_SORT_KEY_VECTOR_H
+
+#include "cpu/kernels/simd.h"
+
+#define UNROLLED _Pragma("GCC unroll 32")
+
+#if KEY_BITS == 128
+typedef __int128 key __attribute__((aligned(8), may_alias));
+typedef unsigned __int128 unsigned_key;
+#else
+typedef JOIN(i, KEY_BITS) key;
+typedef JOIN(u, KEY_BITS) unsigned_key;
+#endif
+#define HIGHEST_KEY ((key)((unsigned_key)-1 >> 1))
+#define LOWEST_KEY ((key)(-HIGHEST_KEY - 1))
+
+#if KEY_BITS == 128 || (KEY_BITS == 64 && VECTOR_BYTES == 16)
+#define KEY_LANES 1
+typedef key key_vector;
+#else
+#define KEY_LANES (VECTOR_BYTES * 8 / KEY_BITS)
+typedef JOIN(vector_i, KEY_BITS) key_vector;
+#endif
+
+INLINE key_vector load_keys(const key *source) {
+    key_vector result;
+    memcpy(&result, source, sizeof result);
+    return result;
+}
+INLINE void store_keys(key *target, key_vector keys) { memcpy(target, &keys, sizeof keys); }
+INLINE key_vector splat_key(key value) { return value - (key_vector){0}; }
+
+/* Leaves the lesser of each lane in `low` and the greater in `high`, with no branch. */
+INLINE void order_keys(key_vector *low, key_vector *high) {
+    key_vector a = *low, b = *high;
+#if KEY_LANES > 1 && (VECTOR_BYTES == 64 || (VECTOR_BYTES == 32 && KEY_BITS < 64))
+    typedef long long native __attribute__((vector_size(VECTOR_BYTES)));
+#define X86_EXPANDED(name) X86(name)
+    *low = (key_vector)X86_EXPANDED(JOIN(min_epi, KEY_BITS))((native)a, (native)b);
+    *high = (key_vector)X86_EXPANDED(JOIN(max_epi, KEY_BITS))((native)a, (native)b);
+#elif KEY_LANES > 1
+    key_vector change = (a ^ b) & (a > b);
+    *low = a ^ change;
+    *high = b ^ change;
+#else
+    key change = (a ^ b) & (key) - (i64)(a > b);
+    *low = a ^ change;
+    *high = b ^ change;
+#endif
+}
+
+#if KEY_LANES > 1
+INLINE key_vector lane_numbers(void) {
+    static const key numbers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                                  16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+    return load_keys(numbers);
+}
+
+/* Lanes of `a` and then `b`, by places that are known when compiling. */
+INLINE key_vector pick_lanes(key_vector a, key_vector b, key_vector places) {
+#ifdef __clang__
+    key_vector result = a;
+    UNROLLED for (int i = 0; i < KEY_LANES; i++) result[i] =
+        places[i] < KEY_LANES ? a[places[i] % KEY_LANES] : b[places[i] % KEY_LANES];
+    return result;
+#else
+    return __builtin_shuffle(a, b, places);
+#endif
+}
+#endif
+
+/* deal_keys reads DEAL_KEYS keys and writes them twice, from `left` and up to `right`, with those
+ * above the pivot last. It returns how many those are. Only the first `live` keys can be above it,
+ * and the others come after the live ones that are not. */
+#if VECTOR_BYTES == 64 && KEY_BITS <= 32
+#define DEAL_KEYS 16
+
+INLINE int deal_keys(key *left, key *right, const key *source, key pivot, int live) {
+#if KEY_BITS == 16
+    __m512i keys = _mm512_cvtepi16_epi32(_mm256_loadu_si256((const void *)source));
+#else
+    __m512i keys = _mm512_loadu_si512(source);
+#endif
+    __mmask16 above =
+        _mm512_mask_cmpgt_epi32_mask((1U << live) - 1, keys, _mm512_set1_epi32(pivot));
+    __m512i backwards = _mm512_set_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    __m512i last =
+        _mm512_permutexvar_epi32(backwards, _mm512_mask_compress_epi32(keys, above, keys));
+    keys = _mm512_mask_compress_epi32(last, _knot_mask16(above), keys);
+#if KEY_BITS == 16
+    __m256i dealt = _mm512_cvtepi32_epi16(keys);
+#else
+    __m512i dealt = keys;
+#endif
+    memcpy(left, &dealt, sizeof dealt);
+    memcpy(right - DEAL_KEYS, &dealt, sizeof dealt);
+    return __builtin_popcount(above);
+}
+
+#elif VECTOR_BYTES >= 32 && KEY_BITS <= 64
+#define DEAL_KEYS (KEY_BITS == 16 ? 8 : KEY_LANES)
+
+/* For each mask of 8 lanes, their numbers as bytes: the clear lanes in order, then the set ones. */
+#define DEALT_LANE(mask, lane)                                                         \
+    ((u64)(lane) << 8 * ((mask) >> (lane)&1 ? 8 - __builtin_popcount((mask) >> (lane)) \
+                                            : __builtin_popcount(~(mask) & ((1 << (lane)) - 1))))
+#define ORDERS_1(m)                                                                                \
+    DEALT_LANE(m, 1) | DEALT_LANE(m, 2) | DEALT_LANE(m, 3) | DEALT_LANE(m, 4) | DEALT_LANE(m, 5) | \
+        DEALT_LANE(m, 6) | DEALT_LANE(m, 7)
+#define ORDERS_4(m) ORDERS_1(m), ORDERS_1(m + 1), ORDERS_1(m + 2), ORDERS_1(m + 3)
+#define ORDERS_16(m) ORDERS_4(m), ORDERS_4(m + 4), ORDERS_4(m + 8), ORDERS_4(m + 12)
+#define ORDERS_64(m) ORDERS_16(m), ORDERS_16(m + 16), ORDERS_16(m + 32), ORDERS_16(m + 48)
+static const u64 deal_orders[256] = {ORDERS_64(0), ORDERS_64(64), ORDERS_64(128), ORDERS_64(192)};
+
+INLINE __m128i deal_order(unsigned mask) {
+    return _mm_loadl_epi64((const void *)&deal_orders[mask]);
+}
+
+INLINE int deal_keys(key *left, key *right, const key *source, key pivot, int live) {
+    /* AVX2 moves a 64-bit key as two lanes of 32 bits. */
+    enum { LANES_PER_KEY = 8 / DEAL_KEYS };
+    unsigned above = (1U << live * LANES_PER_KEY) - 1;
+#if VECTOR_BYTES == 64
+    __m512i keys = _mm512_loadu_si512(source);
+    above &= _mm512_cmpgt_epi64_mask(keys, _mm512_set1_epi64(pivot));
+    __m512i dealt = _mm512_permutexvar_epi64(_mm512_cvtepu8_epi64(deal_order(above)), keys);
+#elif KEY_BITS == 16
+    __m128i keys = _mm_loadu_si128((const void *)source);
+    above &= _mm_movemask_epi8(
+        _mm_packs_epi16(_mm_cmpgt_epi16(keys, _mm_set1_epi16(pivot)), _mm_setzero_si128()));
+    __m128i even = _mm_add_epi8(deal_order(above), deal_order(above));
+    __m128i dealt =
+        _mm_shuffle_epi8(keys, _mm_unpacklo_epi8(even, _mm_add_epi8(even, _mm_set1_epi8(1))));
+#else
+    key_vector keys = load_keys(source);
+    above &= _mm256_movemask_ps((__m256)(keys > pivot));
+    __m256i dealt =
+        _mm256_permutevar8x32_epi32((__m256i)keys, _mm256_cvtepu8_epi32(deal_order(above)));
+#endif
+    memcpy(left, &dealt, sizeof dealt);
+    memcpy(right - DEAL_KEYS, &dealt, sizeof dealt);
+    return __builtin_popcount(above) / LANES_PER_KEY;
+}
+
+#else
+#define DEAL_KEYS 1
+#endif
+
+INLINE int deal_key(key *left, key *right, key value, key pivot) {
+    *left = right[-1] = value;
+    return value > pivot;
+}
+
+#endif
