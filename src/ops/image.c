@@ -1,9 +1,8 @@
 /* Image ops. Backends see N x H x W x C with packed rows, and never f16. */
+#include "src/core/image.h"
 #include "src/graph/call.h"
 #include <inttypes.h>
 #include <kiln/image.h>
-
-enum { BATCH, HEIGHT, WIDTH, CHANNELS };
 
 /* How the caller saw an image, and so how the result is returned. */
 typedef struct image_form {
@@ -54,6 +53,11 @@ static kiln_status add_image_node(call *self, op_id op, image_form form, const l
     return call_require(self, operands, form.dtype, 0);
 }
 
+/* Then linear weights are all 0, and copying is faster and keeps every bit of a 64-bit integer. */
+static bool samples_whole_pixels(int64_t from, int64_t to, kiln_origin origin) {
+    return to > 0 && from % to == 0 && (origin == KILN_ORIGIN_CORNER || from / to % 2 == 1);
+}
+
 static kiln_status build_resize(call *self, array_view *image, int64_t height, int64_t width,
                                 kiln_interpolation method, kiln_origin origin) {
     if ((unsigned)method > KILN_NEAREST)
@@ -71,6 +75,9 @@ static kiln_status build_resize(call *self, array_view *image, int64_t height, i
     TRY(check_size(&shape));
     if (layout_count(&image->layout) == 0 && layout_count(&shape) > 0)
         return FAIL(KILN_ERROR_SHAPE, "the image is empty");
+    if (samples_whole_pixels(image->layout.shape[HEIGHT], height, origin) &&
+        samples_whole_pixels(image->layout.shape[WIDTH], width, origin))
+        method = KILN_NEAREST;
     return add_image_node(self, OP_resize, form, &shape, 1, image,
                           (op_parameters){.resize = {method, origin}},
                           method == KILN_LINEAR ? 8 : 0);

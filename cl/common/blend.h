@@ -1,0 +1,16 @@
+/* Template: linear interpolation in the type REAL, which is f32, f64 or an OpenCL vector of one.
+ * BLEND(name) names the functions, and MULTIPLY_ADD(a, b, c) may round once or twice. */
+
+/* For integer pixels. Equal neighbours give exactly their value. */
+INLINE REAL BLEND(finite)(REAL first, REAL second, REAL weight) {
+    return MULTIPLY_ADD(weight, second - first, first);
+}
+
+/* For float pixels, with 0 <= weight < 1. A neighbour of weight 0 has no effect. Where the
+ * difference is not finite, the weighted sum keeps an infinity and does not overflow. */
+INLINE REAL BLEND(any)(REAL first, REAL second, REAL weight) {
+    REAL near = BLEND(finite)(first, second, weight);
+    REAL apart = MULTIPLY_ADD(weight, second, (1 - weight) * first);
+    REAL blended = MAGNITUDE(near) < (REAL)INFINITY ? near : apart;
+    return weight == 0 ? first : blended;
+}

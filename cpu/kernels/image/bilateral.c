@@ -1,0 +1,41 @@
+/* The exact bilateral filter on planar rows, with a pixel in each lane. A result is its centre plus
+ * the weighted mean of the differences from it, so a flat area keeps its value exactly. The power
+ * of two in a weight is within 2 ulps, and its exponent within a few. */
+#include "cpu/kernels/image/intrinsics.h"
+#include "cpu/kernels/image/kernels.h"
+
+/* (2^x - 1) / x on [-1/2, 1/2], highest power first. The first is a minimax fit that gives 2^x to
+ * 9.2e-8, and the second an interpolation at Chebyshev nodes that gives it to 2e-17. */
+static const f32 power_series_f32[] = {0.0013264737F, 0.009671516F, 0.055507336F, 0.24022242F,
+                                       0.693147F};
+static const f64 power_series_f64[] = {
+    4.4549605981773627e-10, 7.072585949269223e-09, 1.0178062445845836e-07, 1.321544258792169e-06,
+    1.5252733829836118e-05, 0.0001540353044173605, 0.0013333558146416936,  0.009618129107606888,
+    0.0555041086648216,     0.24022650695910097,   0.6931471805599453};
+
+/* Independent chains that hide the latency of the polynomial. */
+enum { MOST_VECTORS = 4 };
+
+#define UNROLLED _Pragma("GCC unroll 16")
+#define EACH_VECTOR UNROLLED for (int v = 0; v < vectors; v++)
+
+/* Makes the usual channel counts constants. */
+#define WITH_CHANNELS(count, function, ...)       \
+    switch (count) {                              \
+    case 1: function(__VA_ARGS__, 1); break;      \
+    case 2: function(__VA_ARGS__, 2); break;      \
+    case 3: function(__VA_ARGS__, 3); break;      \
+    case 4: function(__VA_ARGS__, 4); break;      \
+    default: function(__VA_ARGS__, count); break; \
+    }
+
+#define T f32
+#include "cpu/kernels/image/bilateral_of_type.h"
+#undef T
+#define T f64
+#include "cpu/kernels/image/bilateral_of_type.h"
+
+const bilateral_table ISA_SYMBOL(image_bilateral) = {{
+    [KILN_F32] = {split_f32, weigh_f32, weigh_both_f32, finish_f32},
+    [KILN_F64] = {split_f64, weigh_f64, weigh_both_f64, finish_f64},
+}};

@@ -1,3 +1,0 @@
-#include "host/opencl/device.h"
-
-const implementation opencl_bilateral_implementations[] = {{0}};

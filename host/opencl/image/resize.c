@@ -1,0 +1,27 @@
+/* Launches resizes. */
+#include "host/opencl/image/tiles.h"
+
+static kiln_dtype bits_of(kiln_dtype dtype) {
+    int64_t size = dtype_size(dtype);
+    return size == 1 ? KILN_U8 : size == 2 ? KILN_U16 : size == 4 ? KILN_U32 : KILN_U64;
+}
+
+static kiln_status run_stepped(device *target, const task *work_item) {
+    const operand *output = work_item->outputs;
+    bool linear = work_item->parameters->resize.method == KILN_LINEAR;
+    kiln_dtype pixels = linear ? output->dtype : bits_of(output->dtype);
+    int64_t lanes = image_lanes(target, linear ? pixels : KILN_F32);
+    /* An item's rows repay the divisions that locate it. */
+    tile_shape shape = lanes > 1 ? (tile_shape){lanes, 16, 1, 1} : (tile_shape){1, 8, 128, 2};
+    image_launch self;
+    image_launch_init(&self, target, work_item, pixels, image_row_elements(output), shape);
+    define_integer(&self.definitions, "LINEAR", linear);
+    sampler down = resize_sampler(work_item, HEIGHT), across = resize_sampler(work_item, WIDTH);
+    return image_launch_start(&self, "cl/image/resize.cl", "resize",
+                              ARGUMENTS(IMAGE_ARGUMENTS(self), ARGUMENT(down), ARGUMENT(across)));
+}
+
+const implementation opencl_resize_implementations[] = {
+    {OP_resize, "stepped", NULL, run_stepped},
+    {0},
+};

@@ -1,0 +1,178 @@
+#include "tests/cases/image_reference.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct picture {
+    int64_t height, width, channels;
+    int height_axis;
+    char border; /* the first letter of its name */
+    long double *values;
+} picture;
+
+static picture form_of(const tensor *image) {
+    int axis = image->rank == 4;
+    return (picture){image->shape[axis], image->shape[axis + 1],
+                     image->rank == 2 ? 1 : image->shape[axis + 2], .height_axis = axis};
+}
+
+static picture picture_of(const tensor *image, const char *border) {
+    picture self = form_of(image);
+    self.border = border[0];
+    self.values = calloc(image->count + 1, sizeof *self.values);
+    if (!self.values) abort();
+    for (int64_t i = 0; i < image->count; i++) self.values[i] = tensor_real(image, i);
+    return self;
+}
+
+typedef struct spot {
+    int64_t image, y, x, channel;
+} spot;
+
+static spot spot_of(const picture *frame, int64_t index) {
+    int64_t pixel = index / frame->channels, row = pixel / frame->width;
+    return (spot){row / frame->height, row % frame->height, pixel % frame->width,
+                  index % frame->channels};
+}
+
+/* Folds a position back over one edge at a time. */
+static int64_t fold(int64_t at, int64_t size, char border) {
+    while (at < 0 || at >= size) {
+        if (border == 'e' || size == 1) return at < 0 ? 0 : size - 1;
+        if (border == 'w') at += at < 0 ? size : -size;
+        if (border == 'm') at = at < 0 ? -at : 2 * (size - 1) - at;
+        if (border == 's') at = at < 0 ? -1 - at : 2 * size - 1 - at;
+    }
+    return at;
+}
+
+static long double value_at(const picture *self, spot at, int64_t y, int64_t x) {
+    if (self->border == 'z' && (y < 0 || x < 0 || y >= self->height || x >= self->width)) return 0;
+    int64_t row = at.image * self->height + fold(y, self->height, self->border);
+    return self->values[(row * self->width + fold(x, self->width, self->border)) * self->channels +
+                        at.channel];
+}
+
+static kiln_dtype working_type(kiln_dtype dtype) {
+    unsigned single = TYPE(I8) | TYPE(U8) | TYPE(I16) | TYPE(U16) | TYPE(F16) | TYPE(F32);
+    return type_in(dtype, single) ? KILN_F32 : KILN_F64;
+}
+
+/* The result may be off by the working type's epsilon times `error`, before it is rounded. */
+static void expect(expectation *self, int64_t index, long double value, long double error) {
+    kiln_dtype dtype = self->form.dtype, working = working_type(dtype);
+    error = error * type_ulp(working, 1) + 4 * type_ulp(working, 0);
+    if (type_in(dtype, FLOAT_TYPES)) {
+        self->values[index] = value;
+        self->tolerances[index] = isfinite(value) ? error + type_ulp(dtype, value) : 0;
+        return;
+    }
+    long double lowest = type_lowest(dtype), highest = type_highest(dtype);
+    long double low = fminl(fmaxl(rintl(value - error), lowest), highest);
+    long double high = fminl(fmaxl(rintl(value + error), lowest), highest);
+    self->values[index] = low + (high - low) / 2;
+    self->tolerances[index] = high - creall(self->values[index]);
+}
+
+/* The position of output i, in parts of 2 * to. */
+static int64_t position(int64_t i, int64_t from, int64_t to, bool centre, bool linear) {
+    int64_t parts = (2 * i + centre) * from - (centre && linear ? to : 0);
+    if (!linear) return parts - parts % (2 * to);
+    return parts < 0 ? 0 : parts > 2 * to * (from - 1) ? 2 * to * (from - 1) : parts;
+}
+
+expectation resize_reference(const op_case *row, const tensor *input) {
+    picture source = picture_of(input, "edge");
+    tensor result = *input;
+    int64_t height = result.shape[source.height_axis] = (int64_t)case_number(row, "height");
+    int64_t width = result.shape[source.height_axis + 1] = (int64_t)case_number(row, "width");
+    bool centre = case_has(row, "origin", "centre"), linear = case_has(row, "method", "linear");
+    expectation expected = expectation_create(input->dtype, input->rank, result.shape);
+    picture frame = form_of(&result);
+    for (int64_t index = 0; index < expected.form.count; index++) {
+        spot at = spot_of(&frame, index);
+        int64_t y = position(at.y, source.height, height, centre, linear), down = y % (2 * height);
+        int64_t x = position(at.x, source.width, width, centre, linear), across = x % (2 * width);
+        long double sum = 0, largest = 0;
+        for (int i = 0; i <= (down > 0); i++) {
+            for (int j = 0; j <= (across > 0); j++) {
+                long double value =
+                    value_at(&source, at, y / (2 * height) + i, x / (2 * width) + j);
+                sum += value * ((long double)(i ? down : 2 * height - down) / (2 * height)) *
+                       ((long double)(j ? across : 2 * width - across) / (2 * width));
+                largest = fmaxl(largest, fabsl(value));
+            }
+        }
+        if (linear)
+            expect(&expected, index, sum, 4 * largest);
+        else
+            expected.values[index] = sum;
+    }
+    free(source.values);
+    return expected;
+}
+
+expectation filter_reference(const op_case *row, const tensor *inputs) {
+    picture source = picture_of(inputs, case_text(row, "border"));
+    picture taps = picture_of(&inputs[1], "zero");
+    int64_t direction = strcmp(row->op, "convolve") == 0 ? -1 : 1;
+    expectation expected = expectation_create(inputs->dtype, inputs->rank, inputs->shape);
+    for (int64_t index = 0; index < expected.form.count; index++) {
+        spot at = spot_of(&source, index);
+        long double sum = 0, magnitude = 0;
+        for (int64_t i = 0; i < taps.height; i++) {
+            for (int64_t j = 0; j < taps.width; j++) {
+                long double term = taps.values[i * taps.width + j] *
+                                   value_at(&source, at, at.y + direction * (i - taps.height / 2),
+                                            at.x + direction * (j - taps.width / 2));
+                sum += term;
+                magnitude += fabsl(term);
+            }
+        }
+        expect(&expected, index, sum, 8 * magnitude);
+    }
+    free(source.values);
+    free(taps.values);
+    return expected;
+}
+
+/* A pixel that is not finite, or beside one that is not, has no weight. */
+static long double exponent_of(const picture *source, spot at, int64_t i, int64_t j,
+                               long double space, long double range) {
+    long double exponent = (long double)(i * i + j * j) / (2 * space * space);
+    for (at.channel = 0; at.channel < source->channels; at.channel++) {
+        long double apart =
+            value_at(source, at, at.y + i, at.x + j) - value_at(source, at, at.y, at.x);
+        exponent += apart * apart / (2 * range * range);
+    }
+    return i == 0 && j == 0 ? 0 : isnan(exponent) ? INFINITY : exponent;
+}
+
+expectation bilateral_reference(const op_case *row, const tensor *input) {
+    picture source = picture_of(input, case_text(row, "border"));
+    int64_t radius = (int64_t)case_number(row, "radius");
+    long double space = case_number(row, "sigma_space"), range = case_number(row, "sigma_range");
+    /* Smaller weights may count as 0. */
+    long double negligible = working_type(input->dtype) == KILN_F32 ? 69 : 665;
+    expectation expected = expectation_create(input->dtype, input->rank, input->shape);
+    for (int64_t index = 0; index < expected.form.count; index++) {
+        spot at = spot_of(&source, index);
+        long double sum = 0, weights = 0, error = 0, centre = source.values[index];
+        for (int64_t i = -radius; i <= radius; i++) {
+            for (int64_t j = -radius; j <= radius; j++) {
+                long double exponent = exponent_of(&source, at, i, j, space, range);
+                long double weight = exp(-(double)exponent),
+                            value = value_at(&source, at, at.y + i, at.x + j);
+                sum += isfinite(value) ? weight * value : NAN;
+                weights += weight;
+                if (weight > 0)
+                    error += weight * (fabsl(value) + fabsl(centre)) *
+                             (exponent > negligible ? 0x1p53L : 8 + 4 * exponent);
+            }
+        }
+        expect(&expected, index, sum / weights, error / weights);
+    }
+    free(source.values);
+    return expected;
+}
