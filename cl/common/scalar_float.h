@@ -23,11 +23,9 @@ INLINE u8 TYPED(isinf)(T x) { return TYPED(abs)(x) == (T)INFINITY; }
 
 /* clang-format off */
 LIBRARY_1(floor) LIBRARY_1(ceil) LIBRARY_1(trunc) LIBRARY_1(sqrt) LIBRARY_1(cbrt)
-LIBRARY_1(exp) LIBRARY_1(exp2) LIBRARY_1(expm1)
-LIBRARY_1(log) LIBRARY_1(log2) LIBRARY_1(log10) LIBRARY_1(log1p)
+LIBRARY_1(exp2) LIBRARY_1(expm1) LIBRARY_1(log) LIBRARY_1(log2) LIBRARY_1(log10)
 LIBRARY_1(sin) LIBRARY_1(cos) LIBRARY_1(tan) LIBRARY_1(asin) LIBRARY_1(acos) LIBRARY_1(atan)
-LIBRARY_1(sinh) LIBRARY_1(cosh) LIBRARY_1(tanh) LIBRARY_1(asinh) LIBRARY_1(acosh) LIBRARY_1(atanh)
-LIBRARY_1(erf) LIBRARY_1(erfc) LIBRARY_1(lgamma)
+LIBRARY_1(tanh) LIBRARY_1(asinh) LIBRARY_1(acosh) LIBRARY_1(atanh) LIBRARY_1(erf) LIBRARY_1(erfc)
 LIBRARY_2(pow) LIBRARY_2(atan2) LIBRARY_2(hypot) LIBRARY_2(copysign) LIBRARY_2(nextafter)
 
 #ifdef __OPENCL_VERSION__
@@ -36,12 +34,36 @@ LIBRARY_1(rsqrt)
 INLINE T TYPED(rsqrt)(T x) { return 1 / TYPED(sqrt)(x); }
 #endif
 
-/* PoCL loses the sign of a result that underflows. It is negative where floor(x) is odd. */
-INLINE T TYPED(tgamma)(T x) {
-    T result = MATHS(tgamma)(x), halved = TYPED(floor)(x) / 2;
-    return result != 0 ? result : halved == TYPED(floor)(halved) ? 0 : -(T)0;
+#if TRAIT(BITS) == 32
+LIBRARY_1(exp) LIBRARY_1(sinh) LIBRARY_1(cosh)
+#else
+/* PoCL's give infinity or NaN just short of overflow. */
+INLINE bool is_near_overflow(T x) { return x > 709.78; }
+INLINE T scaled_exp(T x, T factor) { return exp(x - 2) * (7.38905609893065 * factor); }
+INLINE T exp_f64(T x) { return is_near_overflow(x) ? scaled_exp(x, 1) : exp(x); }
+INLINE T cosh_f64(T x) { return is_near_overflow(fabs(x)) ? scaled_exp(fabs(x), 0.5) : cosh(x); }
+INLINE T sinh_f64(T x) {
+    return is_near_overflow(fabs(x)) ? scaled_exp(fabs(x), copysign(0.5, x)) : sinh(x);
 }
+#endif
+
+/* PoCL loses the sign of the smallest subnormal. */
+INLINE T TYPED(log1p)(T x) { return TYPED(copysign)(MATHS(log1p)(x), x); }
 /* clang-format on */
+
+/* PoCL's is wrong near overflow and underflow, so the recurrence moves the argument away from them.
+ * It also loses the sign of a zero, which is negative where floor(x) is odd. */
+INLINE T TYPED(tgamma)(T x) {
+    int steps = x > 171 ? -1 : x < (TRAIT(BITS) == 32 ? -30 : -164) ? 16 : 0;
+    T result = MATHS(tgamma)(steps ? x + (T)steps : x);
+    if (steps <= 0) return steps ? result * (x - 1) : result;
+    T product = x, halved = TYPED(floor)(x) / 2;
+    for (int i = 1; i < steps; i++) product *= x + (T)i;
+    return TYPED(copysign)(result / product, halved == TYPED(floor)(halved) ? 1 : -1);
+}
+
+/* PoCL's overflows too early. This far out, Stirling's first term is exact enough. */
+INLINE T TYPED(lgamma)(T x) { return x > 0x1p100F ? x * (TYPED(log)(x) - 1) : MATHS(lgamma)(x); }
 
 INLINE T TYPED(mod_from_rem)(T remainder, T b) {
     if (remainder == 0) return TYPED(copysign)(0, b);

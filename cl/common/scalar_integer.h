@@ -12,10 +12,13 @@ INLINE T TYPED(sub)(T a, T b) { return (T)((WRAPPING)a - (WRAPPING)b); }
 INLINE T TYPED(mul)(T a, T b) { return (T)((WRAPPING)a * (WRAPPING)b); }
 INLINE T TYPED(neg)(T x) { return TYPED(sub)(0, x); }
 
+/* All ones if x is negative, else 0. A u8 in its place would make vector loops change width. */
+INLINE T TYPED(sign_mask)(T x) { return T_IS_SIGNED ? (T)(x >> (TRAIT(BITS) - 1)) : 0; }
+
 INLINE u8 TYPED(signbit)(T x) { return TYPED(less)(x, 0); }
 INLINE u8 TYPED(isinf)(T x) { return TYPED(isnan)(x); }
-INLINE T TYPED(abs)(T x) { return TYPED(signbit)(x) ? TYPED(neg)(x) : x; }
-INLINE T TYPED(sign)(T x) { return (T)((x > 0) - TYPED(signbit)(x)); }
+INLINE T TYPED(abs)(T x) { return TYPED(sign_mask)(x) ? TYPED(neg)(x) : x; }
+INLINE T TYPED(sign)(T x) { return x > 0 ? 1 : TYPED(sign_mask)(x); }
 
 INLINE T TYPED(floor)(T x) { return x; }
 INLINE T TYPED(ceil)(T x) { return x; }
@@ -32,8 +35,7 @@ INLINE T TYPED(rem_from_quotient)(T a, T b, T quotient) {
     return b == 0 ? 0 : TYPED(sub)(a, TYPED(mul)(quotient, b));
 }
 INLINE T TYPED(mod_from_rem)(T remainder, T b) {
-    bool opposed = remainder != 0 && TYPED(signbit)(remainder) != TYPED(signbit)(b);
-    return opposed ? TYPED(add)(remainder, b) : remainder;
+    return remainder == 0 ? 0 : TYPED(add)(remainder, b & TYPED(sign_mask)(remainder ^ b));
 }
 INLINE T TYPED(rem)(T a, T b) { return TYPED(rem_from_quotient)(a, b, TYPED(div)(a, b)); }
 INLINE T TYPED(mod)(T a, T b) { return TYPED(mod_from_rem)(TYPED(rem)(a, b), b); }
@@ -57,7 +59,7 @@ INLINE T TYPED(bitwise_left_shift)(T a, T b) {
     return (WRAPPING)b < TRAIT(BITS) ? (T)((WRAPPING)a << b) : 0;
 }
 INLINE T TYPED(bitwise_right_shift)(T a, T b) {
-    return (WRAPPING)b < TRAIT(BITS) ? (T)(a >> b) : (T)-TYPED(signbit)(a);
+    return (WRAPPING)b < TRAIT(BITS) ? (T)(a >> b) : TYPED(sign_mask)(a);
 }
 
 #undef WRAPPING

@@ -46,14 +46,14 @@ INLINE u64 long_quotient(u64 a, u64 b) {
 #define TEMPLATE "cpu/kernels/maths/quotient.h"
 #include "src/core/each_type.h"
 
-#define LOOPS(type)                                                                      \
-    MAP_LOOP(div_loop_##type, type, type, type, quotient_##type(a[i], b[i]))             \
-    MAP_LOOP(rem_loop_##type, type, type, type, remainder_##type(a[i], b[i]))            \
-    MAP_LOOP(mod_loop_##type, type, type, type,                                          \
+#define LOOPS(type)                                                           \
+    MAP_LOOP(div_loop_##type, type, type, type, quotient_##type(a[i], b[i]))  \
+    MAP_LOOP(rem_loop_##type, type, type, type, remainder_##type(a[i], b[i])) \
+    MAP_LOOP(mod_loop_##type, type, type, type,                               \
              mod_from_rem_##type(remainder_##type(a[i], b[i]), b[i]))
 EACH_DIVIDED_TYPE(LOOPS)
 
-#define ENTRIES(type)                                                                     \
+#define ENTRIES(type)                                                                       \
     {OP_div, DTYPE_##type, 0, div_loop_##type}, {OP_rem, DTYPE_##type, 0, rem_loop_##type}, \
         {OP_mod, DTYPE_##type, 0, mod_loop_##type},
 static const map_entry entries[] = {EACH_DIVIDED_TYPE(ENTRIES){0}};

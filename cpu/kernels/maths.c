@@ -1,7 +1,7 @@
 /* The list of the vector maths kernels in maths/. */
 #include "cpu/kernels/maths/functions.h"
 
-#define ENTRIES(name, operands)                          \
+#define ENTRIES(name, operands)                           \
     {OP_##name, KILN_F32, 0, MATHS_KERNEL(name##_, f32)}, \
         {OP_##name, KILN_F64, 0, MATHS_KERNEL(name##_, f64)},
 

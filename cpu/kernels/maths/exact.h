@@ -77,7 +77,8 @@ INLINE vector vector_fma(vector a, vector b, vector c) {
     words rounded_out = (words)((low.low < 0) ^ (low.high < 0)) & inexact;
     vector result = sum.high + (vector)(((words)low.high - rounded_out) | inexact);
     mask trivial = (a == 0) | (b == 0);
-    mask sound = trivial | (is_finite(result) & is_finite(low.low) & (magnitude(product.high) > least_exact));
+    mask sound = trivial |
+                 (is_finite(result) & is_finite(low.low) & (magnitude(product.high) > least_exact));
     result = choose(trivial, product.high + c, result);
     if (any(~sound))
         for (int i = 0; i < LANES(T); i++) result[i] = TRAIT(MATHS)(fma)(a[i], b[i], c[i]);

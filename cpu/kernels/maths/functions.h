@@ -23,7 +23,7 @@
 /* MATHS_KERNEL(exp_, f32) is exp_f32_avx2, say. */
 #define MATHS_KERNEL(prefix, type) JOIN(JOIN(prefix, type), JOIN(_, ISA))
 
-#define DECLARE_KERNELS(name, operands)                                                     \
+#define DECLARE_KERNELS(name, operands)                                                         \
     void MATHS_KERNEL(name##_, f32)(int64_t, void *, const void *, const void *, const void *); \
     void MATHS_KERNEL(name##_, f64)(int64_t, void *, const void *, const void *, const void *);
 EACH_VECTOR_FUNCTION(DECLARE_KERNELS)

@@ -4,7 +4,8 @@
  * of x. Every factor is exact, so factorials are too as long as T can hold them. From there on,
  * Stirling's series. Negative arguments reflect: gamma(-x) = -pi / (x sin(pi x) gamma(x)).
  *
- * Errors: tgamma 10 ulps; lgamma 6 ulps, or 6 ulps of 1 where x is negative and the result small. */
+ * Errors: tgamma 10 ulps; lgamma 6 ulps, or 6 ulps of 1 where x is negative and the result small.
+ */
 #ifndef CPU_KERNELS_MATHS_GAMMA_H
 #define CPU_KERNELS_MATHS_GAMMA_H
 
@@ -31,7 +32,8 @@ INLINE vector stirling_rest(vector x) {
 INLINE vector falling_product(vector x) {
     vector product = SPLAT(1);
     for (; any(x > 2); x -= 4)
-        product *= at_least(x - 1, 1) * at_least(x - 2, 1) * (at_least(x - 3, 1) * at_least(x - 4, 1));
+        product *=
+            at_least(x - 1, 1) * at_least(x - 2, 1) * (at_least(x - 3, 1) * at_least(x - 4, 1));
     return product;
 }
 
@@ -47,7 +49,8 @@ INLINE decomposed stirling_gamma(vector x) {
     vector factor = x - (T)0.5;
     pair product = exact_product(factor, logarithm.high - 1);
     pair sum = ordered_sum(product.high, stirling_rest(x));
-    return exp_of_pair((pair){sum.high, MULTIPLY_ADD(factor, logarithm.low, product.low) + sum.low});
+    return exp_of_pair(
+        (pair){sum.high, MULTIPLY_ADD(factor, logarithm.low, product.low) + sum.low});
 }
 
 INLINE vector vector_tgamma(vector x) {

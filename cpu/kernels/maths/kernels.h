@@ -26,13 +26,13 @@ static void run_tail(map_kernel kernel, int64_t done, int64_t count, T *out,
 #define OPERANDS_2 OPERANDS_1, TYPED(load)((const T *)b + i)
 #define OPERANDS_3 OPERANDS_2, TYPED(load)((const T *)c + i)
 
-#define DEFINE_KERNEL(name, operands)                                                          \
-    void MATHS_KERNEL(name##_, T)(int64_t count, void *out, const void *a, const void *b,      \
-                                  const void *c) {                                             \
-        int64_t i = 0;                                                                         \
-        for (; i + LANES(T) <= count; i += LANES(T))                                           \
-            TYPED(store)((T *)out + i, vector_##name(OPERANDS_##operands));                    \
-        if (i < count)                                                                         \
+#define DEFINE_KERNEL(name, operands)                                                            \
+    void MATHS_KERNEL(name##_, T)(int64_t count, void *out, const void *a, const void *b,        \
+                                  const void *c) {                                               \
+        int64_t i = 0;                                                                           \
+        for (; i + LANES(T) <= count; i += LANES(T))                                             \
+            TYPED(store)((T *)out + i, vector_##name(OPERANDS_##operands));                      \
+        if (i < count)                                                                           \
             run_tail(MATHS_KERNEL(name##_, T), i, count, out, (const T *[]){a, b, c}, operands); \
     }
 EACH_VECTOR_FUNCTION(DEFINE_KERNEL)

@@ -196,7 +196,6 @@ INLINE vector alternate_terms(vector square, const T *terms, int count, int firs
 /* The even and the odd terms are separate chains, which halves the latency. */
 #define EVEN_TERMS(square, name) alternate_terms(square, TYPED(name), COUNT_OF(TYPED(name)), 0)
 #define ODD_TERMS(square, name) alternate_terms(square, TYPED(name), COUNT_OF(TYPED(name)), 1)
-#define POLYNOMIAL(x, name) \
-    MULTIPLY_ADD(ODD_TERMS((x) * (x), name), x, EVEN_TERMS((x) * (x), name))
+#define POLYNOMIAL(x, name) MULTIPLY_ADD(ODD_TERMS((x) * (x), name), x, EVEN_TERMS((x) * (x), name))
 
 #endif

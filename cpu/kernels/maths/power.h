@@ -9,7 +9,8 @@
 INLINE vector finish_pow(vector result, vector x, vector y) {
     vector size = magnitude(x);
     mask integral = vector_floor(y) == y;
-    result = CHOOSE((size == 0) | (size == INFINITE), CHOOSE((size == 0) ^ (y > 0), INFINITE, 0), result);
+    result = CHOOSE((size == 0) | (size == INFINITE), CHOOSE((size == 0) ^ (y > 0), INFINITE, 0),
+                    result);
     result = CHOOSE(size == 1, 1, result);
     result = flip_sign(result, sign_of(x) & (words)(integral & is_odd(y)));
     mask undefined = ((x < 0) & (x > -INFINITE) & ~integral) | ~(magnitude(y) >= 0);

@@ -4,16 +4,16 @@
 
 /* Means nothing if b is zero. */
 INLINE T TYPED(unchecked_quotient)(T a, T b) {
-    T divisor = (T)(b | (b == 0));
 #if TRAIT(BITS) <= 16
-    return (T)(i32)((f32)a / (f32)divisor);
+    return (T)(i32)((f32)a / (f32)(T)(b == 0 ? 1 : b));
 #elif TRAIT(BITS) == 32
     /* The lowest value over -1 would not convert back. */
     bool negates = T_IS_SIGNED && b == (T)-1;
-    return (T)((f64)(negates ? TYPED(neg)(a) : a) / (f64)(negates ? 1 : divisor));
+    return (T)((f64)(negates ? TYPED(neg)(a) : a) / (f64)(negates || b == 0 ? 1 : b));
 #else
-    T size = (T)long_quotient((u64)TYPED(abs)(a), (u64)TYPED(abs)(divisor));
-    return TYPED(signbit)(a ^ b) ? TYPED(neg)(size) : size;
+    T size = (T)long_quotient((u64)TYPED(abs)(a), (u64)TYPED(abs)(b));
+    T flip = TYPED(sign_mask)(a ^ b);
+    return TYPED(sub)(size ^ flip, flip);
 #endif
 }
 

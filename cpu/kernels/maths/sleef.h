@@ -8,13 +8,17 @@
 /* These are its deterministic variants. The usual ones pick a method for the whole vector, so that
  * a lane's result depends on its neighbours. */
 #if defined(__AVX512F__)
-#define SLEEF(name, ulps) BY_TYPE(Sleef_finz_##name##f16_##ulps##avx512f, Sleef_finz_##name##d8_##ulps##avx512f)
+#define SLEEF(name, ulps) \
+    BY_TYPE(Sleef_finz_##name##f16_##ulps##avx512f, Sleef_finz_##name##d8_##ulps##avx512f)
 #elif defined(__AVX2__)
-#define SLEEF(name, ulps) BY_TYPE(Sleef_finz_##name##f8_##ulps##avx2, Sleef_finz_##name##d4_##ulps##avx2)
+#define SLEEF(name, ulps) \
+    BY_TYPE(Sleef_finz_##name##f8_##ulps##avx2, Sleef_finz_##name##d4_##ulps##avx2)
 #elif defined(__x86_64__)
-#define SLEEF(name, ulps) BY_TYPE(Sleef_cinz_##name##f4_##ulps##sse2, Sleef_cinz_##name##d2_##ulps##sse2)
+#define SLEEF(name, ulps) \
+    BY_TYPE(Sleef_cinz_##name##f4_##ulps##sse2, Sleef_cinz_##name##d2_##ulps##sse2)
 #else
-#define SLEEF(name, ulps) BY_TYPE(Sleef_finz_##name##f4_##ulps##advsimd, Sleef_finz_##name##d2_##ulps##advsimd)
+#define SLEEF(name, ulps) \
+    BY_TYPE(Sleef_finz_##name##f4_##ulps##advsimd, Sleef_finz_##name##d2_##ulps##advsimd)
 #endif
 
 #endif

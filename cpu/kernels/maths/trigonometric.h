@@ -52,12 +52,12 @@ INLINE vector moderate_tan(vector x) {
                      sign_of(x));
 }
 
-#define DEFINE_PERIODIC(name)                                                        \
-    INLINE vector vector_##name(vector x) {                                          \
-        if (!HAS_FUSED_MULTIPLY_ADD) return SLEEF(name, u35)(x);                     \
-        mask huge = magnitude(x) > HUGE_ANGLE;                                       \
-        if (__builtin_expect(!any(huge), 1)) return moderate_##name(x);              \
-        return choose(huge, SLEEF(name, u35)(x), moderate_##name(x));                \
+#define DEFINE_PERIODIC(name)                                           \
+    INLINE vector vector_##name(vector x) {                             \
+        if (!HAS_FUSED_MULTIPLY_ADD) return SLEEF(name, u35)(x);        \
+        mask huge = magnitude(x) > HUGE_ANGLE;                          \
+        if (__builtin_expect(!any(huge), 1)) return moderate_##name(x); \
+        return choose(huge, SLEEF(name, u35)(x), moderate_##name(x));   \
     }
 DEFINE_PERIODIC(sin)
 DEFINE_PERIODIC(cos)
