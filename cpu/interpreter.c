@@ -1,6 +1,8 @@
 #include "cpu/interpreter.h"
 
-enum { CACHE_LINE = 64 };
+/* While a tile is being computed nothing loads, so the hardware's prefetcher would fall idle. */
+enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 4096 };
+#define PREFETCHED_FROM (24 * MIB)
 
 int64_t widest_register(const program *code) {
     int64_t widest = 1;
@@ -43,6 +45,7 @@ void interpreter_init(interpreter *self, const cpu_device *cpu, const task *work
     self->cpu = cpu;
     self->program = code;
     self->space_bytes = 0;
+    self->prefetches = work_item->work.bytes >= PREFETCHED_FROM;
     tiling_init(&self->tiling, work_item, tile_elements);
     int64_t capacity = tiling_capacity(&self->tiling);
     for (int i = 0; i < code->instruction_count; i++)
@@ -78,7 +81,12 @@ static const void *load_input(frame *self, const tile *current, int index) {
     const interpreter *shared = self->shared;
     int64_t size = dtype_size(shared->program->types[index]);
     patch source = tile_patch(&shared->tiling, current, index);
-    if (patch_is_packed(source, current, size)) return source.data;
+    if (patch_is_packed(source, current, size)) {
+        int64_t bytes = shared->prefetches ? current->rows * current->columns * size : 0;
+        for (int64_t line = 0; line < bytes; line += CACHE_LINE)
+            __builtin_prefetch(source.data + PREFETCH_DISTANCE + line);
+        return source.data;
+    }
     char *buffer = self->space + shared->buffers[index];
     if (self->gathered[index].source == source.data &&
         self->gathered[index].rows == current->rows &&

@@ -11,6 +11,7 @@ typedef struct interpreter {
     const cpu_device *cpu;
     const program *program;
     tiling tiling;
+    bool prefetches;
     map_kernel kernels[MAX_INSTRUCTIONS];
     int64_t buffers[MAX_REGISTERS]; /* offsets into a worker's space */
     int64_t space_bytes;

@@ -11,9 +11,9 @@ static kiln_status allocate_scratch(const task *work_item, size_t bytes, void **
     if (running->scratch_count == MAX_SCRATCH_BLOCKS)
         return FAIL(KILN_ERROR_MEMORY, "too many scratch buffers");
     block **next = &running->scratch[running->scratch_count];
-    machine_lock(running->owner);
+    if (running->unlocked) machine_lock(running->owner);
     kiln_status status = memory_take(&running->owner->memory, running->device, bytes, next);
-    machine_unlock(running->owner);
+    if (running->unlocked) machine_unlock(running->owner);
     TRY(status);
     running->scratch_count++;
     *memory = (*next)->memory;
@@ -28,14 +28,14 @@ static kiln_status perform(machine *self, job *request, int index, const impleme
     request->device = index;
     request->scratch_count = 0;
     request->task.allocate_scratch = allocate_scratch;
-    machine_unlock(self);
+    request->unlocked = index != HOST || !work_is_brief(&request->task.work);
+    if (request->unlocked) machine_unlock(self);
     kiln_status status = target->methods->start(target, method, &request->task);
     *started = status == KILN_OK;
     if (*started && target->methods->wait) status = target->methods->wait(target);
-    machine_lock(self);
+    if (request->unlocked) machine_lock(self);
     while (request->scratch_count > 0)
         memory_give(&self->memory, index, request->scratch[--request->scratch_count]);
-    if (self->waiting > 0) pthread_cond_broadcast(&self->task_finished);
     return status;
 }
 

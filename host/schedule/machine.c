@@ -8,7 +8,6 @@
 
 void machine_init(machine *self) {
     fork_safe_lock_init(&self->lock);
-    pthread_cond_init(&self->task_finished, NULL);
     list_init(&self->memory.on_devices);
     self->pinned = AUTOMATIC;
 }
@@ -19,7 +18,6 @@ void machine_close(machine *self) {
         pool_trim(&self->memory.pools[i], 0);
         closing->methods->close(closing);
     }
-    if (!process_is_forked()) pthread_cond_destroy(&self->task_finished);
     fork_safe_lock_destroy(&self->lock);
 }
 
@@ -43,9 +41,9 @@ bool machine_uses(const machine *self, int index) {
 }
 
 void machine_wait(machine *self) {
-    self->waiting++;
-    pthread_cond_wait(&self->task_finished, &self->lock.mutex);
-    self->waiting--;
+    machine_unlock(self);
+    process_pause();
+    machine_lock(self);
 }
 
 static history *history_of(machine *self, int index, const task *work_item) {
@@ -98,7 +96,7 @@ static estimate estimate_on(machine *self, int index, const job *request) {
 
 static void choose_automatically(machine *self, const job *request, decision *choice) {
     const estimate *host = &choice->estimates[HOST];
-    choice->reason = REASON_SMALL;
+    choice->estimates[choice->estimate_count++] = estimate_on(self, HOST, request);
     if (host->run + host->transfer < SHORTEST_LAUNCH) return;
     choice->reason = REASON_NO_DRIVER_YET;
     if (self->discover && (self->host_seconds += host->run) < WORK_BEFORE_DISCOVERY) return;
@@ -112,18 +110,19 @@ static void choose_automatically(machine *self, const job *request, decision *ch
     placement_decide(choice);
 }
 
+static bool is_brief_on_host(const job *request) {
+    for (int i = 0; i < request->task.input_count; i++)
+        if (!storage_is_on(request->inputs[i], HOST)) return false;
+    return work_is_brief(&request->task.work);
+}
+
 kiln_status machine_place(machine *self, job *request, decision *choice) {
+    bool automatic = self->pinned == AUTOMATIC;
+    choice->device = automatic ? HOST : self->pinned;
+    choice->reason = automatic ? REASON_SMALL : REASON_PINNED;
     choice->missed = -1;
-    if (self->pinned == AUTOMATIC) {
-        choice->device = HOST;
-        choice->estimates[HOST] = estimate_on(self, HOST, request);
-        choice->estimate_count = 1;
-        choose_automatically(self, request, choice);
-    } else {
-        choice->device = self->pinned;
-        choice->reason = REASON_PINNED;
-        choice->estimate_count = 0;
-    }
+    choice->estimate_count = 0;
+    if (automatic && !is_brief_on_host(request)) choose_automatically(self, request, choice);
     const char *refusal;
     choice->method = ask(self, choice->device, request, &refusal);
     if (choice->method) return KILN_OK;

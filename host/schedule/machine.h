@@ -19,8 +19,6 @@ typedef struct history {
 typedef struct machine machine;
 struct machine {
     fork_safe_lock lock; /* of the whole context */
-    pthread_cond_t task_finished;
-    int waiting;
     int pinned; /* a device, or AUTOMATIC */
     const char *forced_implementation;
     logger log;
@@ -36,6 +34,7 @@ typedef struct job {
     int donor;         /* an input whose storage the one output takes over, or NO_DONOR */
     void *destination; /* caller memory to use for the one output, or NULL */
     machine *owner;
+    bool unlocked; /* brief work on the host keeps the lock, which is cheaper */
     int device, scratch_count;
     block *scratch[MAX_SCRATCH_BLOCKS];
     task task;
@@ -52,10 +51,10 @@ void machine_discover(machine *self);
 /* Whether work may ever be placed on a device. */
 bool machine_uses(const machine *self, int index);
 
-static inline void machine_lock(machine *self) { pthread_mutex_lock(&self->lock.mutex); }
-static inline void machine_unlock(machine *self) { pthread_mutex_unlock(&self->lock.mutex); }
+static inline void machine_lock(machine *self) { lock_take(&self->lock); }
+static inline void machine_unlock(machine *self) { lock_release(&self->lock); }
 
-/* Sleeps until another thread's task has finished. */
+/* Lets go of the lock for a moment, so that another thread's task can finish. */
 void machine_wait(machine *self);
 
 kiln_status machine_place(machine *self, job *request, decision *choice);

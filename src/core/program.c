@@ -15,13 +15,13 @@ int program_scalar(program *code, const constant *number, kiln_dtype dtype) {
 
 static int append(program *code, op_id op, kiln_dtype result, const int *operands) {
     if (code->instruction_count == MAX_INSTRUCTIONS) return NO_REGISTER;
-    instruction step = {.op = op};
+    instruction *step = &code->instructions[code->instruction_count];
+    *step = (instruction){.op = op};
     for (int i = 0; i < op_table[op].operand_count; i++) {
         if (operands[i] == NO_REGISTER) return NO_REGISTER;
-        step.operands[i] = operands[i];
-        step.dtype = code->types[operands[i]];
+        step->operands[i] = operands[i];
+        step->dtype = code->types[operands[i]];
     }
-    code->instructions[code->instruction_count] = step;
     code->types[FIRST_RESULT + code->instruction_count] = dtype_in_kernels(result);
     return FIRST_RESULT + code->instruction_count++;
 }

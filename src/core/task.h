@@ -36,6 +36,11 @@ typedef struct work {
     bool fp64;
 } work;
 
+/* A few microseconds on one core: too little to share out, to launch, or even to estimate. */
+static inline bool work_is_brief(const work *cost) {
+    return cost->bytes <= 128 * KIB && cost->operations <= 128 * KIB;
+}
+
 typedef struct task task;
 struct task {
     op_id op;
