@@ -94,6 +94,10 @@ static kiln_status attempt(machine *self, job *request, const decision *choice) 
 }
 
 kiln_status machine_run(machine *self, job *request, decision *choice) {
+    /* A fallback needs the inputs, so their host copies are not given up to a device. */
+    if (choice->device != HOST && self->pinned == AUTOMATIC && request->donor != NO_DONOR &&
+        storage_is_on(request->inputs[request->donor], HOST))
+        request->donor = NO_DONOR;
     kiln_status status = attempt(self, request, choice);
     if (status == KILN_OK || choice->device == HOST || self->pinned != AUTOMATIC) return status;
     log_message(&self->log, "%s failed: %s", memory_device(&self->memory, choice->device)->selector,
