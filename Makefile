@@ -94,12 +94,13 @@ $(BUILD)/examples/%: $(BUILD)/objects/examples/%.o $(BUILD)/lib/libkiln.so
 	$(CC) $(CFLAGS) $(LDFLAGS) $< -L$(BUILD)/lib -lkiln -lm -Wl,-rpath,'$$ORIGIN/../lib' -o $@
 
 # Tests link the objects, because some reach inside: to plug in a simulated device, for one.
-$(BUILD)/bin/kiln-tests: $(call objects,$(TEST_SOURCES)) $(LIBRARY_OBJECTS)
+$(BUILD)/bin/kiln-tests: $(call objects,$(TEST_SOURCES) $(filter-out %/main.c,$(COMMAND_SOURCES))) \
+		$(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) $(TEST_LIBRARIES) -o $@
 
 test: all $(BUILD)/bin/kiln-tests
-	tools/run-tests.sh $(BUILD) "$(SUITE)" "$(CASE)"
+	KILN_TEST_CFLAGS="$(CFLAGS)" tools/run-tests.sh $(BUILD) "$(SUITE)" "$(CASE)"
 
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 sanitize:

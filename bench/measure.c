@@ -18,16 +18,7 @@ typedef struct loaded_row {
 
 static kiln_array call_row(kiln_scope *scope, const void *state) {
     const loaded_row *self = state;
-    const row *chosen = self->row;
-    if (chosen->build) return chosen->build(scope, self->inputs);
-    kiln_array operands[MOST_ROW_INPUTS] = {
-        self->inputs[0],
-        chosen->has_constant ? kiln_integer(scope, chosen->constant) : self->inputs[1]};
-    kiln_argument arguments[MOST_ROW_ARGUMENTS];
-    for (int i = 0; i < chosen->argument_count; i++)
-        arguments[i] = (kiln_argument){chosen->arguments[i].name, chosen->arguments[i].value};
-    return kiln_call(scope, chosen->op, chosen->input_count + chosen->has_constant, operands,
-                     chosen->argument_count, arguments);
+    return row_call(self->row, scope, self->inputs);
 }
 
 static bool prepare_inputs(bench_state *state, const row *chosen) {

@@ -48,6 +48,9 @@ const row *all_rows(int *count);
 /* The value of an argument that the row has. */
 const char *row_argument(const row *self, const char *name);
 
+/* Applies the row to MOST_ROW_INPUTS handles, of which it uses input_count. */
+kiln_array row_call(const row *self, kiln_scope *scope, const kiln_array *inputs);
+
 int64_t sample_count(const sample_array *array);
 size_t sample_bytes(const sample_array *array);
 long double sample_get(const sample_array *array, int64_t index);

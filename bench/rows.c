@@ -78,6 +78,17 @@ const char *row_argument(const row *self, const char *name) {
     abort();
 }
 
+kiln_array row_call(const row *self, kiln_scope *scope, const kiln_array *inputs) {
+    if (self->build) return self->build(scope, inputs);
+    kiln_array operands[MOST_ROW_INPUTS] = {
+        inputs[0], self->has_constant ? kiln_integer(scope, self->constant) : inputs[1]};
+    kiln_argument arguments[MOST_ROW_ARGUMENTS];
+    for (int i = 0; i < self->argument_count; i++)
+        arguments[i] = (kiln_argument){self->arguments[i].name, self->arguments[i].value};
+    return kiln_call(scope, self->op, self->input_count + self->has_constant, operands,
+                     self->argument_count, arguments);
+}
+
 static void add_elementwise_rows(kiln_dtype dtype) {
     enum { NONE = -1 };
     static const struct {
