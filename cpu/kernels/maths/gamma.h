@@ -75,28 +75,31 @@ INLINE vector vector_tgamma(vector x) {
     return choose(negative, reflected, result);
 }
 
-INLINE vector vector_lgamma(vector x) {
+/* Below STIRLING_FROM, lgamma is +-lgamma(1 + r) +- one logarithm. This gives the first of them,
+ * and the argument of the second, or |x| for Stirling's series. */
+INLINE staged begin_lgamma(vector x) {
     vector size = magnitude(x);
-    mask large = size >= STIRLING_FROM, negative = x < 0, below_one = size < 1;
+    mask large = size >= STIRLING_FROM, below_one = size < 1;
     vector small = CHOOSE(large, 1, size), r = small - vector_floor(small);
     vector base = r * (r - 1) * POLYNOMIAL(r, lgamma_numerator) / POLYNOMIAL(r, lgamma_denominator);
-    /* One logarithm serves every case but large negative arguments. */
-    vector argument = choose(large | below_one, size, falling_product(small)), sine = SPLAT(1);
-    if (any(negative)) {
-        sine = reflection_sine(size);
-        vector reflected = choose(below_one, sine, sine * size * argument);
-        argument = choose(negative & ~large, reflected, argument);
+    vector argument = choose(below_one, size, falling_product(small));
+    if (any(x < 0)) {
+        vector sine = reflection_sine(size);
+        argument = choose(x < 0, choose(below_one, sine, sine * size * argument), argument);
     }
-    vector logarithm = vector_log(argument);
-    vector result = choose(below_one, base - logarithm, base + logarithm);
-    result = choose(negative, -base - logarithm, result);
-    if (!any(large)) return result;
+    return (staged){choose(x < 0, -base, base), choose(large, size, argument)};
+}
+
+INLINE vector finish_lgamma(staged parts, vector x) {
+    vector size = magnitude(x), logarithm = vector_log(parts.second);
+    vector result = parts.first + choose(x < 1, -logarithm, logarithm);
+    if (!any(size >= STIRLING_FROM)) return result;
     vector series = MULTIPLY_ADD(size - (T)0.5, logarithm - 1, stirling_rest(size));
-    if (any(large & negative)) {
-        vector reflected = CHOOSE(sine > 0, -series - vector_log(sine * size), INFINITE);
-        series = choose(negative, reflected, series);
+    if (any(x <= -STIRLING_FROM)) {
+        vector sine = reflection_sine(size);
+        series = choose(x < 0, CHOOSE(sine > 0, -series - vector_log(sine * size), INFINITE), series);
     }
-    return choose(large, series, result);
+    return choose(size >= STIRLING_FROM, series, result);
 }
 
 #endif

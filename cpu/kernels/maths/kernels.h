@@ -26,13 +26,32 @@ static void run_tail(map_kernel kernel, int64_t done, int64_t count, T *out,
 #define OPERANDS_2 OPERANDS_1, TYPED(load)((const T *)b + i)
 #define OPERANDS_3 OPERANDS_2, TYPED(load)((const T *)c + i)
 
-#define DEFINE_KERNEL(name, operands)                                                            \
-    void MATHS_KERNEL(name##_, T)(int64_t count, void *out, const void *a, const void *b,        \
-                                  const void *c) {                                               \
-        int64_t i = 0;                                                                           \
-        for (; i + LANES(T) <= count; i += LANES(T))                                             \
-            TYPED(store)((T *)out + i, vector_##name(OPERANDS_##operands));                      \
-        if (i < count)                                                                           \
-            run_tail(MATHS_KERNEL(name##_, T), i, count, out, (const T *[]){a, b, c}, operands); \
+/* Of a stage's results: 4 KiB at most, and enough for the loops to run at full speed. */
+enum { STAGE_VECTORS = 32, STAGE_ELEMENTS = STAGE_VECTORS * LANES(T) };
+
+#define EACH_VECTOR(begin, end) for (int64_t i = begin; i < (end); i += LANES(T))
+
+#define DIRECT_LOOP(name, operands) \
+    EACH_VECTOR(0, whole) TYPED(store)((T *)out + i, vector_##name(operands));
+
+#define STAGED_LOOP(name, operands) \
+    for (int64_t begin = 0; begin < whole; begin += STAGE_ELEMENTS) { \
+        int64_t end = min64(begin + STAGE_ELEMENTS, whole); \
+        staged held[STAGE_VECTORS], *put = held, *take = held; \
+        EACH_VECTOR(begin, end) *put++ = begin_##name(operands); \
+        EACH_VECTOR(begin, end) TYPED(store)((T *)out + i, finish_##name(*take++, operands)); \
     }
-EACH_VECTOR_FUNCTION(DEFINE_KERNEL)
+
+#define DEFINE_KERNEL(kernel, operand_count, loop) \
+    void kernel(int64_t count, void *out, const void *a, const void *b, const void *c) { \
+        int64_t whole = count - count % LANES(T); \
+        loop; \
+        if (whole < count) run_tail(kernel, whole, count, out, (const T *[]){a, b, c}, operand_count); \
+    }
+
+#define DIRECT_KERNEL(name, operands) \
+    DEFINE_KERNEL(MATHS_KERNEL(name##_, T), operands, DIRECT_LOOP(name, OPERANDS_##operands))
+#define STAGED_KERNEL(name, operands) \
+    DEFINE_KERNEL(MATHS_KERNEL(name##_, T), operands, STAGED_LOOP(name, OPERANDS_##operands))
+EACH_DIRECT_FUNCTION(DIRECT_KERNEL)
+EACH_STAGED_FUNCTION(STAGED_KERNEL)

@@ -22,6 +22,11 @@ typedef struct pair {
     vector high, low;
 } pair;
 
+/* What begin_<name> hands to finish_<name>. */
+typedef struct staged {
+    vector first, second;
+} staged;
+
 enum { FRACTION_BITS = BY_TYPE(23, 52), EXPONENT_BIAS = BY_TYPE(127, 1023) };
 
 #define INFINITE ((T)INFINITY)

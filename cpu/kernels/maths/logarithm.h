@@ -42,35 +42,49 @@ INLINE vector vector_log10(vector x) {
     return MULTIPLY_ADD(n, log_two_high, MULTIPLY_ADD(f, (T)M_LOG10E, low));
 }
 
-/* log((1 + x) 2^doublings). What the sum with 1 rounds away is put back into f. */
-INLINE vector log1p_doubled(vector x, vector doublings) {
+/* f and n for 1 + x. What the sum with 1 rounds away is put back into f. */
+INLINE staged parts_after_one(vector x) {
     decomposed parts = decompose(1 + x);
     vector bounded = at_most(x, HUGE_BESIDE_ONE), lost = bounded - (1 + bounded - 1);
-    vector f = MULTIPLY_ADD(lost, inverse_power(parts.exponent), parts.mantissa - 1);
-    return log_of_parts(f, parts.exponent + doublings);
+    return (staged){MULTIPLY_ADD(lost, inverse_power(parts.exponent), parts.mantissa - 1), parts.exponent};
 }
 
-INLINE vector vector_log1p(vector x) { return with_sign_of(log1p_doubled(x, -SPLAT(0)), x); }
+INLINE vector vector_log1p(vector x) {
+    staged parts = parts_after_one(x);
+    return with_sign_of(log_of_parts(parts.first, parts.second), x);
+}
 
-/* log(1 + x + excess), where the excess approaches x but cannot be computed for a huge x. */
-INLINE vector log1p_of_sum(vector x, vector excess) {
+/* f and n for 1 + x + excess, where the excess approaches x but overflows for a huge x. */
+INLINE staged parts_of_sum(vector x, vector excess) {
     mask huge = x > HUGE_BESIDE_ONE;
-    return log1p_doubled(x + CHOOSE(huge, 0, excess), CHOOSE(huge, 1, 0));
+    staged parts = parts_after_one(choose(huge, x, x + excess));
+    return (staged){parts.first, choose(huge, parts.second + 1, parts.second)};
 }
 
-INLINE vector vector_asinh(vector x) {
-    vector size = magnitude(x), square = x * x;
-    return with_sign_of(log1p_of_sum(size, square / (1 + square_root(1 + square))), x);
+/* e = sqrt(1 + x^2) - 1 loses its low bits when it is small. e = (x^2 - e^2) / 2 restores them. */
+INLINE staged begin_asinh(vector x) {
+    vector size = magnitude(x), excess = square_root(MULTIPLY_ADD(x, x, 1)) - 1;
+    vector restored = MULTIPLY_ADD(-excess, excess, x * x) / 2;
+    return parts_of_sum(size, choose(size < 1, restored, excess));
 }
 
-INLINE vector vector_acosh(vector x) {
-    vector above = x - 1, root = square_root(magnitude(MULTIPLY_ADD(above, above, 2 * above)));
-    return CHOOSE(x < 1, (T)NAN, log1p_of_sum(magnitude(above), root));
+INLINE vector finish_asinh(staged parts, vector x) {
+    return with_sign_of(log_of_parts(parts.first, parts.second), x);
 }
 
-INLINE vector vector_atanh(vector x) {
-    vector size = magnitude(x);
-    return with_sign_of(log1p_doubled(2 * size / (1 - size), -SPLAT(0)) / 2, x);
+INLINE staged begin_acosh(vector x) {
+    vector above = magnitude(x - 1);
+    return parts_of_sum(above, square_root(MULTIPLY_ADD(above, above, 2 * above)));
+}
+
+INLINE vector finish_acosh(staged parts, vector x) {
+    return CHOOSE(x < 1, (T)NAN, log_of_parts(parts.first, parts.second));
+}
+
+INLINE staged begin_atanh(vector x) { return parts_after_one(2 * magnitude(x) / (1 - magnitude(x))); }
+
+INLINE vector finish_atanh(staged parts, vector x) {
+    return with_sign_of(log_of_parts(parts.first, parts.second) / 2, x);
 }
 
 /* log(x) with about 8 (f32) or 11 (f64) more bits than T has, so that it can be exponentiated. It

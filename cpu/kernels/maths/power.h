@@ -5,28 +5,36 @@
 #include "cpu/kernels/maths/logarithm.h"
 #include "cpu/kernels/maths/sleef.h"
 
-/* Turns |x|^y into x^y, with the special cases of C99. */
-INLINE vector finish_pow(vector result, vector x, vector y) {
-    vector size = magnitude(x);
-    mask integral = vector_floor(y) == y;
-    result = CHOOSE((size == 0) | (size == INFINITE), CHOOSE((size == 0) ^ (y > 0), INFINITE, 0),
-                    result);
-    result = CHOOSE(size == 1, 1, result);
-    result = flip_sign(result, sign_of(x) & (words)(integral & is_odd(y)));
-    mask undefined = ((x < 0) & (x > -INFINITE) & ~integral) | ~(magnitude(y) >= 0);
-    return CHOOSE((x == 1) | (y == 0), 1, CHOOSE(undefined, (T)NAN, result));
-}
-
-/* exp(y log |x|), with the product as a pair. Error: 2 ulps. */
-INLINE vector vector_pow(vector x, vector y) {
+/* y log |x| as a pair. It is NaN or infinite unless |x| is nonzero and finite. */
+INLINE staged begin_pow(vector x, vector y) {
     pair logarithm = precise_log(decompose(magnitude(x)));
     pair product = exact_product(y, logarithm.high);
-    vector low = MULTIPLY_ADD(y, logarithm.low, product.low);
-    decomposed power = exp_of_pair((pair){within(product.high, EXP_LIMIT),
-                                          CHOOSE(magnitude(product.high) < EXP_LIMIT, low, 0)});
-    vector result = scale(power.mantissa, power.exponent);
-    mask ordinary = (x > 0) & (x < INFINITE) & (magnitude(y) < HUGE_BESIDE_ONE);
-    return any(~ordinary) ? finish_pow(result, x, y) : result;
+    return (staged){product.high, MULTIPLY_ADD(y, logarithm.low, product.low)};
+}
+
+/* Turns |x|^y into x^y. A finite, negative x needs a whole y. */
+INLINE vector with_sign_of_power(vector size, vector x, vector y) {
+    vector whole = vector_floor(y), odd = flip_sign(size, sign_of(x));
+    vector fractional = CHOOSE((x < 0) & (x > -INFINITE), (T)NAN, size);
+    return choose(whole == y, choose(is_odd(y), odd, size), fractional);
+}
+
+/* exp(y log |x|). Error: 1.5 ulps. */
+INLINE vector finish_pow(staged product, vector x, vector y) {
+    vector high = product.first, low = product.second;
+    mask moderate = magnitude(high + low) < EXP_LIMIT;
+    if (any(~moderate)) {
+        /* Only the sign matters here, and |x| - 1 has the logarithm's. 0 * infinity gives 1. */
+        vector direction = magnitude(x) - 1;
+        vector far = with_sign_of(SPLAT(EXP_LIMIT), flip_sign(direction, sign_of(y)));
+        far = CHOOSE(direction == 0, 0, far);
+        far = CHOOSE(magnitude(x) + magnitude(y) >= 0, far, (T)NAN);
+        high = choose(moderate, high, CHOOSE((x == 1) | (y == 0), 0, far));
+        low = CHOOSE(moderate, low, 0);
+    }
+    decomposed power = exp_of_pair((pair){high, low});
+    vector size = scale(power.mantissa, power.exponent);
+    return any((mask)x < 0) ? with_sign_of_power(size, x, y) : size;
 }
 
 /* A polynomial gives a third of the bits, and one step of Halley's method the rest. Error: 1 ulp,

@@ -65,7 +65,25 @@ DEFINE_PERIODIC(tan)
 
 INLINE vector vector_asin(vector x) { return SLEEF(asin, u35)(x); }
 INLINE vector vector_acos(vector x) { return SLEEF(acos, u35)(x); }
-INLINE vector vector_atan(vector x) { return SLEEF(atan, u35)(x); }
-INLINE vector vector_atan2(vector a, vector b) { return SLEEF(atan2, u35)(a, b); }
+
+/* The angle of a point in the first quadrant, from the nearest multiple of pi / 4. */
+INLINE vector first_quadrant_angle(vector y, vector x) {
+    mask steep = y > x * (T)(M_SQRT2 + 1), shallow = y < x * (T)(M_SQRT2 - 1);
+    vector t = choose(shallow, y, choose(steep, -x, y - x)) / choose(shallow, x, choose(steep, y, y + x));
+    vector square = t * t, nearest = CHOOSE(shallow, 0, CHOOSE(steep, (T)M_PI_2, (T)M_PI_4));
+    return nearest + MULTIPLY_ADD(POLYNOMIAL(square, atan_terms), square * t, t);
+}
+
+INLINE vector vector_atan(vector x) {
+    return with_sign_of(first_quadrant_angle(magnitude(x), SPLAT(1)), x);
+}
+
+/* SLEEF gets the points that are at or near the origin or infinity. */
+INLINE vector vector_atan2(vector y, vector x) {
+    vector angle = first_quadrant_angle(magnitude(y), magnitude(x)), sum = magnitude(y) + magnitude(x);
+    angle = with_sign_of(choose(x < 0, (T)M_PI - angle, angle), y);
+    mask extreme = (sum < 4 * SMALLEST_NORMAL) | (sum == INFINITE);
+    return __builtin_expect(any(extreme), 0) ? choose(extreme, SLEEF(atan2, u35)(y, x), angle) : angle;
+}
 
 #endif
