@@ -30,8 +30,9 @@ INLINE vector expm1_near_zero(vector r) { return MULTIPLY_ADD(POLYNOMIAL(r, exp_
 /* The high part is within about EXP_LIMIT, and the low part is tiny. The mantissa is near 1. */
 INLINE decomposed exp_of_pair(pair x) {
     vector n = nearest_multiple(x.high, (T)M_LOG2E);
-    vector r = MULTIPLY_ADD(n, -LN2_HIGH, x.high) + MULTIPLY_ADD(n, -LN2_LOW, x.low);
-    return (decomposed){1 + expm1_near_zero(r), n};
+    vector high = MULTIPLY_ADD(n, -LN2_HIGH, x.high), low = MULTIPLY_ADD(n, -LN2_LOW, x.low);
+    vector r = high + low;
+    return (decomposed){1 + (high + MULTIPLY_ADD(POLYNOMIAL(r, exp_terms), r * r, low)), n};
 }
 
 INLINE vector vector_exp(vector x) {

@@ -46,6 +46,12 @@ enum { FRACTION_BITS = BY_TYPE(23, 52), EXPONENT_BIAS = BY_TYPE(127, 1023) };
 INLINE vector choose(mask condition, vector a, vector b) {
 #if VECTOR_BYTES == 32
     return PACKED(blendv)(b, a, (vector)condition);
+#elif VECTOR_BYTES == 64 && !defined(__clang__)
+    /* GCC makes one masked move of this, and two instructions of the form below. */
+    vector result;
+#pragma omp simd
+    for (int i = 0; i < LANES(T); i++) result[i] = condition[i] ? a[i] : b[i];
+    return result;
 #else
     return (vector)((condition & (mask)a) | (~condition & (mask)b));
 #endif

@@ -87,22 +87,28 @@ INLINE vector finish_atanh(staged parts, vector x) {
     return with_sign_of(log_of_parts(parts.first, parts.second) / 2, x);
 }
 
-/* log(x) with about 8 (f32) or 11 (f64) more bits than T has, so that it can be exponentiated. It
- * carries s and the s^3 term as pairs. Only for a positive, finite x. */
-INLINE pair precise_log(decomposed x) {
-    const T two_thirds = (T)(2.0 / 3), two_thirds_low = BY_TYPE(-0x1p-24F, 0x1p-53) / 3;
-    vector f = x.mantissa - 1, inverse = 1 / (x.mantissa + 1), s = f * inverse;
-    vector s_low = residual(f - 2 * s, s, f) * inverse;
+/* 2 atanh(s) - 2 s. Only f64 has results large enough to need the s^3 term as a pair. */
+INLINE pair atanh_excess(vector s) {
+    const T two_thirds = (T)(2.0 / 3), two_thirds_low = (T)(0x1p-53 / 3);
     pair square = exact_product(s, s), cube = exact_product(square.high, s);
+    vector series = POLYNOMIAL(square.high, precise_log_terms);
+    if (TRAIT(BITS) == 32)
+        return (pair){cube.high * MULTIPLY_ADD(square.high, series, two_thirds), -SPLAT(0)};
     pair term = exact_product(cube.high, SPLAT(two_thirds));
-    vector z = square.high, series = POLYNOMIAL(z, precise_log_terms);
     vector low = MULTIPLY_ADD(MULTIPLY_ADD(square.low, s, cube.low), two_thirds, term.low);
-    low = MULTIPLY_ADD(2 * s_low, MULTIPLY_ADD(z, z, z + 1), low);
-    low = MULTIPLY_ADD(x.exponent, LN2_LOW, low);
-    low = MULTIPLY_ADD(cube.high, MULTIPLY_ADD(z, series, two_thirds_low), low);
-    pair first = ordered_sum(x.exponent * LN2_HIGH, 2 * s);
-    pair second = ordered_sum(first.high, term.high);
-    return ordered_sum(second.high, first.low + second.low + low);
+    return (pair){term.high, MULTIPLY_ADD(cube.high, MULTIPLY_ADD(square.high, series, two_thirds_low), low)};
+}
+
+/* log(x) with about 5 (f32) or 10 (f64) more bits than T has, so that it can be exponentiated.
+ * Only for a positive, finite x. */
+INLINE pair precise_log(decomposed x) {
+    vector f = x.mantissa - 1, inverse = 1 / (x.mantissa + 1), s = f * inverse, square = s * s;
+    vector s_low = residual(f - 2 * s, s, f) * inverse;
+    pair excess = atanh_excess(s), first = ordered_sum(x.exponent * LN2_HIGH, 2 * s);
+    pair second = ordered_sum(first.high, excess.high);
+    vector slope = MULTIPLY_ADD(square, MULTIPLY_ADD(square, 2, 2), 2);
+    vector low = MULTIPLY_ADD(s_low, slope, MULTIPLY_ADD(x.exponent, LN2_LOW, first.low));
+    return ordered_sum(second.high, low + second.low + excess.low);
 }
 
 #endif
