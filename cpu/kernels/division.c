@@ -1,9 +1,10 @@
-/* Integer div, rem and mod through floating point, since no vector unit divides integers. All are
- * exact.
+/* Integer div, rem and mod through floating point, since vector units do not divide integers. All
+ * are exact.
  *
  * A rounded quotient of two integers cannot reach the next integer if the dividend fits the
  * float's mantissa, so f32 serves up to 16 bits and f64 for 32. 64 bits take two steps. */
 #include "cpu/kernels/map_loop.h"
+#include "src/core/common.h"
 
 #ifdef __AVX2__
 
@@ -24,14 +25,25 @@ INLINE u64 integer_below(u64 x, f64 factor) {
     return to_bits_f64(fma(nearest_float(x), factor, -0.5) + ROUNDER) - to_bits_f64(ROUNDER);
 }
 
-/* The reciprocal is made too small by more than all the roundings together. So the estimates of the
- * quotient's high half and of the rest never overshoot, and their sum is at most 1 short. */
-INLINE u64 long_quotient(u64 a, u64 b) {
-    f64 reciprocal = (1 - 0x1p-50) / nearest_float(b);
-    u64 high = integer_below(a, reciprocal * 0x1p-32), rest = a - (high * b << 32);
-    u64 low = integer_below(rest, reciprocal);
-    return (high << 32) + low + (rest - low * b >= b);
+/* Too small by more than all the roundings together. So the estimates of the quotient's high half
+ * and of the rest never overshoot, and their sum is at most 1 short. */
+INLINE f64 low_reciprocal(u64 b) { return (1 - 0x1p-50) / nearest_float(b); }
+
+INLINE u64 estimate_high_half(u64 a, f64 reciprocal) {
+    return integer_below(a, reciprocal * 0x1p-32) << 32;
 }
+
+typedef struct divided {
+    u64 quotient, remainder;
+} divided;
+
+INLINE divided finish_division(u64 a, u64 b, f64 reciprocal, u64 high) {
+    u64 rest = a - ((high >> 32) * (b & UINT32_MAX) << 32), low = integer_below(rest, reciprocal);
+    rest -= low * b;
+    return (divided){high + low + (rest >= b), rest >= b ? rest - b : rest};
+}
+
+enum { STAGE_ELEMENTS = 256 };
 
 #define EACH_DIVIDED_TYPE EACH_INTEGER_TYPE
 
@@ -45,13 +57,6 @@ INLINE u64 long_quotient(u64 a, u64 b) {
 #define REAL_TYPES_ONLY
 #define TEMPLATE "cpu/kernels/maths/quotient.h"
 #include "src/core/each_type.h"
-
-#define LOOPS(type)                                                           \
-    MAP_LOOP(div_loop_##type, type, type, type, quotient_##type(a[i], b[i]))  \
-    MAP_LOOP(rem_loop_##type, type, type, type, remainder_##type(a[i], b[i])) \
-    MAP_LOOP(mod_loop_##type, type, type, type,                               \
-             mod_from_rem_##type(remainder_##type(a[i], b[i]), b[i]))
-EACH_DIVIDED_TYPE(LOOPS)
 
 #define ENTRIES(type)                                                                       \
     {OP_div, DTYPE_##type, 0, div_loop_##type}, {OP_rem, DTYPE_##type, 0, rem_loop_##type}, \

@@ -4,16 +4,17 @@
 
 enum { PARTED_ELEMENTS = 256 };
 
-#define COMPLEX_ABS(type, part) \
-    static void abs_##type(int64_t count, void *out, const void *a, const void *b, const void *c) { \
-        (void)b, (void)c; \
-        part re[PARTED_ELEMENTS], im[PARTED_ELEMENTS]; \
-        for (int64_t done = 0; done < count; done += PARTED_ELEMENTS) { \
-            const type *values = (const type *)a + done; \
-            int64_t size = min64(count - done, PARTED_ELEMENTS); \
+#define COMPLEX_ABS(type, part)                                                            \
+    static void abs_##type(int64_t count, void *out, const void *a, const void *b,         \
+                           const void *c) {                                                \
+        (void)b, (void)c;                                                                  \
+        part re[PARTED_ELEMENTS], im[PARTED_ELEMENTS];                                     \
+        for (int64_t done = 0; done < count; done += PARTED_ELEMENTS) {                    \
+            const type *values = (const type *)a + done;                                   \
+            int64_t size = min64(count - done, PARTED_ELEMENTS);                           \
             for (int64_t i = 0; i < size; i++) re[i] = values[i].re, im[i] = values[i].im; \
-            MATHS_KERNEL(hypot_, part)(size, (part *)out + done, re, im, NULL); \
-        } \
+            MATHS_KERNEL(hypot_, part)(size, (part *)out + done, re, im, NULL);            \
+        }                                                                                  \
     }
 COMPLEX_ABS(c64, f32)
 COMPLEX_ABS(c128, f64)

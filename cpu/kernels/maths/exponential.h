@@ -1,5 +1,5 @@
 /* Exponentials and hyperbolic functions. Each writes x = n log(2) + r with |r| <= log(2) / 2, and
- * takes exp(r) - 1 from one polynomial. Errors: exp and exp2 1.5 ulps, the others 3.5. */
+ * takes exp(r) - 1 from one polynomial. Errors: exp and exp2 1.5 ulps, the others 3. */
 #ifndef CPU_KERNELS_MATHS_EXPONENTIAL_H
 #define CPU_KERNELS_MATHS_EXPONENTIAL_H
 

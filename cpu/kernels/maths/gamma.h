@@ -4,7 +4,7 @@
  * of x. Every factor is exact, so factorials are too as long as T can hold them. From there on,
  * Stirling's series. Negative arguments reflect: gamma(-x) = -pi / (x sin(pi x) gamma(x)).
  *
- * Errors: tgamma 10 ulps; lgamma 6 ulps, or 6 ulps of 1 where x is negative and the result small.
+ * Errors: 8 ulps, or for lgamma 8 ulps of 1 where x is negative and the result small.
  */
 #ifndef CPU_KERNELS_MATHS_GAMMA_H
 #define CPU_KERNELS_MATHS_GAMMA_H
@@ -97,7 +97,8 @@ INLINE vector finish_lgamma(staged parts, vector x) {
     vector series = MULTIPLY_ADD(size - (T)0.5, logarithm - 1, stirling_rest(size));
     if (any(x <= -STIRLING_FROM)) {
         vector sine = reflection_sine(size);
-        series = choose(x < 0, CHOOSE(sine > 0, -series - vector_log(sine * size), INFINITE), series);
+        series =
+            choose(x < 0, CHOOSE(sine > 0, -series - vector_log(sine * size), INFINITE), series);
     }
     return choose(size >= STIRLING_FROM, series, result);
 }

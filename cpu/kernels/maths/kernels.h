@@ -34,19 +34,20 @@ enum { STAGE_VECTORS = 32, STAGE_ELEMENTS = STAGE_VECTORS * LANES(T) };
 #define DIRECT_LOOP(name, operands) \
     EACH_VECTOR(0, whole) TYPED(store)((T *)out + i, vector_##name(operands));
 
-#define STAGED_LOOP(name, operands) \
-    for (int64_t begin = 0; begin < whole; begin += STAGE_ELEMENTS) { \
-        int64_t end = min64(begin + STAGE_ELEMENTS, whole); \
-        staged held[STAGE_VECTORS], *put = held, *take = held; \
-        EACH_VECTOR(begin, end) *put++ = begin_##name(operands); \
+#define STAGED_LOOP(name, operands)                                                           \
+    for (int64_t begin = 0; begin < whole; begin += STAGE_ELEMENTS) {                         \
+        int64_t end = min64(begin + STAGE_ELEMENTS, whole);                                   \
+        staged held[STAGE_VECTORS], *put = held, *take = held;                                \
+        EACH_VECTOR(begin, end) *put++ = begin_##name(operands);                              \
         EACH_VECTOR(begin, end) TYPED(store)((T *)out + i, finish_##name(*take++, operands)); \
     }
 
-#define DEFINE_KERNEL(kernel, operand_count, loop) \
+#define DEFINE_KERNEL(kernel, operand_count, loop)                                       \
     void kernel(int64_t count, void *out, const void *a, const void *b, const void *c) { \
-        int64_t whole = count - count % LANES(T); \
-        loop; \
-        if (whole < count) run_tail(kernel, whole, count, out, (const T *[]){a, b, c}, operand_count); \
+        int64_t whole = count - count % LANES(T);                                        \
+        loop;                                                                            \
+        if (whole < count)                                                               \
+            run_tail(kernel, whole, count, out, (const T *[]){a, b, c}, operand_count);  \
     }
 
 #define DIRECT_KERNEL(name, operands) \

@@ -1,6 +1,6 @@
 /* Logarithms and inverse hyperbolic functions. Each writes its argument as (1 + f) 2^n with f in
  * [-1/4, 1/2), and uses log(1 + f) = 2 atanh(s) with s = f / (2 + f).
- * Errors: the logarithms 2 ulps, the others 3. */
+ * Errors: the logarithms 2 ulps, the others 2.5. */
 #ifndef CPU_KERNELS_MATHS_LOGARITHM_H
 #define CPU_KERNELS_MATHS_LOGARITHM_H
 
@@ -25,28 +25,36 @@ INLINE vector vector_log(vector x) {
     return log_of_parts(parts.mantissa - 1, parts.exponent);
 }
 
-INLINE vector vector_log2(vector x) {
+/* Takes the logarithms of e and of 2 in the new base. The leading terms can cancel, so they are
+ * formed exactly. */
+INLINE vector log_in_base(vector x, pair of_e, pair of_two) {
     decomposed parts = decompose(x);
-    vector f = parts.mantissa - 1;
-    return parts.exponent + MULTIPLY_ADD(f, (T)M_LOG2E, log_shortfall(f) * -(T)M_LOG2E);
+    vector f = parts.mantissa - 1, n = parts.exponent;
+    pair leading = exact_product(f, of_e.high);
+    vector low = MULTIPLY_ADD(n, of_two.low, MULTIPLY_ADD(f, of_e.low, leading.low));
+    return MULTIPLY_ADD(n, of_two.high, leading.high) +
+           MULTIPLY_ADD(-log_shortfall(f), of_e.high, low);
+}
+
+INLINE vector vector_log2(vector x) {
+    pair of_e = {SPLAT((T)M_LOG2E), SPLAT(BY_TYPE(0x1.4ae0cp-26F, 0x1.777d0ffda0d24p-56))};
+    /* Not zero, which would turn an infinite exponent into NaN. */
+    return log_in_base(x, of_e, (pair){SPLAT(1), SPLAT((T)0x1p-80)});
 }
 
 INLINE vector vector_log10(vector x) {
-    const T log_two_high = BY_TYPE(0x1.344p-2F, 0x1.34413509f6p-2);
-    const T log_two_low = BY_TYPE(0x1.3509f8p-18F, 0x1.9fef311f12b36p-42);
-    const T log_e_low = BY_TYPE(-0x1.5b235ep-27F, 0x1.95355baaafad3p-57);
-    decomposed parts = decompose(x);
-    vector f = parts.mantissa - 1, n = parts.exponent;
-    vector low = MULTIPLY_ADD(n, log_two_low, f * log_e_low);
-    low = MULTIPLY_ADD(log_shortfall(f), -(T)M_LOG10E, low);
-    return MULTIPLY_ADD(n, log_two_high, MULTIPLY_ADD(f, (T)M_LOG10E, low));
+    pair of_e = {SPLAT((T)M_LOG10E), SPLAT(BY_TYPE(-0x1.5b235ep-27F, 0x1.95355baaafad3p-57))};
+    pair of_two = {SPLAT(BY_TYPE(0x1.344p-2F, 0x1.34413509f6p-2)),
+                   SPLAT(BY_TYPE(0x1.3509f8p-18F, 0x1.9fef311f12b36p-42))};
+    return log_in_base(x, of_e, of_two);
 }
 
 /* f and n for 1 + x. What the sum with 1 rounds away is put back into f. */
 INLINE staged parts_after_one(vector x) {
     decomposed parts = decompose(1 + x);
     vector bounded = at_most(x, HUGE_BESIDE_ONE), lost = bounded - (1 + bounded - 1);
-    return (staged){MULTIPLY_ADD(lost, inverse_power(parts.exponent), parts.mantissa - 1), parts.exponent};
+    return (staged){MULTIPLY_ADD(lost, inverse_power(parts.exponent), parts.mantissa - 1),
+                    parts.exponent};
 }
 
 INLINE vector vector_log1p(vector x) {
@@ -81,7 +89,9 @@ INLINE vector finish_acosh(staged parts, vector x) {
     return CHOOSE(x < 1, (T)NAN, log_of_parts(parts.first, parts.second));
 }
 
-INLINE staged begin_atanh(vector x) { return parts_after_one(2 * magnitude(x) / (1 - magnitude(x))); }
+INLINE staged begin_atanh(vector x) {
+    return parts_after_one(2 * magnitude(x) / (1 - magnitude(x)));
+}
 
 INLINE vector finish_atanh(staged parts, vector x) {
     return with_sign_of(log_of_parts(parts.first, parts.second) / 2, x);
@@ -96,7 +106,8 @@ INLINE pair atanh_excess(vector s) {
         return (pair){cube.high * MULTIPLY_ADD(square.high, series, two_thirds), -SPLAT(0)};
     pair term = exact_product(cube.high, SPLAT(two_thirds));
     vector low = MULTIPLY_ADD(MULTIPLY_ADD(square.low, s, cube.low), two_thirds, term.low);
-    return (pair){term.high, MULTIPLY_ADD(cube.high, MULTIPLY_ADD(square.high, series, two_thirds_low), low)};
+    return (pair){term.high,
+                  MULTIPLY_ADD(cube.high, MULTIPLY_ADD(square.high, series, two_thirds_low), low)};
 }
 
 /* log(x) with about 5 (f32) or 10 (f64) more bits than T has, so that it can be exponentiated.

@@ -19,7 +19,7 @@ INLINE vector with_sign_of_power(vector size, vector x, vector y) {
     return choose(whole == y, choose(is_odd(y), odd, size), fractional);
 }
 
-/* exp(y log |x|). Error: 1.5 ulps. */
+/* exp(y log |x|). Error: 2 ulps, or 5 for an f32 result near either end of the range. */
 INLINE vector finish_pow(staged product, vector x, vector y) {
     vector high = product.first, low = product.second;
     mask moderate = magnitude(high + low) < EXP_LIMIT;
@@ -37,8 +37,8 @@ INLINE vector finish_pow(staged product, vector x, vector y) {
     return any((mask)x < 0) ? with_sign_of_power(size, x, y) : size;
 }
 
-/* A polynomial gives a third of the bits, and one step of Halley's method the rest. Error: 1 ulp,
- * or 1.5 without a fused multiply-add. */
+/* A polynomial gives a third of the bits, and one step of Halley's method the rest. Error: 1 ulp.
+ */
 INLINE vector vector_cbrt(vector x) {
     const T up = (T)1.2599210498948732, down = (T)0.7937005259840998; /* 2^(1/3), 2^(-1/3) */
     decomposed parts = decompose(magnitude(x));

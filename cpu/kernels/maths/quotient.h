@@ -1,19 +1,15 @@
-/* Template for division.c: the scalar rules div and rem of T, in a form that vectorises. */
-#if T_IS_INTEGER && (TRAIT(BITS) < 64 || defined(__AVX2__))
+/* Template for division.c: the loops of div, rem and mod for T. */
+#if T_IS_INTEGER && TRAIT(BITS) < 64
 #include "cl/common/scalar.h"
 
 /* Means nothing if b is zero. */
 INLINE T TYPED(unchecked_quotient)(T a, T b) {
 #if TRAIT(BITS) <= 16
     return (T)(i32)((f32)a / (f32)(T)(b == 0 ? 1 : b));
-#elif TRAIT(BITS) == 32
+#else
     /* The lowest value over -1 would not convert back. */
     bool negates = T_IS_SIGNED && b == (T)-1;
     return (T)((f64)(negates ? TYPED(neg)(a) : a) / (f64)(negates || b == 0 ? 1 : b));
-#else
-    T size = (T)long_quotient((u64)TYPED(abs)(a), (u64)TYPED(abs)(b));
-    T flip = TYPED(sign_mask)(a ^ b);
-    return TYPED(sub)(size ^ flip, flip);
 #endif
 }
 
@@ -25,5 +21,49 @@ INLINE T TYPED(quotient)(T a, T b) {
 INLINE T TYPED(remainder)(T a, T b) {
     return TYPED(rem_from_quotient)(a, b, TYPED(unchecked_quotient)(a, b));
 }
+
+MAP_LOOP(TYPED(div_loop), T, T, T, TYPED(quotient)(a[i], b[i]))
+MAP_LOOP(TYPED(rem_loop), T, T, T, TYPED(remainder)(a[i], b[i]))
+MAP_LOOP(TYPED(mod_loop), T, T, T, TYPED(mod_from_rem)(TYPED(remainder)(a[i], b[i]), b[i]))
+
+#elif T_IS_INTEGER && defined(__AVX2__)
+#include "cl/common/scalar.h"
+
+INLINE T TYPED(with_sign_of)(u64 size, T model) {
+    return TYPED(sub)((T)size ^ TYPED(sign_mask)(model), TYPED(sign_mask)(model));
+}
+
+/* As one loop, the chain of dependent instructions is too long to overlap with the next. */
+INLINE void TYPED(divide)(op_id op, int64_t count, T *out, const T *a, const T *b) {
+    f64 reciprocals[STAGE_ELEMENTS];
+    u64 highs[STAGE_ELEMENTS];
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        reciprocals[i] = low_reciprocal((u64)TYPED(abs)(b[i]));
+        highs[i] = estimate_high_half((u64)TYPED(abs)(a[i]), reciprocals[i]);
+    }
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        divided sizes =
+            finish_division((u64)TYPED(abs)(a[i]), (u64)TYPED(abs)(b[i]), reciprocals[i], highs[i]);
+        T quotient = TYPED(with_sign_of)(sizes.quotient, a[i] ^ b[i]),
+          rest = TYPED(with_sign_of)(sizes.remainder, a[i]);
+        T result = op == OP_div ? quotient : op == OP_rem ? rest : TYPED(mod_from_rem)(rest, b[i]);
+        out[i] = b[i] == 0 ? 0 : result;
+    }
+}
+
+#define STAGED_LOOP(function, op)                                                                 \
+    static void function(int64_t count, void *out, const void *a, const void *b, const void *c) { \
+        (void)c;                                                                                  \
+        for (int64_t i = 0; i < count; i += STAGE_ELEMENTS)                                       \
+            TYPED(divide)                                                                         \
+            (op, min64(count - i, STAGE_ELEMENTS), (T *)out + i, (const T *)a + i,                \
+             (const T *)b + i);                                                                   \
+    }
+STAGED_LOOP(TYPED(div_loop), OP_div)
+STAGED_LOOP(TYPED(rem_loop), OP_rem)
+STAGED_LOOP(TYPED(mod_loop), OP_mod)
+#undef STAGED_LOOP
 
 #endif

@@ -1,4 +1,4 @@
-/* Trigonometric functions and their inverses. Errors: 3.5 ulps.
+/* Trigonometric functions and their inverses. Errors: 4 ulps for tan, 3 for the others.
  *
  * SLEEF's reduction of the angle gets up to ten times slower from about 100 on. A fused
  * multiply-add lets three parts of pi / 2 reach much further, so SLEEF gets only huge angles. */
@@ -69,7 +69,8 @@ INLINE vector vector_acos(vector x) { return SLEEF(acos, u35)(x); }
 /* The angle of a point in the first quadrant, from the nearest multiple of pi / 4. */
 INLINE vector first_quadrant_angle(vector y, vector x) {
     mask steep = y > x * (T)(M_SQRT2 + 1), shallow = y < x * (T)(M_SQRT2 - 1);
-    vector t = choose(shallow, y, choose(steep, -x, y - x)) / choose(shallow, x, choose(steep, y, y + x));
+    vector t =
+        choose(shallow, y, choose(steep, -x, y - x)) / choose(shallow, x, choose(steep, y, y + x));
     vector square = t * t, nearest = CHOOSE(shallow, 0, CHOOSE(steep, (T)M_PI_2, (T)M_PI_4));
     return nearest + MULTIPLY_ADD(POLYNOMIAL(square, atan_terms), square * t, t);
 }
@@ -80,10 +81,12 @@ INLINE vector vector_atan(vector x) {
 
 /* SLEEF gets the points that are at or near the origin or infinity. */
 INLINE vector vector_atan2(vector y, vector x) {
-    vector angle = first_quadrant_angle(magnitude(y), magnitude(x)), sum = magnitude(y) + magnitude(x);
+    vector angle = first_quadrant_angle(magnitude(y), magnitude(x)),
+           sum = magnitude(y) + magnitude(x);
     angle = with_sign_of(choose(x < 0, (T)M_PI - angle, angle), y);
     mask extreme = (sum < 4 * SMALLEST_NORMAL) | (sum == INFINITE);
-    return __builtin_expect(any(extreme), 0) ? choose(extreme, SLEEF(atan2, u35)(y, x), angle) : angle;
+    return __builtin_expect(any(extreme), 0) ? choose(extreme, SLEEF(atan2, u35)(y, x), angle)
+                                             : angle;
 }
 
 #endif
