@@ -220,7 +220,7 @@ TEST_EACH(accuracy, whole_results_are_exact, CPU_BACKEND_COUNT) {
         double a, b, result;
     } rows[] = {
         {"exp", 0, 0, 1},      {"exp2", 10, 0, 1024}, {"log", 1, 0, 0},
-        {"log2", 1024, 0, 10}, {"log10", 10, 0, 1},   {"log10", 1000, 0, 3},
+        {"log2", 1024, 0, 10}, {"log10", 10, 0, 1},   {"log10", 1e4, 0, 4},
         {"log10", 1e7, 0, 7},  {"cos", 0, 0, 1},      {"cosh", 0, 0, 1},
         {"tanh", 50, 0, 1},    {"cbrt", 27, 0, 3},    {"cbrt", -1000, 0, -10},
         {"pow", 10, 2, 100},   {"pow", -3, 5, -243},  {"pow", 49, 0.5, 7},

@@ -25,15 +25,15 @@ INLINE vector vector_log(vector x) {
     return log_of_parts(parts.mantissa - 1, parts.exponent);
 }
 
-/* Takes the logarithms of e and of 2 in the new base. The leading terms can cancel, so they are
- * formed exactly. */
+/* Takes the logarithms of e and of 2 in the new base. The two leading products can cancel, so both
+ * are exact. */
 INLINE vector log_in_base(vector x, pair of_e, pair of_two) {
     decomposed parts = decompose(x);
     vector f = parts.mantissa - 1, n = parts.exponent;
     pair leading = exact_product(f, of_e.high);
     vector low = MULTIPLY_ADD(n, of_two.low, MULTIPLY_ADD(f, of_e.low, leading.low));
-    return MULTIPLY_ADD(n, of_two.high, leading.high) +
-           MULTIPLY_ADD(-log_shortfall(f), of_e.high, low);
+    low = MULTIPLY_ADD(-log_shortfall(f), of_e.high, low);
+    return MULTIPLY_ADD(n, of_two.high, leading.high + low);
 }
 
 INLINE vector vector_log2(vector x) {
