@@ -12,14 +12,13 @@ typedef struct {
 } fold_plan;
 
 #define START(index, type, result, op) \
-    output_pack##index sums##index;    \
-    EACH_LANE sums##index.lanes[lane] = op##_identity_##type();
+    type sums##index[WIDTH];           \
+    EACH_LANE sums##index[lane] = op##_identity_##type();
 #define ACCUMULATE(index, type, result, op) \
-    sums##index.lanes[lane] =               \
-        op##_##type(sums##index.lanes[lane], lane < live ? result : op##_identity_##type());
-#define JOIN_LANES(index, type, result, op)   \
-    type total##index = sums##index.lanes[0]; \
-    EACH_LANE if (lane > 0) total##index = op##_##type(total##index, sums##index.lanes[lane]);
+    sums##index[lane] = op##_##type(sums##index[lane], result);
+#define JOIN_LANES(index, type, result, op) \
+    type total##index = sums##index[0];     \
+    EACH_LANE if (lane > 0) total##index = op##_##type(total##index, sums##index[lane]);
 
 #define DECLARE_SHARED(index, type, result, op) __local type shared##index[GROUP_SIZE];
 #define SHARE(index, type, result, op) shared##index[item] = total##index;
@@ -42,12 +41,20 @@ fold(extents space, fold_plan plan OPERAND_PARAMETERS) {
     POSITION end = exists ? min(plan.steps, (chunk + 1) * plan.chunk_steps) : 0;
     for (POSITION step = chunk * plan.chunk_steps + rank_in_unit; step < end; step += lanes) {
         unravel(step, &space, KEPT_RANK, RANK, at);
-        int live = live_lanes(&space, at);
-        INPUTS(LOAD_PACK)
-        EACH_LANE {
-            INPUTS(TAKE_LANE)
-            PROGRAM
-            OUTPUTS(ACCUMULATE)
+        if (PACK_IS_WHOLE) {
+            INPUTS(LOAD_PACK)
+            EACH_LANE {
+                INPUTS(TAKE_LANE)
+                PROGRAM
+                OUTPUTS(ACCUMULATE)
+            }
+        } else {
+            const int lane = 0;
+            EACH_LEFT_OVER {
+                INPUTS(LOAD_ONE)
+                PROGRAM
+                OUTPUTS(ACCUMULATE)
+            }
         }
     }
     OUTPUTS(JOIN_LANES)

@@ -34,14 +34,28 @@ INLINE POSITION locate(const placement *where, const POSITION *at, int rank) {
     return result;
 }
 
-#define DEFINE_PACK(name, type)                                     \
-    typedef struct __attribute__((aligned(WIDTH * sizeof(type)))) { \
-        type lanes[WIDTH];                                          \
-    } name;
-#define INPUT_PACK(index, type, aligned) DEFINE_PACK(input_pack##index, type)
-#define OUTPUT_PACK(index, type, result, op) DEFINE_PACK(output_pack##index, type)
-INPUTS(INPUT_PACK)
-OUTPUTS(OUTPUT_PACK)
+/* Packs are private arrays. Whole ones move as aligned vectors, which only real types have. */
+#if WIDTH > 1
+#define VECTOR_OF(type) JOIN(BUILT_IN_##type, WIDTH)
+#define LOAD_WHOLE(type, pack, address) \
+    JOIN(vstore, WIDTH)(*(__global const VECTOR_OF(type) *)(address), 0, pack)
+#define STORE_WHOLE(type, pack, address) \
+    *(__global VECTOR_OF(type) *)(address) = JOIN(vload, WIDTH)(0, pack)
+#else
+#define LOAD_WHOLE(type, pack, address) pack[0] = *(address)
+#define STORE_WHOLE(type, pack, address) *(address) = pack[0]
+#endif
+#define BUILT_IN_i8 char
+#define BUILT_IN_u8 uchar
+#define BUILT_IN_i16 short
+#define BUILT_IN_u16 ushort
+#define BUILT_IN_i32 int
+#define BUILT_IN_u32 uint
+#define BUILT_IN_i64 long
+#define BUILT_IN_u64 ulong
+#define BUILT_IN_f16 ushort
+#define BUILT_IN_f32 float
+#define BUILT_IN_f64 double
 
 #define INPUT_PARAMETER(index, type, aligned) \
     , __global const type *input##index, placement from##index
@@ -53,19 +67,19 @@ OUTPUTS(OUTPUT_PACK)
 
 #define EACH_LANE _Pragma("unroll") for (int lane = 0; lane < WIDTH; lane++)
 
-/* These use `at`, and `live`, the number of lanes inside the array. The others repeat the last. */
-#define LOAD_PACK(index, type, aligned)                                             \
-    input_pack##index in##index;                                                    \
-    {                                                                               \
-        __global const type *first = input##index + locate(&from##index, at, RANK); \
-        if (aligned && live == WIDTH)                                               \
-            in##index = *(__global const input_pack##index *)first;                 \
-        else                                                                        \
-            EACH_LANE in##index.lanes[lane] =                                       \
-                first[min(lane, live - 1) * from##index.strides[RANK - 1]];         \
+/* These load at the index `at`: a whole pack, or one element of the short pack that ends a row. */
+#define LOAD_PACK(index, type, aligned)                                              \
+    type in##index[WIDTH];                                                           \
+    {                                                                                \
+        __global const type *first = input##index + locate(&from##index, at, RANK);  \
+        if (aligned)                                                                 \
+            LOAD_WHOLE(type, in##index, first);                                      \
+        else                                                                         \
+            EACH_LANE in##index[lane] = first[lane * from##index.strides[RANK - 1]]; \
     }
-#define TAKE_LANE(index, type, aligned) type r##index = in##index.lanes[lane];
+#define LOAD_ONE(index, type, aligned) type r##index = input##index[locate(&from##index, at, RANK)];
+#define TAKE_LANE(index, type, aligned) type r##index = in##index[lane];
 
-INLINE int live_lanes(const extents *space, const POSITION *at) {
-    return WIDTH == 1 ? 1 : (int)min((POSITION)WIDTH, space->sizes[RANK - 1] - at[RANK - 1]);
-}
+#define PACK_IS_WHOLE (WIDTH == 1 || at[RANK - 1] + WIDTH <= space.sizes[RANK - 1])
+#define EACH_LEFT_OVER \
+    _Pragma("unroll 1") for (; at[RANK - 1] < space.sizes[RANK - 1]; at[RANK - 1]++)

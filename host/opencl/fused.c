@@ -58,7 +58,9 @@ static int64_t pack_width(const opencl_device *self, const task *work_item) {
     int64_t narrowest = WIDEST_ELEMENT, widest = 1;
     for (int i = 0; i < task_operand_count(work_item); i++) {
         const operand *array = task_operand(work_item, i);
-        if ((uint64_t)array->layout.strides[space->rank - 1] > 1) return 1;
+        if ((uint64_t)array->layout.strides[space->rank - 1] > 1 ||
+            !dtype_is(array->dtype, TYPES_ORDERED))
+            return 1;
         narrowest = min64(narrowest, dtype_size(array->dtype));
         widest = max64(widest, dtype_size(array->dtype));
     }
