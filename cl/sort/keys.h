@@ -10,7 +10,11 @@
 #define TILE_KEYS (GROUP_SIZE * ITEM_KEYS)
 #define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #define EACH_KEY(i) _Pragma("unroll") for (int i = 0; i < ITEM_KEYS; i++)
+#if GROUP_SIZE > 1
 #define LOCAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#else
+#define LOCAL_BARRIER()
+#endif
 
 /* Where a buffer's rows start, in elements. */
 typedef struct row_layout {
@@ -23,11 +27,11 @@ INLINE i64 row_start(row_layout layout, i64 row) { return layout.offset + row * 
 #define from_key TYPED(from_key)
 
 #if KEY_BYTES == 16
-INLINE T highest_key(void) { return (T){HIGHEST_u64, HIGHEST_u64}; }
+STRUCT_INLINE T highest_key(void) { return (T){HIGHEST_u64, HIGHEST_u64}; }
 INLINE bool key_is_less(T a, T b) {
     return (a.high < b.high) | ((a.high == b.high) & (a.low < b.low));
 }
-INLINE T select_key(bool first, T a, T b) {
+STRUCT_INLINE T select_key(bool first, T a, T b) {
     return (T){first ? a.low : b.low, first ? a.high : b.high};
 }
 INLINE uint key_byte(T key, uint place) {

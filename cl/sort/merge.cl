@@ -7,9 +7,6 @@
 #include "cl/common/sort_network.h"
 #include "cl/sort/keys.h"
 
-/* A merge reads one key ahead, and an item with less than a full share runs on past the end. */
-#define TILE_ROOM (TILE_KEYS + ITEM_KEYS + 1)
-
 /* Sets `taken` to how many of a merge's first `outputs` keys come from its first run. */
 #define SEARCH_MERGE_PATH(index, taken, outputs, first_count, second_count, FIRST, SECOND) \
     taken = max((outputs) - (second_count), (index)0);                                     \
@@ -41,13 +38,13 @@ INLINE void merge_item(T *keys, __local const T *tile, int begin, int middle, in
     SEARCH_MERGE_PATH(int, taken, skipped, middle - begin, end - middle, FIRST_IN_TILE,
                       SECOND_IN_TILE)
     int first = begin + taken, second = middle + skipped - taken;
-    T a = tile[first], b = tile[second];
+    T a = tile[min(first, end - 1)], b = tile[min(second, end - 1)];
     EACH_KEY(i) {
         bool takes_second = (first >= middle) | ((second < end) & key_is_less(b, a));
         keys[i] = select_key(takes_second, b, a);
         first += !takes_second;
         second += takes_second;
-        T next = tile[takes_second ? second : first];
+        T next = tile[min(takes_second ? second : first, end - 1)];
         a = select_key(takes_second, a, next);
         b = select_key(takes_second, next, b);
     }
@@ -81,7 +78,7 @@ INLINE void sort_segments(__local T *tile, int segment_items, int live_items) {
 GROUP_KERNEL sort_tiles(__global const T *source, row_layout from, __global T *target,
                         row_layout to, i64 length, key_rule rule, i64 rows, int tile_rows,
                         i64 row_tiles) {
-    __local T tile[TILE_ROOM];
+    __local T tile[TILE_KEYS];
     i64 first_row = (i64)get_group_id(0) / row_tiles * tile_rows;
     i64 first_column = (i64)get_group_id(0) % row_tiles * TILE_KEYS;
     uint live_rows = min(rows - first_row, (i64)tile_rows);
@@ -114,7 +111,7 @@ typedef struct merge_span {
 } merge_span;
 
 /* `run_tiles` is a power of two. */
-INLINE merge_span span_of_tile(i64 number, i64 length, i64 row_tiles, i64 run_tiles) {
+STRUCT_INLINE merge_span span_of_tile(i64 number, i64 length, i64 row_tiles, i64 run_tiles) {
     i64 tile = number % row_tiles, begin = (tile & -2 * run_tiles) * TILE_KEYS;
     return (merge_span){number / row_tiles, tile * TILE_KEYS, begin,
                         min(begin + run_tiles * TILE_KEYS, length),
@@ -138,7 +135,7 @@ GROUP_KERNEL find_splits(__global const T *source, row_layout from, i64 length, 
 GROUP_KERNEL merge_tiles(__global const T *source, row_layout from, __global T *target,
                          row_layout to, i64 length, key_rule rule, __global const i64 *splits,
                          i64 row_tiles, i64 run_tiles) {
-    __local T tile[TILE_ROOM];
+    __local T tile[TILE_KEYS];
     i64 number = get_group_id(0), taken = splits[number];
     merge_span span = span_of_tile(number, length, row_tiles, run_tiles);
     bool is_last = span.first + TILE_KEYS >= span.end;

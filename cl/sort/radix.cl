@@ -18,7 +18,7 @@ typedef struct chunk {
     uint number, row_chunks, begin, end;
 } chunk;
 
-INLINE chunk chunk_of_group(chunking plan) {
+STRUCT_INLINE chunk chunk_of_group(chunking plan) {
     i64 row = (i64)get_group_id(0) / plan.row_chunks,
         number = (i64)get_group_id(0) % plan.row_chunks;
     return (chunk){row,
@@ -123,26 +123,39 @@ GROUP_KERNEL expand_counts(__global T *target, row_layout to, chunking plan, key
  * them, because 256 streams at regular distances would evict each other. */
 #define BATCH_KEYS (BATCH_BYTES / KEY_BYTES)
 
+/* A batch ends at a multiple of BATCH_KEYS in the row. Writes the part from `start` to `end`. */
+INLINE void write_batch(__global T *target, __local const T *batch, uint start, uint end) {
+    if (end - start < BATCH_KEYS) {
+        for (uint place = start; place < end; place++) target[place] = batch[place % BATCH_KEYS];
+        return;
+    }
+    for (int i = 0; i < BATCH_BYTES / 32; i++)
+        vstore16(vload16(i, (__local const u16 *)batch), i, (__global u16 *)(target + start));
+}
+
+/* All of a tile's places are found before any is used, so that no load waits for a store's address.
+ */
 INLINE void scatter_chunk(__global const T *source, __global T *target, chunk own, key_rule rule,
                           uint byte, __local uint *starts, __local uint *room, __local T *batches) {
-    uint filled[DIGITS];
-    EACH_DIGIT(digit) filled[digit] = 0;
-    for (uint place = own.begin; place < own.end; place++) {
-        T value = source[place];
-        uint digit = key_byte(to_key(value, rule), byte), count = filled[digit];
-        __local T *batch = batches + digit * BATCH_KEYS;
-        batch[count] = value;
-        filled[digit] = (count + 1) % BATCH_KEYS;
-        if (count < BATCH_KEYS - 1) continue;
-        __global T *out = target + starts[digit];
-        for (int i = 0; i < BATCH_BYTES / 16; i++)
-            vstore8(vload8(i, (__local ushort *)batch), i, (__global ushort *)out);
-        starts[digit] += BATCH_KEYS;
+    uint ends[DIGITS], digits[TILE_KEYS], places[TILE_KEYS];
+    EACH_DIGIT(digit) ends[digit] = starts[digit];
+    for (uint first = own.begin; first < own.end; first += TILE_KEYS) {
+        size_t count = min(own.end - first, (uint)TILE_KEYS);
+        __global const T *values = source + first;
+        for (size_t i = 0; i < count; i++) digits[i] = key_byte(to_key(values[i], rule), byte);
+#pragma unroll 4
+        for (size_t i = 0; i < count; i++) places[i] = ends[digits[i]]++;
+#pragma unroll 4
+        for (size_t i = 0; i < count; i++) {
+            uint digit = digits[i], place = places[i];
+            __local T *batch = batches + digit * BATCH_KEYS;
+            batch[place % BATCH_KEYS] = values[i];
+            if ((place + 1) % BATCH_KEYS != 0) continue;
+            write_batch(target, batch, starts[digit], place + 1);
+            starts[digit] = place + 1;
+        }
     }
-    EACH_DIGIT(digit) {
-        for (uint i = 0; i < filled[digit]; i++)
-            target[starts[digit] + i] = batches[digit * BATCH_KEYS + i];
-    }
+    EACH_DIGIT(digit) write_batch(target, batches + digit * BATCH_KEYS, starts[digit], ends[digit]);
 }
 #define SCATTER_KEYS (DIGITS * BATCH_KEYS)
 #define SCATTER_ROOM SCAN_ROOM

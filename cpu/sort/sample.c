@@ -145,8 +145,8 @@ static void gather_bucket(const sample_sort *self, int64_t bucket, char *target)
     }
 }
 
-static bool outgrows_room(const sample_sort *self, int64_t bucket) {
-    return !self->is_constant[bucket] && bucket_size(self, bucket) > self->room_keys;
+static bool outgrows_rooms(const sample_sort *self, int64_t bucket) {
+    return !self->is_constant[bucket] && bucket_size(self, bucket) > 2 * self->room_keys;
 }
 
 static void sort_and_decode(const sorter *tools, char *keys, char *spare, int64_t count) {
@@ -154,18 +154,22 @@ static void sort_and_decode(const sorter *tools, char *keys, char *spare, int64_
     tools->coding->decode(keys, keys, count, tools->rule);
 }
 
-/* A bucket that outgrows the room waits in its place until the copy is free to be its spare. */
+/* A bucket too large for one room is sorted in its place, with both rooms as its spare. One too
+ * large for both waits there until the copy is free. */
 static void sort_buckets(void *context, int64_t begin, int64_t end, int worker) {
     const sample_sort *self = context;
-    char *keys = room_of(self, worker, 0);
+    char *room = room_of(self, worker, 0);
     for (int64_t bucket = begin; bucket < end; bucket++) {
         int64_t count = bucket_size(self, bucket);
-        if (outgrows_room(self, bucket)) {
-            gather_bucket(self, bucket, bucket_target(self, bucket));
-        } else if (count > 0 && !self->is_constant[bucket]) {
-            gather_bucket(self, bucket, keys);
-            sort_and_decode(self->tools, keys, room_of(self, worker, 1), count);
-            write_out(self, bucket_target(self, bucket), keys, count);
+        char *target = bucket_target(self, bucket);
+        if (count == 0 || self->is_constant[bucket]) continue;
+        if (count <= self->room_keys) {
+            gather_bucket(self, bucket, room);
+            sort_and_decode(self->tools, room, room_of(self, worker, 1), count);
+            write_out(self, target, room, count);
+        } else {
+            gather_bucket(self, bucket, target);
+            if (!outgrows_rooms(self, bucket)) sort_and_decode(self->tools, target, room, count);
         }
     }
 }
@@ -174,7 +178,7 @@ static void sort_large_buckets(void *context, int64_t begin, int64_t end, int wo
     (void)worker;
     const sample_sort *self = context;
     for (int64_t bucket = begin; bucket < end; bucket++)
-        if (outgrows_room(self, bucket))
+        if (outgrows_rooms(self, bucket))
             sort_and_decode(self->tools, bucket_target(self, bucket),
                             self->copy + self->starts[bucket] * self->key_bytes,
                             bucket_size(self, bucket));
@@ -205,7 +209,7 @@ static void sample_sort_row(sample_sort *self, char *target, const char *source)
     parallel_for(self->workers, self->buckets, sort_buckets, self);
     bool any_large = false, any_constant = false;
     for (int64_t bucket = 0; bucket < self->buckets; bucket++) {
-        any_large |= outgrows_room(self, bucket);
+        any_large |= outgrows_rooms(self, bucket);
         any_constant |= self->is_constant[bucket];
     }
     if (any_large) parallel_for(self->workers, self->buckets, sort_large_buckets, self);

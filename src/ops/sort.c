@@ -2,15 +2,25 @@
 #include "src/graph/call.h"
 #include <kiln/sort.h>
 
+enum {
+    CACHED_LEVELS = 12, /* a row of 2^12 keys is sorted in cache or local memory, in one pass */
+    /* For each byte of a key, fitted to the CPU path's times. */
+    OPERATIONS_PER_LEVEL = 2,
+    OPERATIONS_TO_COUNT = 16
+};
+
+/* A longer row takes another pass for each doubling, or at most one for each byte of the key. */
 static work sort_work(const layout *rows, kiln_dtype dtype) {
-    double count = (double)layout_count(rows), size = (double)dtype_size(dtype);
-    int levels = 64 - __builtin_clzll(rows->shape[1]);
-    /* About one pass over memory for each byte of the key, and a few operations at each level of a
-     * comparison sort. */
-    return (work){.bytes = 2 * count * size * size,
-                  .operations = count * levels * 3 * size,
+    int64_t size = dtype_size(dtype), levels = 64 - __builtin_clzll(rows->shape[1] - 1);
+    int64_t passes = clamp64(1 + levels - CACHED_LEVELS, 1, size);
+    int64_t operations = (levels + 1) * OPERATIONS_PER_LEVEL;
+    if (size <= 2) operations = min64(operations, size * OPERATIONS_TO_COUNT);
+    if (dtype_is(dtype, TYPES_KEY)) operations *= 2; /* no vector compares these */
+    double count = (double)layout_count(rows), bytes = count * (double)size;
+    return (work){.bytes = 2 * bytes * (double)passes,
+                  .operations = bytes * (double)operations,
                   .parallelism = count / 8,
-                  .launches = rows->shape[1] > 2048 ? 6 * (int)size : 1};
+                  .launches = levels > CACHED_LEVELS ? 3 * (int)passes : 1};
 }
 
 static kiln_status build_sort(call *self, array_view *array, int axis, kiln_order order) {

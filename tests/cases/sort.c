@@ -118,11 +118,11 @@ enum {
 
 static const op_case sorts[] = {
     PACKED(SORTABLE, "300x13", UP, fill_keys, NOT_SHARED),
-    PACKED(SORTABLE, "7x301", DOWN, fill_keys, NOT_SHARED),
+    PACKED(SORTABLE, "19x301", DOWN, fill_keys, 0),
     PACKED(SORTABLE, "2x6500", UP, fill_keys, 0),
     PACKED(SORTABLE, "13001", DOWN, fill_keys, 0),
     PACKED(WIDE_KEYS | TYPE(U8), "8x9001", UP, fill_patterns, 0),
-    PACKED(TYPE(F32), "1001x2", UP, fill_keys, NOT_SHARED),
+    PACKED(TYPE(F32), "9001x2", UP, fill_keys, 0),
     PACKED(TYPE(F32), "3x4352", UP, fill_keys, 0),
     PACKED(TYPE(F32), "3x4353", DOWN, fill_keys, 0),
     PACKED(TYPE(I16), "300007", DOWN, NULL, ONLY_OPENCL),
@@ -153,6 +153,7 @@ static const op_case sort_methods[] = {
      DISCRETE, false},
     {"sort", TYPE(U32), "8x9001", UP, sort_reference, fill_patterns, "radix", DISCRETE, false},
     {"sort", TYPE(F32), "2x9001", UP, sort_reference, fill_keys, "merge", SHARED, false},
+    FORCED("lanes", TYPE(U8), "21x77", UP, fill_patterns, SHARED),
 };
 
 CASE_TABLE(sort_methods, sort_methods)
@@ -168,6 +169,17 @@ TEST_EACH(sort, every_short_length, CPU_BACKEND_COUNT) {
     }
     kiln_options options = backend_options(_i);
     run_cases(rows, LENGTHS, &options, _i);
+}
+
+/* Each worker's scratch is then smaller than some of its share of the row. */
+TEST(sort_methods, many_threads) {
+    static const op_case rows[] = {
+        FORCED("sample", TYPE(F64) | TYPE(U128), "200003", UP, NULL, 0),
+        FORCED("counting", TYPE(I8), "2x300007", DOWN, fill_keys, 0),
+    };
+    kiln_options options = backend_options(CPU_AVX2);
+    options.threads = 13;
+    run_cases(rows, 2, &options, CPU_AVX2);
 }
 
 TEST_EACH(sort_methods, small_groups_without_fp64, 2) {

@@ -12,7 +12,8 @@ enum {
     TABLE_PADDING = 16,
     /* Fewer values do not repay clearing and adding up the tables. */
     TABLES_FROM = 512,
-    RUN_VALUES = 16
+    BLOCK_VALUES = 256,
+    SPREAD = 8
 };
 
 static void count_u8(uint32_t *histogram, const void *source, int64_t count) {
@@ -29,18 +30,44 @@ static void count_u8(uint32_t *histogram, const void *source, int64_t count) {
     for (; done < count; done++) histogram[values[done]]++;
 }
 
-/* Several tables this large would not stay in cache, so equal neighbours are counted together. */
-static void count_u16(uint32_t *histogram, const void *source, int64_t count) {
-    const u16 *values = source;
-    int64_t done = 0;
-    memset(histogram, 0, (HIGHEST_u16 + 1) * sizeof *histogram);
-    for (; done + RUN_VALUES < count; done += RUN_VALUES) {
-        if (!memcmp(values + done, values + done + 1, RUN_VALUES * sizeof *values))
-            histogram[values[done]] += RUN_VALUES;
-        else
-            for (int i = 0; i < RUN_VALUES; i++) histogram[values[done + i]]++;
+INLINE void count_block(uint32_t *histogram, const u16 *values) {
+    _Pragma("GCC unroll 8") for (int i = 0; i < BLOCK_VALUES; i++) histogram[values[i]]++;
+}
+
+/* The common value is counted in a different bin for each lane, and those counts are moved back. */
+INLINE void count_skewed_block(uint32_t *histogram, const u16 *values, u16 common) {
+    typedef u16 lanes __attribute__((vector_size(SPREAD * sizeof(u16))));
+    lanes next, matches = {0};
+    u16 spread[BLOCK_VALUES];
+    for (int i = 0; i < BLOCK_VALUES; i += SPREAD) {
+        memcpy(&next, values + i, sizeof next);
+        lanes is_common = (lanes)(next == common);
+        matches -= is_common;
+        next ^= is_common & (lanes){0, 1, 2, 3, 4, 5, 6, 7};
+        memcpy(spread + i, &next, sizeof next);
     }
-    for (; done < count; done++) histogram[values[done]]++;
+    count_block(histogram, spread);
+    uint32_t total = 0;
+    for (int lane = 0; lane < SPREAD; lane++) {
+        histogram[common ^ lane] -= matches[lane];
+        total += matches[lane];
+    }
+    histogram[common] += total;
+}
+
+/* Several tables this large would not stay in cache, so probes look for a common value instead. */
+static void count_u16(uint32_t *histogram, const void *source, int64_t count) {
+    const u16 *values = source, *end = values + count;
+    memset(histogram, 0, (HIGHEST_u16 + 1) * sizeof *histogram);
+    for (; end - values >= BLOCK_VALUES; values += BLOCK_VALUES) {
+        u16 a = values[BLOCK_VALUES / 4], b = values[BLOCK_VALUES / 2],
+            c = values[3 * BLOCK_VALUES / 4];
+        if (a == b || a == c || b == c)
+            count_skewed_block(histogram, values, a == b ? a : c);
+        else
+            count_block(histogram, values);
+    }
+    for (; values < end; values++) histogram[*values]++;
 }
 
 INLINE u16 value_of_bin(int64_t bin, key_rule rule, int64_t bytes) {

@@ -36,15 +36,21 @@ INLINE key_vector splat_key(key value) { return value - (key_vector){0}; }
 /* Leaves the lesser of each lane in `low` and the greater in `high`, with no branch. */
 INLINE void order_keys(key_vector *low, key_vector *high) {
     key_vector a = *low, b = *high;
-#if KEY_LANES > 1 && (VECTOR_BYTES == 64 || (VECTOR_BYTES == 32 && KEY_BITS < 64))
+#if defined(__x86_64__) && KEY_BITS <= VECTOR_BYTES /* the widths that have these */
     typedef long long native __attribute__((vector_size(VECTOR_BYTES)));
 #define X86_EXPANDED(name) X86(name)
     *low = (key_vector)X86_EXPANDED(JOIN(min_epi, KEY_BITS))((native)a, (native)b);
     *high = (key_vector)X86_EXPANDED(JOIN(max_epi, KEY_BITS))((native)a, (native)b);
+#elif defined(__aarch64__) && KEY_LANES > 1
+    *low = JOIN(vminq_s, KEY_BITS)(a, b);
+    *high = JOIN(vmaxq_s, KEY_BITS)(a, b);
 #elif KEY_LANES > 1
     key_vector change = (a ^ b) & (a > b);
     *low = a ^ change;
     *high = b ^ change;
+#elif KEY_BITS == 64
+    *low = a < b ? a : b;
+    *high = a < b ? b : a;
 #else
     key change = (a ^ b) & (key) - (i64)(a > b);
     *low = a ^ change;
@@ -72,13 +78,14 @@ INLINE key_vector pick_lanes(key_vector a, key_vector b, key_vector places) {
 }
 #endif
 
-/* deal_keys reads DEAL_KEYS keys and writes them twice, from `left` and up to `right`, with those
- * above the pivot last. It returns how many those are. Only the first `live` keys can be above it,
- * and the others come after the live ones that are not. */
+/* deal_keys reads DEAL_KEYS keys, puts those above the pivot last, and returns how many those are.
+ * Only the first `live` keys can be above it, and the others come after the live ones that are not.
+ */
 #if VECTOR_BYTES == 64 && KEY_BITS <= 32
 #define DEAL_KEYS 16
+typedef key hand __attribute__((vector_size(DEAL_KEYS * sizeof(key))));
 
-INLINE int deal_keys(key *left, key *right, const key *source, key pivot, int live) {
+INLINE int deal_keys(hand *result, const key *source, key pivot, int live) {
 #if KEY_BITS == 16
     __m512i keys = _mm512_cvtepi16_epi32(_mm256_loadu_si256((const void *)source));
 #else
@@ -95,13 +102,13 @@ INLINE int deal_keys(key *left, key *right, const key *source, key pivot, int li
 #else
     __m512i dealt = keys;
 #endif
-    memcpy(left, &dealt, sizeof dealt);
-    memcpy(right - DEAL_KEYS, &dealt, sizeof dealt);
+    *result = (hand)dealt;
     return __builtin_popcount(above);
 }
 
 #elif VECTOR_BYTES >= 32 && KEY_BITS <= 64
 #define DEAL_KEYS (KEY_BITS == 16 ? 8 : KEY_LANES)
+typedef key hand __attribute__((vector_size(DEAL_KEYS * sizeof(key))));
 
 /* For each mask of 8 lanes, their numbers as bytes: the clear lanes in order, then the set ones. */
 #define DEALT_LANE(mask, lane)                                                         \
@@ -119,7 +126,7 @@ INLINE __m128i deal_order(unsigned mask) {
     return _mm_loadl_epi64((const void *)&deal_orders[mask]);
 }
 
-INLINE int deal_keys(key *left, key *right, const key *source, key pivot, int live) {
+INLINE int deal_keys(hand *result, const key *source, key pivot, int live) {
     /* AVX2 moves a 64-bit key as two lanes of 32 bits. */
     enum { LANES_PER_KEY = 8 / DEAL_KEYS };
     unsigned above = (1U << live * LANES_PER_KEY) - 1;
@@ -140,18 +147,18 @@ INLINE int deal_keys(key *left, key *right, const key *source, key pivot, int li
     __m256i dealt =
         _mm256_permutevar8x32_epi32((__m256i)keys, _mm256_cvtepu8_epi32(deal_order(above)));
 #endif
-    memcpy(left, &dealt, sizeof dealt);
-    memcpy(right - DEAL_KEYS, &dealt, sizeof dealt);
+    *result = (hand)dealt;
     return __builtin_popcount(above) / LANES_PER_KEY;
 }
 
 #else
 #define DEAL_KEYS 1
-#endif
+typedef key hand;
 
-INLINE int deal_key(key *left, key *right, key value, key pivot) {
-    *left = right[-1] = value;
-    return value > pivot;
+INLINE int deal_keys(hand *result, const key *source, key pivot, int live) {
+    *result = *source;
+    return live & (*source > pivot);
 }
+#endif
 
 #endif

@@ -12,31 +12,46 @@ enum {
     SAMPLED_FROM = 32 * NETWORK_KEYS,
     SAMPLE_KEYS = NETWORK_KEYS < 64 ? NETWORK_KEYS : 64,
     /* A median of nine leaves less than this part on one side about once in 2000 times. */
-    LOPSIDED = 16
+    LOPSIDED = 16,
+    HANDS_AT_ONCE = DEAL_KEYS > 1 ? 8 : 4 /* as many as the registers hold */
 };
 
-/* Copies the keys with those up to the pivot first, and returns how many those are. */
-INLINE int64_t partition(key *restrict target, const key *restrict source, int64_t count,
-                         key pivot) {
-    key *left = target, *right = target + count;
-    int64_t done = 0;
-#if DEAL_KEYS > 1
-    if (count >= 2 * DEAL_KEYS) {
-        /* With the odd keys taken first, the gap stays a whole number of vectors, so the two stores
-         * never overlap unless they coincide. */
-        done = count % DEAL_KEYS;
-        int above = deal_keys(left, right, source, pivot, (int)done);
-        int64_t total = above;
-        left += done;
-        _Pragma("GCC unroll 4") for (; done < count; done += DEAL_KEYS, left += DEAL_KEYS) total +=
-            deal_keys(left - total, right - total, source + done, pivot, DEAL_KEYS);
-        return count - total;
+/* Each hand is written whole at both ends of the gap between `*left` and `*right`, which then
+ * closes over its two parts. All are read first, because a processor may hold a load back until it
+ * knows where earlier stores go: that made single hands 2.5 times slower on Zen 5. */
+INLINE void deal_hands(key **left, key **right, const key *source, key pivot, int count, int live) {
+    hand hands[HANDS_AT_ONCE];
+    int64_t above[HANDS_AT_ONCE];
+    UNROLLED for (int i = 0; i < count; i++) above[i] =
+        deal_keys(&hands[i], source + i * DEAL_KEYS, pivot, live);
+    UNROLLED for (int i = 0; i < count; i++) {
+        memcpy(*left, &hands[i], sizeof(hand));
+        memcpy(*right - DEAL_KEYS, &hands[i], sizeof(hand));
+        *left += live - above[i];
+        *right -= above[i];
     }
-#endif
-    int64_t total = 0;
-    _Pragma("GCC unroll 4") for (; done < count; done++) total +=
-        deal_key(left + done - total, right - total, source[done], pivot);
-    return count - total;
+}
+
+/* Copies the keys with those up to the pivot first, and returns how many those are. */
+INLINE int64_t partition(key *target, const key *source, int64_t count, key pivot) {
+    key *left = target, *right = target + count;
+    if (count < 2 * DEAL_KEYS) {
+        for (int64_t i = 0; i < count; i++) {
+            *left = right[-1] = source[i];
+            left += source[i] <= pivot;
+            right -= source[i] > pivot;
+        }
+        return left - target;
+    }
+    /* With the odd keys taken first, the gap stays a whole number of hands, so a hand's two copies
+     * never overlap unless they coincide. */
+    int64_t done = count % DEAL_KEYS;
+    deal_hands(&left, &right, source, pivot, 1, (int)done);
+    for (; done + HANDS_AT_ONCE * DEAL_KEYS <= count; done += HANDS_AT_ONCE * DEAL_KEYS)
+        deal_hands(&left, &right, source + done, pivot, HANDS_AT_ONCE, DEAL_KEYS);
+    for (; done < count; done += DEAL_KEYS)
+        deal_hands(&left, &right, source + done, pivot, 1, DEAL_KEYS);
+    return left - target;
 }
 
 INLINE key lesser(key a, key b) { return a < b ? a : b; }
@@ -56,7 +71,7 @@ static key median_of_sample(const key *keys, int64_t count) {
 
 INLINE key median_of_nine(const key *keys, int64_t count) {
     int64_t step = count / 9;
-    keys += step / 2;
+    keys += scattered_place((uintptr_t)keys + count, step);
     return median_of_three(median_of_three(keys[0], keys[3 * step], keys[6 * step]),
                            median_of_three(keys[step], keys[4 * step], keys[7 * step]),
                            median_of_three(keys[2 * step], keys[5 * step], keys[8 * step]));

@@ -7,6 +7,8 @@ enum {
     SMALLEST_CHUNK_BYTES = 12 * CHUNK_COUNT_BYTES, /* keeps the counts under a tenth of the keys */
     GROUPS_PER_UNIT = 8,                           /* enough to hide memory latency */
     ITEM_COUNTER_BYTES = 11 * sizeof(cl_uint),     /* COUNTER_WORDS and a share of SCAN_ROOM */
+    CPU_TILE_KEYS = 256,
+    SMALLEST_BATCH_BYTES = 32,
     LARGEST_BATCH_BYTES = 128
 };
 
@@ -18,8 +20,8 @@ typedef struct chunking {
 /* On a GPU this is from counting passes over memory, not from timing: a byte of the key costs about
  * as much as two or three of the merge sort's doublings, which start from some 4096 keys. */
 static int64_t shortest_preferred_row(const opencl_device *target, int64_t key_bytes) {
-    if (key_bytes == 1) return opencl_is_cpu(target) ? CHUNK_COUNT_BYTES : 4 * CHUNK_COUNT_BYTES;
-    if (opencl_is_cpu(target)) return SMALLEST_CHUNK_BYTES / key_bytes;
+    if (key_bytes == 1) return suits_lone_items(target) ? CHUNK_COUNT_BYTES : 4 * CHUNK_COUNT_BYTES;
+    if (suits_lone_items(target)) return SMALLEST_CHUNK_BYTES / key_bytes;
     return key_bytes == 2 ? 1 << 16 : key_bytes == 4 ? 1 << 21 : INT64_MAX;
 }
 
@@ -32,7 +34,7 @@ fitness offer_radix_sort(const device *self, const task *work_item) {
 }
 
 static tile_shape radix_tile(const opencl_device *target, int64_t key_bytes) {
-    if (opencl_is_cpu(target)) return (tile_shape){1, 1};
+    if (suits_lone_items(target)) return (tile_shape){1, CPU_TILE_KEYS};
     return fit_tile(target, key_bytes, key_bytes <= 4 ? 15 : 64 / key_bytes - 1,
                     ITEM_COUNTER_BYTES);
 }
@@ -82,9 +84,10 @@ kiln_status run_radix_sort(device *self, const task *work_item) {
     device_sort job;
     device_sort_init(&job, self, work_item, "cl/sort/radix.cl",
                      radix_tile(target, dtype_size(work_item->inputs[0].dtype)));
-    int64_t batch_bytes = (int64_t)target->local_memory_bytes / 2 / DIGITS;
-    define_integer(&job.definitions, "BATCH_BYTES",
-                   power_of_two_below(clamp64(batch_bytes, WIDEST_ELEMENT, LARGEST_BATCH_BYTES)));
+    int64_t batch_bytes = (int64_t)target->local_memory_bytes / 4 / DIGITS;
+    define_integer(
+        &job.definitions, "BATCH_BYTES",
+        power_of_two_below(clamp64(batch_bytes, SMALLEST_BATCH_BYTES, LARGEST_BATCH_BYTES)));
     chunking plan = plan_chunks(&job);
     void *counts;
     TRY(task_scratch(work_item, job.rows * plan.row_chunks * CHUNK_COUNT_BYTES, &counts));

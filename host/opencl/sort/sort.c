@@ -54,6 +54,7 @@ kiln_status device_sort_launch(const device_sort *self, const char *kernel, int6
 }
 
 const implementation opencl_sort_implementations[] = {
+    {OP_sort, "lanes", offer_lane_sort, run_lane_sort},
     {OP_sort, "radix", offer_radix_sort, run_radix_sort},
     {OP_sort, "merge", NULL, run_merge_sort},
     {0},

@@ -15,6 +15,13 @@ typedef struct device_rows {
 
 #define ROWS_ARGUMENTS(rows) ARGUMENT((rows)->memory), ARGUMENT((rows)->layout)
 
+/* Whether a group of one item, with a core's cache as its local memory, suits the device.
+ * Processors that offer only a GPU's local memory, as Mesa's llvmpipe does, run items as a GPU
+ * would. */
+static inline bool suits_lone_items(const opencl_device *target) {
+    return opencl_is_cpu(target) && target->local_memory_bytes >= 128 * KIB;
+}
+
 typedef struct tile_shape {
     int64_t group_size, item_keys;
 } tile_shape;
@@ -52,6 +59,8 @@ static inline const device_rows *pass_target(const device_sort *self, int passes
 kiln_status device_sort_launch(const device_sort *self, const char *kernel, int64_t groups,
                                int count, const kernel_argument *arguments);
 
+fitness offer_lane_sort(const device *self, const task *work_item);
+kiln_status run_lane_sort(device *self, const task *work_item);
 kiln_status run_merge_sort(device *self, const task *work_item);
 fitness offer_radix_sort(const device *self, const task *work_item);
 kiln_status run_radix_sort(device *self, const task *work_item);
