@@ -18,6 +18,29 @@ typedef union {
 } pack;
 
 #define UNROLLED _Pragma("unroll")
+/* Unrolling keeps a GPU's lanes in registers. Only CPUs have wider vectors, and there it would
+ * multiply the time of a build. */
+#if WIDTH <= 4
+#define EACH_LANE UNROLLED for (int lane = 0; lane < WIDTH; lane++)
+#else
+#define EACH_LANE _Pragma("nounroll") for (int lane = 0; lane < WIDTH; lane++)
+#endif
+
+/* The vector at `start` of a line of `length` elements; lanes beyond the line are zero. */
+INLINE vector_type load_live(__global const T *line, i64 start, i64 length, i64 step) {
+    if (step == 1 && start + WIDTH <= length) return load_vector(line + start);
+    pack values = {0};
+    EACH_LANE if (start + lane < length) values.lanes[lane] = line[(start + lane) * step];
+    return values.whole;
+}
+
+INLINE void store_live(__global T *line, i64 start, i64 length, vector_type whole) {
+    pack values = {whole};
+    if (start + WIDTH <= length)
+        store_vector(line + start, whole);
+    else
+        EACH_LANE if (start + lane < length) line[start + lane] = values.lanes[lane];
+}
 
 /* Where a layer's operands start, and its depth. */
 typedef struct {
@@ -32,6 +55,15 @@ INLINE layer layer_at(const product_grid *grid, i64 index) {
                   min(grid->cut_depth, grid->depth - level)};
     batch_locate(&grid->batch, index - cut * grid->count, &self.left, &self.right);
     return self;
+}
+
+/* This group's layer, and the corner of its tile. */
+INLINE layer tile_at(const product_grid *grid, int rows, int columns, i64 *row, i64 *column) {
+    i64 across = (grid->columns + columns - 1) / columns, down = (grid->rows + rows - 1) / rows;
+    i64 group = get_group_id(0);
+    *row = group / across % down * rows;
+    *column = group % across * columns;
+    return layer_at(grid, group / across / down);
 }
 
 __kernel void add_cuts(__global const T *partial, __global T *result, i64 offset, i64 count,

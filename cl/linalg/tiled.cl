@@ -46,12 +46,7 @@ INLINE vector_type fetch_run(const band *self, int run, int side, i64 level, i64
     if (length <= 0 || at.y >= (self->along_depth ? self->live : steps)) return 0;
     __global const T *source =
         self->first + (self->along_depth ? level : level * self->pitch) + at.y * self->pitch + at.x;
-    if (length >= WIDTH) return load_vector(source);
-    pack values;
-    UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
-        values.lanes[lane] = lane < length ? source[lane] : 0;
-    }
-    return values.whole;
+    return load_live(source, 0, length, 1);
 }
 
 INLINE void stage_run(const band *self, int run, int side, __local T *stage, vector_type fetched) {
@@ -59,22 +54,9 @@ INLINE void stage_run(const band *self, int run, int side, __local T *stage, vec
     int2 at = locate_run(self, run, side);
     pack values = {fetched};
     if (self->along_depth) {
-        UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
-            stage[(at.x + lane) * PITCH(side) + at.y] = values.lanes[lane];
-        }
+        EACH_LANE { stage[(at.x + lane) * PITCH(side) + at.y] = values.lanes[lane]; }
     } else {
         *(__local vector_type *)(stage + at.y * PITCH(side) + at.x) = fetched;
-    }
-}
-
-INLINE void store_sums(__global T *row, i64 column, i64 columns, vector_type sums) {
-    if (column + WIDTH <= columns) {
-        store_vector(row + column, sums);
-        return;
-    }
-    pack values = {sums};
-    UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
-        if (column + lane < columns) row[column + lane] = values.lanes[lane];
     }
 }
 
@@ -91,10 +73,8 @@ tiled(product_grid grid, __global const T *left, __global const T *right, __glob
     __local vector_type right_vectors[TILE_DEPTH * PITCH(TILE_COLUMNS) / WIDTH];
     __local T *left_stage = (__local T *)left_vectors, *right_stage = (__local T *)right_vectors;
     const uint item = get_local_id(0);
-    i64 group = get_group_id(0), across = (grid.columns + TILE_COLUMNS - 1) / TILE_COLUMNS,
-        down = (grid.rows + TILE_ROWS - 1) / TILE_ROWS;
-    i64 row = group / across % down * TILE_ROWS, column = group % across * TILE_COLUMNS;
-    layer at = layer_at(&grid, group / across / down);
+    i64 row, column;
+    layer at = tile_at(&grid, TILE_ROWS, TILE_COLUMNS, &row, &column);
     band rows = band_at(left + at.left, row, grid.rows, grid.left_row_step, grid.left_depth_step,
                         TILE_ROWS);
     band columns = band_at(right + at.right, column, grid.columns, grid.right_column_step,
@@ -119,7 +99,7 @@ tiled(product_grid grid, __global const T *left, __global const T *right, __glob
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     EACH_SUM if (row + ROW(i) < grid.rows) {
-        store_sums(result + at.result + (row + ROW(i)) * grid.columns, column + COLUMN(j),
+        store_live(result + at.result + (row + ROW(i)) * grid.columns, column + COLUMN(j),
                    grid.columns, sums[i][j]);
     }
 }

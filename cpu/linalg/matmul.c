@@ -8,19 +8,31 @@
  * Thresholds and block sizes were measured on Zen 5, with AVX-512 and with AVX2. */
 #include "cpu/linalg/openblas.h"
 #include "cpu/linalg/pieces.h"
+#include <unistd.h>
 
-#define BLOCK_DEPTH 256
-#define PANELS_BYTES (512 * KIB)
-#define STREAM_DEPTH 16
-#define LEFT_BLOCK_ROWS 96
-#define THIN_ROWS 18
-#define SMALL_BYTES (32 * KIB)
-#define STREAM_BYTES (16 * KIB)
-#define DOT_DEPTH 4096
-#define DOT_SIDE 6
-#define DOT_LEAST_BYTES 128
-#define FAR_BYTES 512
-enum { BLAS_SIDE = 64 };
+enum {
+    /* A strip of this depth takes half of L1, and a tile's sums are stored 512 times less often
+     * than they are added to. It fixes the rounding, so it is the same on every processor. */
+    BLOCK_DEPTH = 512,
+    /* Rows of a transposed left factor that are packed at once; more crowd the panels out of L2. */
+    LEFT_BLOCK_ROWS = 8 * TILE_ROWS,
+    /* Packing does not repay itself for a factor that fits in L1, or that so few rows or bytes of
+     * columns make use of. */
+    SMALL_BYTES = 32 * KIB,
+    THIN_ROWS = 3 * TILE_ROWS,
+    THIN_BYTES = 256,
+    /* Lines this far apart are separate streams to the hardware's prefetcher, which follows only so
+     * many. Pieces are cut so that the rows of the result that they add to stay in cache. */
+    FAR_BYTES = 512,
+    STREAM_DEPTH = 32,
+    STREAM_BYTES = 16 * KIB,
+    /* Dot products end in a sum across lanes, which needs this much depth for each line of the thin
+     * side to repay it. Summing them in blocks keeps a long one accurate. */
+    DOT_SIDE = 16,
+    DOT_LEAST_BYTES = 64,
+    DOT_DEPTH = 4096,
+    BLAS_SIDE = 64
+};
 
 typedef struct blocking {
     const matmul_kernels *kernels;
@@ -44,12 +56,24 @@ static product oriented_product(const task *work_item) {
     return whole;
 }
 
+/* Panels get half of L2. */
+static int64_t panel_budget(void) {
+    static atomic_int_fast64_t budget;
+    if (budget > 0) return budget;
+    int64_t cache = 0;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
+#endif
+    return budget = cache > 0 ? clamp64(cache / 2, 128 * KIB, MIB) : 256 * KIB;
+}
+
 /* Returns the step between panels. */
 static int64_t pack_right(const blocking *self, block_product *block, char *panels) {
     const matrix *right = &block->right;
     int64_t panel_bytes = self->kernels->panel_bytes, width = panel_bytes / self->size;
     if (right->column_step == self->size)
-        self->kernels->pack(panels, right, block->depth, block->columns);
+        self->kernels->pack_panels(panels, right->data, right->row_step, block->depth,
+                                   block->columns);
     else
         for (int64_t column = 0; column < block->columns; column += width)
             self->move(panels + column * self->size * block->depth, panel_bytes, self->size,
@@ -64,11 +88,10 @@ static void multiply_packing_left(const blocking *self, const block_product *blo
     for (int64_t row = 0; row < block->rows; row += LEFT_BLOCK_ROWS) {
         block_product part =
             block_part(block, row, LEFT_BLOCK_ROWS, 0, block->columns, 0, block->depth);
-        matrix rows = {copy, part.depth * self->size, self->size, 0};
-        self->move(copy, rows.row_step, rows.column_step, part.left.data, part.left.row_step,
-                   part.left.column_step, part.rows, part.depth);
-        part.left = rows;
-        self->kernels->multiply(&part, panel_step);
+        self->kernels->pack_strips(copy, part.left.data, part.left.column_step, part.depth,
+                                   part.rows);
+        part.left = (matrix){copy, self->size, TILE_ROWS * self->size, 0};
+        self->kernels->multiply(&part, (spacing){part.depth * part.left.column_step, panel_step});
     }
 }
 
@@ -81,7 +104,7 @@ static void multiply_blocks(const blocking *self, const block_product *piece, ch
         if (self->left_bytes)
             multiply_packing_left(self, &block, panel_step, scratch + self->panels_bytes);
         else
-            self->kernels->multiply(&block, panel_step);
+            self->kernels->multiply(&block, (spacing){TILE_ROWS * block.left.row_step, panel_step});
     }
 }
 
@@ -109,8 +132,8 @@ static void multiply_by_dots(const void *method, const block_product *piece, int
     }
 }
 
-static division divide(const device *base, const task *work_item, const product *whole,
-                       int64_t widest_bytes) {
+static division division_for(const device *base, const task *work_item, const product *whole,
+                             int64_t widest_bytes) {
     int workers = parallel_workers(as_cpu(base), &work_item->work);
     int64_t size = dtype_size(whole->dtype);
     int64_t tile_columns = kernels_for(base, whole->dtype)->panel_bytes / size;
@@ -119,8 +142,8 @@ static division divide(const device *base, const task *work_item, const product 
                       .workers = workers};
 }
 
-static kiln_status conquer(const device *base, const task *work_item, division *pieces,
-                           piece_function multiply, const void *method) {
+static kiln_status run_pieces(const device *base, const task *work_item, division *pieces,
+                              piece_function multiply, const void *method) {
     pieces->multiply = multiply;
     pieces->method = method;
     TRY(division_prepare(pieces, work_item));
@@ -130,8 +153,8 @@ static kiln_status conquer(const device *base, const task *work_item, division *
 
 static kiln_status run_dots(device *base, const task *work_item) {
     product whole = product_of_task(work_item);
-    division pieces = divide(base, work_item, &whole, STREAM_BYTES);
-    return conquer(base, work_item, &pieces, multiply_by_dots, kernels_for(base, whole.dtype));
+    division pieces = division_for(base, work_item, &whole, STREAM_BYTES);
+    return run_pieces(base, work_item, &pieces, multiply_by_dots, kernels_for(base, whole.dtype));
 }
 
 static bool is_small(const product *whole, int64_t side) {
@@ -148,8 +171,8 @@ static kiln_status run_direct(device *base, const task *work_item) {
     bool streams = jumps(&whole, whole.right.row_step) || jumps(&whole, whole.left.column_step);
     blocking blocks = {.kernels = kernels_for(base, whole.dtype),
                        .depth = streams ? STREAM_DEPTH : even_part(whole.depth, BLOCK_DEPTH, 1)};
-    division pieces = divide(base, work_item, &whole, STREAM_BYTES);
-    return conquer(base, work_item, &pieces, multiply_in_place, &blocks);
+    division pieces = division_for(base, work_item, &whole, STREAM_BYTES);
+    return run_pieces(base, work_item, &pieces, multiply_in_place, &blocks);
 }
 
 static kiln_status run_packed(device *base, const task *work_item) {
@@ -159,14 +182,15 @@ static kiln_status run_packed(device *base, const task *work_item) {
                        .move = as_cpu(base)->moves->by_size[__builtin_ctzll(size)],
                        .size = size,
                        .depth = even_part(piece_depth(&whole), BLOCK_DEPTH, 16)};
-    division pieces = divide(base, work_item, &whole, PANELS_BYTES / blocks.depth);
+    division pieces = division_for(base, work_item, &whole, panel_budget() / blocks.depth);
     blocks.panels_bytes =
         round_up(pieces.piece.columns * size, blocks.kernels->panel_bytes) * blocks.depth;
     if (factor_is_transposed(&whole.left) && jumps(&whole, whole.left.column_step))
-        blocks.left_bytes = round_up(LEFT_BLOCK_ROWS * blocks.depth * size, 64);
+        blocks.left_bytes =
+            round_up(LEFT_BLOCK_ROWS * blocks.depth * size, blocks.kernels->panel_bytes);
     TRY(task_scratch(work_item, pieces.workers * (blocks.panels_bytes + blocks.left_bytes),
                      (void **)&blocks.scratch));
-    return conquer(base, work_item, &pieces, multiply_packing, &blocks);
+    return run_pieces(base, work_item, &pieces, multiply_packing, &blocks);
 }
 
 static fitness offer_dots(const device *base, const task *work_item) {
@@ -180,16 +204,17 @@ static fitness offer_dots(const device *base, const task *work_item) {
 }
 
 static fitness offer_direct(const device *base, const task *work_item) {
+    (void)base;
     product whole = oriented_product(work_item);
     if (factor_is_transposed(&whole.right)) return DECLINES;
-    bool one_panel =
-        whole.columns * dtype_size(whole.dtype) <= kernels_for(base, whole.dtype)->panel_bytes;
     bool small = is_small(&whole, whole.right.row_step) && !jumps(&whole, whole.left.column_step);
-    return small || whole.rows <= THIN_ROWS || (one_panel && !jumps(&whole, whole.right.row_step))
-               ? PREFERRED
-               : ABLE;
+    bool narrow = whole.columns * dtype_size(whole.dtype) <= THIN_BYTES &&
+                  !jumps(&whole, whole.right.row_step);
+    return small || narrow || whole.rows <= THIN_ROWS ? PREFERRED : ABLE;
 }
 
+/* Kiln's kernel is level with OpenBLAS or ahead at the same vector width. But a processor at the
+ * baseline may have wider vectors that OpenBLAS can use, such as AVX or SVE. */
 static fitness offer_openblas(const device *base, const task *work_item) {
     product whole = product_of_task(work_item);
     bool large = min64(min64(whole.rows, whole.columns), whole.depth) >= BLAS_SIDE;

@@ -11,9 +11,7 @@ enum {
     LEAST_DEPTH = 1024,
     LEAST_VOLUME = 1 << 15,
     /* Fetching a line of a factor takes about as long as using it this many times. */
-    FETCH_COST = 24,
-    /* The kernel passes over a run of small matrices twice, so the run should fit in L1. */
-    RUN_BYTES = 8 * KIB
+    FETCH_COST = 24
 };
 
 int64_t piece_depth(const product *whole) {
@@ -86,10 +84,8 @@ static void multiply_matrices(void *context, int64_t begin, int64_t end, int wor
     const division *self = context;
     const product *whole = self->whole;
     int64_t line = whole->batch.sizes[0];
-    int64_t longest =
-        divide_up(RUN_BYTES / dtype_size(whole->dtype), whole->depth * whole->columns);
     for (int64_t index = begin, count; index < end; index += count) {
-        count = min64(min64(end - index, line - index % line), longest);
+        count = min64(end - index, line - index % line);
         block_product run = matrices_at(self, index, count, 0);
         self->multiply(self->method, &run, worker);
     }

@@ -137,6 +137,14 @@ static const op_case cpu_methods[] = {
 
 CASE_TABLE(matmul, cpu_methods)
 
+static const op_case device_methods[] = {
+    FORCED("panels", TYPE(F32), "2x9x700 700x1", 1 << OPENCL_SHARED),
+    FORCED("tiled", TYPE(F32), "3x1x5x9 2x9x3", ONLY_OPENCL),
+    FORCED("dots", TYPE(F32), "3x1x29x37 2x37x70", ONLY_OPENCL),
+};
+
+CASE_TABLE(matmul, device_methods)
+
 TEST_EACH(matmul, small_groups_without_fp64, 2) {
     static const op_case rows[] = {SINGLE("2x37x600 600x41"), SINGLE("9x3000 3000")};
     kiln_options options = backend_options(OPENCL_DISCRETE);

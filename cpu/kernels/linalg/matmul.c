@@ -19,28 +19,80 @@ enum {
     /* Eight chains of multiply-adds cover a latency of 4 on two pipes. */
     DOT_LINES = 4,
     DOT_VECTORS = 2,
-    /* Rows are too short for the hardware to prefetch across. */
-    PACK_AHEAD_ROWS = 4
+    /* Lines are too short for the hardware to prefetch across. */
+    PACK_AHEAD_LINES = 8,
+    /* A shallower tile is finished before its part of the result could arrive. */
+    PREFETCH_DEPTH = 32
 };
 
 #define UNROLLED _Pragma("GCC unroll 8")
 #define VECTOR TYPED(vector)
 
-INLINE void pack_bytes(char *panels, const matrix *source, int64_t rows, int64_t bytes) {
-    for (int64_t row = 0; row < rows; row++) {
-        const char *in = source->data + row * source->row_step;
-        const char *ahead =
-            row + PACK_AHEAD_ROWS < rows ? in + PACK_AHEAD_ROWS * source->row_step : in;
-        char *out = panels + row * PANEL_BYTES;
+/* Deals each line out to parts of a constant `width` in bytes. */
+INLINE void pack_lines(char *target, const char *source, int64_t step, int64_t depth, int64_t bytes,
+                       int width) {
+    for (int64_t level = 0; level < depth; level++, source += step, target += width) {
+        if (level + PACK_AHEAD_LINES < depth)
+            for (int64_t done = 0; done < bytes; done += CACHE_LINE_BYTES)
+                __builtin_prefetch(source + PACK_AHEAD_LINES * step + done);
+        char *part = target;
         int64_t done = 0;
-        for (; done + PANEL_BYTES <= bytes; done += PANEL_BYTES, out += rows * PANEL_BYTES) {
-            UNROLLED for (int i = 0; i < PANEL_BYTES; i += VECTOR_BYTES) {
-                if (i % CACHE_LINE_BYTES == 0) __builtin_prefetch(ahead + done + i);
-                store_u8(out + i, load_u8(in + done + i));
+        for (; done + width <= bytes; done += width, part += depth * width) {
+            UNROLLED for (int i = 0; i < width; i += VECTOR_BYTES) {
+                if (i + VECTOR_BYTES <= width)
+                    store_u8(part + i, load_u8(source + done + i));
+                else
+                    memcpy(part + i, source + done + i, width - i);
             }
         }
-        for (; done < bytes; done += VECTOR_BYTES, out += VECTOR_BYTES)
-            store_f32(out, load_prefix(in + done, prefix_of(min64(bytes - done, VECTOR_BYTES))));
+        for (; done < bytes; done += VECTOR_BYTES, part += VECTOR_BYTES) {
+            prefix rest = prefix_of(min64(bytes - done, VECTOR_BYTES));
+            store_prefix(part, load_prefix(source + done, rest), rest);
+        }
+    }
+}
+
+INLINE void prefetch_tile(const char *result, int64_t row_step, int rows) {
+    UNROLLED for (int i = 0; i < rows; i++) {
+        UNROLLED for (int j = 0; j < PANEL_BYTES; j += CACHE_LINE_BYTES) {
+            __builtin_prefetch(result + i * row_step + j, 1);
+        }
+    }
+}
+
+/* Evenly spaced strips of one height: down a matrix, or through a batch. */
+typedef struct run {
+    const char *left, *right;
+    char *result;
+    int64_t count, left_step, right_step, result_step;
+} run;
+
+typedef void (*strips_function)(const block_product *block, spacing apart, const run *along);
+
+INLINE void multiply_strips(const block_product *block, spacing apart,
+                            const strips_function *by_height) {
+    const matrix *left = &block->left, *right = &block->right, *result = &block->result;
+    if (block->rows <= TILE_ROWS) {
+        run batch = {left->data,       right->data,       result->data,      block->count,
+                     left->batch_step, right->batch_step, result->batch_step};
+        by_height[block->rows - 1](block, apart, &batch);
+        return;
+    }
+    int64_t whole = block->rows / TILE_ROWS, rest = block->rows % TILE_ROWS;
+    for (int64_t index = 0; index < block->count; index++) {
+        run down = {left->data + index * left->batch_step,
+                    right->data + index * right->batch_step,
+                    result->data + index * result->batch_step,
+                    whole,
+                    apart.strip_step,
+                    0,
+                    TILE_ROWS * result->row_step};
+        by_height[TILE_ROWS - 1](block, apart, &down);
+        if (rest == 0) continue;
+        down.left += whole * down.left_step;
+        down.result += whole * down.result_step;
+        down.count = 1;
+        by_height[rest - 1](block, apart, &down);
     }
 }
 

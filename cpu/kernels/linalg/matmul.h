@@ -20,15 +20,24 @@ typedef struct block_product {
     bool accumulates;
 } block_product;
 
-/* A panel is `panel_bytes` of each row of the right matrix. */
+/* Where a block's strips and panels start: a strip is TILE_ROWS rows of the left matrix, and a
+ * panel is `panel_bytes` of each row of the right. */
+typedef struct spacing {
+    int64_t strip_step, panel_step;
+} spacing;
+
 typedef struct matmul_kernels {
     int64_t panel_bytes;
-    /* The right matrix has contiguous rows within each panel, and panels `panel_step` apart. */
-    void (*multiply)(const block_product *block, int64_t panel_step);
+    /* The right matrix has contiguous rows within each panel. */
+    void (*multiply)(const block_product *block, spacing apart);
     /* Both factors are contiguous along the depth. */
     void (*dots)(const block_product *block);
-    /* Copies a matrix with contiguous rows into consecutive panels. */
-    void (*pack)(char *panels, const matrix *source, int64_t rows, int64_t columns);
+    /* These copy `depth` contiguous lines of `count` elements, `step` bytes apart, into consecutive
+     * panels or strips that are each depth-major. */
+    void (*pack_panels)(char *target, const char *source, int64_t step, int64_t depth,
+                        int64_t count);
+    void (*pack_strips)(char *target, const char *source, int64_t step, int64_t depth,
+                        int64_t count);
 } matmul_kernels;
 
 ISA_DECLARE(matmul_kernels, matmul_f32);

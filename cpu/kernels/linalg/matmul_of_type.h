@@ -5,9 +5,10 @@ INLINE VECTOR TYPED(load_some)(const char *source, bool partial, prefix part) {
 }
 
 /* The micro-kernel. `rows`, `vectors` and `ragged` are constants; if `ragged`, the last vector is
- * cut to `part`. */
+ * cut to `part`. It prefetches the left matrix `ahead` bytes on. */
 INLINE void TYPED(tile)(const block_product *block, const char *left, const char *right,
-                        char *result, int rows, int vectors, bool ragged, prefix part) {
+                        char *result, int64_t ahead, int rows, int vectors, bool ragged,
+                        prefix part) {
     const int64_t left_row = block->left.row_step, left_column = block->left.column_step;
     const int64_t right_row = block->right.row_step, result_row = block->result.row_step;
     const bool accumulates = block->accumulates;
@@ -16,6 +17,10 @@ INLINE void TYPED(tile)(const block_product *block, const char *left, const char
         UNROLLED for (int j = 0; j < vectors; j++) sums[i][j] = (VECTOR){0};
     }
     for (int64_t steps = block->depth; steps > 0; steps--) {
+        if (steps % (CACHE_LINE_BYTES / sizeof(T)) == 0) {
+            const char *next = left + ahead;
+            UNROLLED for (int i = 0; i < rows; i++) __builtin_prefetch(next + i * left_row, 0, 2);
+        }
         UNROLLED for (int j = 0; j < vectors; j++) {
             line[j] = TYPED(load_some)(right + j * VECTOR_BYTES, ragged && j == vectors - 1, part);
         }
@@ -41,43 +46,36 @@ INLINE void TYPED(tile)(const block_product *block, const char *left, const char
     }
 }
 
-/* One strip of rows, across every panel. */
-INLINE void TYPED(strip)(const block_product *block, const char *left, const char *right,
-                         char *result, int64_t panel_step, int rows) {
+/* One strip, across every panel. */
+INLINE void TYPED(strip)(const block_product *block, spacing apart, const char *left,
+                         const char *right, char *result, int rows) {
     int64_t bytes = block->columns * (int64_t)sizeof(T);
-    for (; bytes >= PANEL_BYTES; bytes -= PANEL_BYTES, right += panel_step, result += PANEL_BYTES) {
-        if (block->depth >= 64) UNROLLED for (int i = 0; i < rows; i++) {
-                UNROLLED for (int j = 0; j < PANEL_BYTES; j += CACHE_LINE_BYTES)
-                    __builtin_prefetch(result + i * block->result.row_step + j, 1);
-            }
-        TYPED(tile)(block, left, right, result, rows, TILE_VECTORS, false, prefix_of(0));
+    for (; bytes >= PANEL_BYTES; bytes -= PANEL_BYTES) {
+        if (block->depth >= PREFETCH_DEPTH) prefetch_tile(result, block->result.row_step, rows);
+        TYPED(tile)
+        (block, left, right, result, apart.strip_step, rows, TILE_VECTORS, false, prefix_of(0));
+        right += apart.panel_step;
+        result += PANEL_BYTES;
     }
     UNROLLED for (int vectors = 1; vectors <= TILE_VECTORS; vectors++) {
         int64_t last = bytes - (vectors - 1) * VECTOR_BYTES;
         if (last > 0 && last <= VECTOR_BYTES)
-            TYPED(tile)(block, left, right, result, rows, vectors, true, prefix_of(last));
+            TYPED(tile)
+            (block, left, right, result, apart.strip_step, rows, vectors, true, prefix_of(last));
     }
 }
 
-/* Strips of one height from row `first` to row `end`, in every product of the batch. */
-INLINE void TYPED(strips)(const block_product *block, int64_t panel_step, int64_t first,
-                          int64_t end, int rows) {
-    for (int64_t index = 0; index < block->count; index++) {
-        const char *left = block->left.data + index * block->left.batch_step;
-        const char *right = block->right.data + index * block->right.batch_step;
-        char *result = block->result.data + index * block->result.batch_step;
-        for (int64_t row = first; row < end; row += rows) {
-            TYPED(strip)
-            (block, left + row * block->left.row_step, right, result + row * block->result.row_step,
-             panel_step, rows);
-        }
-    }
-}
-
-#define DEFINE_STRIPS(rows)                                                          \
-    static void TYPED(strips_##rows)(const block_product *block, int64_t panel_step, \
-                                     int64_t first, int64_t end) {                   \
-        TYPED(strips)(block, panel_step, first, end, rows);                          \
+#define DEFINE_STRIPS(rows)                                                     \
+    static void TYPED(strips_##rows)(const block_product *block, spacing apart, \
+                                     const run *along) {                        \
+        const char *left = along->left, *right = along->right;                  \
+        char *result = along->result;                                           \
+        for (int64_t count = along->count; count > 0; count--) {                \
+            TYPED(strip)(block, apart, left, right, result, rows);              \
+            left += along->left_step;                                           \
+            right += along->right_step;                                         \
+            result += along->result_step;                                       \
+        }                                                                       \
     }
 DEFINE_STRIPS(1)
 DEFINE_STRIPS(2)
@@ -87,13 +85,11 @@ DEFINE_STRIPS(5)
 DEFINE_STRIPS(6)
 #undef DEFINE_STRIPS
 
-static void TYPED(multiply)(const block_product *block, int64_t panel_step) {
-    static void (*const strips[TILE_ROWS])(const block_product *, int64_t, int64_t, int64_t) = {
-        TYPED(strips_1), TYPED(strips_2), TYPED(strips_3),
-        TYPED(strips_4), TYPED(strips_5), TYPED(strips_6)};
-    int64_t rest = block->rows % TILE_ROWS, whole = block->rows - rest;
-    if (whole > 0) strips[TILE_ROWS - 1](block, panel_step, 0, whole);
-    if (rest > 0) strips[rest - 1](block, panel_step, whole, block->rows);
+static void TYPED(multiply)(const block_product *block, spacing apart) {
+    static const strips_function by_height[TILE_ROWS] = {TYPED(strips_1), TYPED(strips_2),
+                                                         TYPED(strips_3), TYPED(strips_4),
+                                                         TYPED(strips_5), TYPED(strips_6)};
+    multiply_strips(block, apart, by_height);
 }
 
 INLINE T TYPED(sum_lanes)(VECTOR values) {
@@ -160,9 +156,15 @@ static void TYPED(dots)(const block_product *given) {
     }
 }
 
-static void TYPED(pack)(char *panels, const matrix *source, int64_t rows, int64_t columns) {
-    pack_bytes(panels, source, rows, columns * (int64_t)sizeof(T));
+static void TYPED(pack_panels)(char *target, const char *source, int64_t step, int64_t depth,
+                               int64_t count) {
+    pack_lines(target, source, step, depth, count * (int64_t)sizeof(T), PANEL_BYTES);
+}
+
+static void TYPED(pack_strips)(char *target, const char *source, int64_t step, int64_t depth,
+                               int64_t count) {
+    pack_lines(target, source, step, depth, count * (int64_t)sizeof(T), TILE_ROWS * sizeof(T));
 }
 
 const matmul_kernels JOIN(JOIN(TYPED(matmul), _), ISA) = {PANEL_BYTES, TYPED(multiply), TYPED(dots),
-                                                          TYPED(pack)};
+                                                          TYPED(pack_panels), TYPED(pack_strips)};

@@ -1,6 +1,7 @@
 /* Matrix multiplication on OpenCL: the choice of method, and the launchers of Kiln's kernels.
  *
  *   dots     tiny matrices and matrix-vector products
+ *   panels   all else on a CPU-class device, where it is several times as fast as a tuned CLBlast
  *   clblast  large products on a GPU, which repay its seconds of building in every process
  *   tiled    the rest */
 #include "cl/linalg/grid.h"
@@ -19,8 +20,15 @@ enum {
     /* Up to these sides, three quarters or more of the smallest tile would be padding. */
     TINY_SIDE = 16,
     THIN_SIDE = 4,
+    /* Beyond this depth, even a padded tile reads memory better than tiny dot products do. */
+    TINY_DEPTH = 64,
     /* The side of a square product from which CLBlast uses its fast kernel on most devices. */
-    CLBLAST_SIDE = 1024
+    CLBLAST_SIDE = 1024,
+    /* The blocks of cl/linalg/panels.cl, measured on PoCL with Zen 5. */
+    STRIP_ROWS = 6,
+    PANEL_ROWS = 512,
+    PANEL_DEPTH = 512,
+    NO_OPTION = -1
 };
 
 /* cl/linalg/tiled.cl explains these. */
@@ -42,8 +50,13 @@ static int64_t tile_count(const tile_shape *tile, const product *whole) {
            divide_up(whole->columns, tile_columns(tile));
 }
 
+/* A CPU's own vectors, and 4 lanes on a GPU, whose widest load is 4 floats. */
 static int vector_width(const opencl_device *self, kiln_dtype dtype) {
-    return opencl_is_cpu(self) ? 64 / (int)dtype_size(dtype) : 4;
+    cl_uint floats = 0;
+    if (opencl_is_cpu(self))
+        clGetDeviceInfo(self->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof floats, &floats,
+                        NULL);
+    return (int)power_of_two_below(clamp64(floats * 4 / dtype_size(dtype), 4, 16));
 }
 
 static bool tile_fits(const opencl_device *self, const tile_shape *tile, kiln_dtype dtype) {
@@ -91,9 +104,9 @@ static product_grid grid_for(const opencl_device *self, const product *whole, in
                           .batch = whole->batch};
 }
 
-/* Launches `request`, and then adds up the cuts if there are several. */
+/* Launches `request`, with `option` as its kernel's last argument, and then adds up the cuts. */
 static kiln_status launch_layers(opencl_device *self, const task *work_item, const product *whole,
-                                 product_grid grid, launch request, int team_bits) {
+                                 product_grid grid, launch request, int option) {
     int64_t count = product_result_count(whole);
     void *target = whole->result;
     if (grid.cuts == 1)
@@ -102,8 +115,8 @@ static kiln_status launch_layers(opencl_device *self, const task *work_item, con
         TRY(task_scratch(work_item, grid.cuts * count * dtype_size(whole->dtype), &target));
     kernel_argument arguments[] = {ARGUMENT(grid), ARGUMENT(whole->left.memory),
                                    ARGUMENT(whole->right.memory), ARGUMENT(target),
-                                   ARGUMENT(team_bits)};
-    TRY(opencl_launch(self, &request, COUNT_OF(arguments) - (team_bits < 0), arguments));
+                                   ARGUMENT(option)};
+    TRY(opencl_launch(self, &request, COUNT_OF(arguments) - (option == NO_OPTION), arguments));
     if (grid.cuts == 1) return KILN_OK;
     request.kernel = "add_cuts";
     request.groups[0] = divide_up(count, (int64_t)request.group_size[0]);
@@ -134,7 +147,32 @@ static kiln_status run_tiled(device *base, const task *work_item) {
     product_grid grid = grid_for(self, &whole, tiles * tile_items(&tile), LEAST_CUT_DEPTH);
     launch request = {
         "cl/linalg/tiled.cl", "tiled", &text, {tiles * grid.cuts}, {tile_items(&tile)}};
-    return launch_layers(self, work_item, &whole, grid, request, -1);
+    return launch_layers(self, work_item, &whole, grid, request, NO_OPTION);
+}
+
+static kiln_status run_panels(device *base, const task *work_item) {
+    opencl_device *self = as_opencl(base);
+    product whole = product_of_task(work_item);
+    int width = vector_width(self, whole.dtype);
+    int64_t vector_bytes = width * dtype_size(whole.dtype);
+    /* Processors with vectors of 64 bytes have 32 registers, and others may have 16. */
+    int64_t vectors =
+        min64(vector_bytes == 64 ? 4 : 2, power_of_two_above(divide_up(whole.columns, width)));
+    int64_t panels = whole.count * divide_up(whole.columns, vectors * width);
+    int64_t down = max64(divide_up(whole.rows, PANEL_ROWS), divide_up(base->compute_units, panels));
+    int64_t rows = round_up(divide_up(whole.rows, down), STRIP_ROWS);
+    definitions text;
+    define_vector(&text, whole.dtype, width);
+    define_integer(&text, "VECTORS", vectors);
+    define_integer(&text, "STRIP_ROWS", STRIP_ROWS);
+    define_integer(
+        &text, "PANEL_DEPTH",
+        clamp64((int64_t)self->local_memory_bytes / (vectors * vector_bytes), 1, PANEL_DEPTH));
+    int64_t tiles = panels * divide_up(whole.rows, rows);
+    /* One item keeps a core as busy as a whole group does a unit of a GPU. */
+    product_grid grid = grid_for(self, &whole, tiles * GROUP_SIZE, LEAST_CUT_DEPTH);
+    launch request = {"cl/linalg/panels.cl", "panels", &text, {tiles * grid.cuts}, {1}};
+    return launch_layers(self, work_item, &whole, grid, request, (int)rows);
 }
 
 /* Whether the larger factor is contiguous along the depth. */
@@ -148,14 +186,14 @@ static kiln_status run_dots(device *base, const task *work_item) {
     int width = vector_width(self, whole.dtype);
     int64_t group_size = min64(GROUP_SIZE, (int64_t)self->group_limit), team = 1;
     if (!opencl_is_cpu(self) && runs_along_depth(&whole) && whole.depth > TINY_SIDE)
-        team = power_of_two_below(min64(whole.depth / (width * LEAST_SHARE), group_size));
+        team = power_of_two_below(clamp64(whole.depth / (width * LEAST_SHARE), 1, group_size));
     definitions text;
     define_vector(&text, whole.dtype, width);
     define_integer(&text, "GROUP_SIZE", group_size);
     define_integer(&text, "HAS_TEAMS", !opencl_is_cpu(self));
     int64_t items = product_result_count(&whole) * team;
     product_grid grid =
-        grid_for(self, &whole, items, max64(LEAST_CUT_DEPTH, team * width * LEAST_SHARE * 4));
+        grid_for(self, &whole, items, max64(LEAST_CUT_DEPTH, team * width * LEAST_SHARE));
     launch request = {"cl/linalg/dots.cl",
                       "dots",
                       &text,
@@ -165,23 +203,29 @@ static kiln_status run_dots(device *base, const task *work_item) {
 }
 
 static fitness offer_dots(const device *base, const task *work_item) {
-    (void)base;
     product whole = product_of_task(work_item);
-    return max64(whole.rows, whole.columns) <= TINY_SIDE ||
-                   min64(whole.rows, whole.columns) <= THIN_SIDE
-               ? PREFERRED
-               : ABLE;
+    bool thin = min64(whole.rows, whole.columns) <= THIN_SIDE;
+    bool tiny = max64(whole.rows, whole.columns) <= TINY_SIDE && whole.depth <= TINY_DEPTH;
+    bool vectorises =
+        whole.left.column_step == 1 && whole.right.row_step == 1 && whole.depth >= TINY_SIDE;
+    return (opencl_is_cpu(as_opencl(base)) ? thin && vectorises : thin || tiny) ? PREFERRED : ABLE;
+}
+
+static fitness offer_panels(const device *base, const task *work_item) {
+    (void)work_item;
+    return opencl_is_cpu(as_opencl(base)) ? PREFERRED : DECLINES;
 }
 
 static fitness offer_clblast(const device *base, const task *work_item) {
     product whole = product_of_task(work_item);
     if (!clblast_can_multiply(as_opencl(base), &whole)) return DECLINES;
     bool large = min64(min64(whole.rows, whole.columns), whole.depth) >= CLBLAST_SIDE;
-    return large && !opencl_is_cpu(as_opencl(base)) ? PREFERRED : ABLE;
+    return large ? PREFERRED : ABLE;
 }
 
 const implementation opencl_matmul_implementations[] = {
     {OP_matmul, "dots", offer_dots, run_dots},
+    {OP_matmul, "panels", offer_panels, run_panels},
     {OP_matmul, "clblast", offer_clblast, clblast_matmul},
     {OP_matmul, "tiled", NULL, run_tiled},
     {0},
