@@ -32,7 +32,8 @@ dots(product_grid grid, __global const T *left, __global const T *right, __globa
     T sum = 0;
     if (live) {
         i64 line = element / grid.columns, index = line / grid.rows;
-        layer at = layer_at(&grid, index);
+        layer at;
+        find_layer(&at, &grid, index);
         at.left += (line - index * grid.rows) * grid.left_row_step;
         at.right += (element - line * grid.columns) * grid.right_column_step;
         sum = dot_share(&grid, left + at.left, right + at.right, at.depth, member, team);

@@ -47,23 +47,24 @@ typedef struct {
     i64 left, right, result, depth;
 } layer;
 
-INLINE layer layer_at(const product_grid *grid, i64 index) {
+/* Structs are filled and not returned, which Oclgrind cannot run. */
+INLINE void find_layer(layer *self, const product_grid *grid, i64 index) {
     i64 cut = grid->cuts > 1 ? index / grid->count : 0, level = cut * grid->cut_depth;
-    layer self = {grid->left_offset + level * grid->left_depth_step,
-                  grid->right_offset + level * grid->right_depth_step,
-                  grid->result_offset + index * grid->rows * grid->columns,
-                  min(grid->cut_depth, grid->depth - level)};
-    batch_locate(&grid->batch, index - cut * grid->count, &self.left, &self.right);
-    return self;
+    self->left = grid->left_offset + level * grid->left_depth_step;
+    self->right = grid->right_offset + level * grid->right_depth_step;
+    self->result = grid->result_offset + index * grid->rows * grid->columns;
+    self->depth = min(grid->cut_depth, grid->depth - level);
+    batch_locate(&grid->batch, index - cut * grid->count, &self->left, &self->right);
 }
 
 /* This group's layer, and the corner of its tile. */
-INLINE layer tile_at(const product_grid *grid, int rows, int columns, i64 *row, i64 *column) {
+INLINE void find_tile(layer *self, const product_grid *grid, int rows, int columns, i64 *row,
+                      i64 *column) {
     i64 across = (grid->columns + columns - 1) / columns, down = (grid->rows + rows - 1) / rows;
     i64 group = get_group_id(0);
     *row = group / across % down * rows;
     *column = group % across * columns;
-    return layer_at(grid, group / across / down);
+    find_layer(self, grid, group / across / down);
 }
 
 __kernel void add_cuts(__global const T *partial, __global T *result, i64 offset, i64 count,

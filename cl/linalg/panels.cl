@@ -46,7 +46,8 @@ panels(product_grid grid, __global const T *left, __global const T *right, __glo
        int tile_rows) {
     __local vector_type panel[PANEL_DEPTH * VECTORS];
     i64 row, column;
-    layer at = tile_at(&grid, tile_rows, VECTORS * WIDTH, &row, &column);
+    layer at;
+    find_tile(&at, &grid, tile_rows, VECTORS * WIDTH, &row, &column);
     i64 end = min(row + tile_rows, grid.rows), columns = grid.columns - column;
     for (i64 level = 0; level < at.depth; level += PANEL_DEPTH) {
         int steps = (int)min(at.depth - level, (i64)PANEL_DEPTH);

@@ -24,11 +24,12 @@ typedef struct {
     bool along_depth;
 } band;
 
-INLINE band band_at(__global const T *matrix, i64 start, i64 size, i64 step, i64 depth_step,
-                    int side) {
-    band self = {matrix + start * step, depth_step == 1 ? step : depth_step,
-                 (int)min(size - start, (i64)side), depth_step == 1};
-    return self;
+INLINE void find_band(band *self, __global const T *matrix, i64 start, i64 size, i64 step,
+                      i64 depth_step, int side) {
+    self->first = matrix + start * step;
+    self->along_depth = depth_step == 1;
+    self->pitch = self->along_depth ? step : depth_step;
+    self->live = (int)min(size - start, (i64)side);
 }
 
 /* The position of a run within its line, and the number of the line. */
@@ -61,6 +62,11 @@ INLINE void stage_run(const band *self, int run, int side, __local T *stage, vec
 }
 
 #define EACH_RUN(side) UNROLLED for (int i = 0, run = item; i < ITEM_RUNS(side); i++, run += ITEMS)
+#define FETCH(level)                                                                          \
+    EACH_RUN(TILE_ROWS) { next_left[i] = fetch_run(&rows, run, TILE_ROWS, level, at.depth); } \
+    EACH_RUN(TILE_COLUMNS) {                                                                  \
+        next_right[i] = fetch_run(&columns, run, TILE_COLUMNS, level, at.depth);              \
+    }
 #define EACH_SUM \
     UNROLLED for (int i = 0; i < ITEM_ROWS; i++) UNROLLED for (int j = 0; j < ITEM_VECTORS; j++)
 /* An item's rows come in fours, which a GPU reads from local memory at once. */
@@ -74,24 +80,23 @@ tiled(product_grid grid, __global const T *left, __global const T *right, __glob
     __local T *left_stage = (__local T *)left_vectors, *right_stage = (__local T *)right_vectors;
     const uint item = get_local_id(0);
     i64 row, column;
-    layer at = tile_at(&grid, TILE_ROWS, TILE_COLUMNS, &row, &column);
-    band rows = band_at(left + at.left, row, grid.rows, grid.left_row_step, grid.left_depth_step,
-                        TILE_ROWS);
-    band columns = band_at(right + at.right, column, grid.columns, grid.right_column_step,
-                           grid.right_depth_step, TILE_COLUMNS);
+    layer at;
+    find_tile(&at, &grid, TILE_ROWS, TILE_COLUMNS, &row, &column);
+    band rows, columns;
+    find_band(&rows, left + at.left, row, grid.rows, grid.left_row_step, grid.left_depth_step,
+              TILE_ROWS);
+    find_band(&columns, right + at.right, column, grid.columns, grid.right_column_step,
+              grid.right_depth_step, TILE_COLUMNS);
 
     vector_type sums[ITEM_ROWS][ITEM_VECTORS];
     vector_type next_left[ITEM_RUNS(TILE_ROWS)], next_right[ITEM_RUNS(TILE_COLUMNS)];
     EACH_SUM sums[i][j] = 0;
-    EACH_RUN(TILE_ROWS) next_left[i] = fetch_run(&rows, run, TILE_ROWS, 0, at.depth);
-    EACH_RUN(TILE_COLUMNS) next_right[i] = fetch_run(&columns, run, TILE_COLUMNS, 0, at.depth);
+    FETCH(0);
     for (i64 next = TILE_DEPTH; next < at.depth + TILE_DEPTH; next += TILE_DEPTH) {
         EACH_RUN(TILE_ROWS) stage_run(&rows, run, TILE_ROWS, left_stage, next_left[i]);
         EACH_RUN(TILE_COLUMNS) stage_run(&columns, run, TILE_COLUMNS, right_stage, next_right[i]);
         barrier(CLK_LOCAL_MEM_FENCE);
-        EACH_RUN(TILE_ROWS) next_left[i] = fetch_run(&rows, run, TILE_ROWS, next, at.depth);
-        EACH_RUN(TILE_COLUMNS)
-        next_right[i] = fetch_run(&columns, run, TILE_COLUMNS, next, at.depth);
+        FETCH(next);
         UNROLLED for (int step = 0; step < TILE_DEPTH; step++) {
             EACH_SUM sums[i][j] += left_stage[step * PITCH(TILE_ROWS) + ROW(i)] *
                                    right_vectors[(step * PITCH(TILE_COLUMNS) + COLUMN(j)) / WIDTH];

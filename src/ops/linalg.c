@@ -28,14 +28,17 @@ static kiln_status prepare_matrix(call *self, array_view *matrix, kiln_dtype dty
     return KILN_OK;
 }
 
+/* A device's item makes about 16 elements of the result, over about 256 steps of the depth when
+ * the result alone would not keep it busy. */
 static work matmul_work(const array_view *operands, const layout *result, kiln_dtype dtype) {
     const layout *left = &operands[0].layout;
     double outputs = (double)layout_count(result);
     double elements =
         outputs + (double)layout_count(left) + (double)layout_count(&operands[1].layout);
+    int64_t depth = left->shape[left->rank - 1];
     return (work){.bytes = elements * (double)dtype_size(dtype),
-                  .operations = outputs * (double)left->shape[left->rank - 1],
-                  .parallelism = outputs / 16,
+                  .operations = outputs * (double)depth,
+                  .parallelism = outputs / 16 * (double)divide_up(depth, 256),
                   .launches = 1,
                   .fp64 = dtype == KILN_F64};
 }

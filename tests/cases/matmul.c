@@ -139,8 +139,8 @@ CASE_TABLE(matmul, cpu_methods)
 
 static const op_case device_methods[] = {
     FORCED("panels", TYPE(F32), "2x9x700 700x1", 1 << OPENCL_SHARED),
-    FORCED("tiled", TYPE(F32), "3x1x5x9 2x9x3", ONLY_OPENCL),
-    FORCED("dots", TYPE(F32), "3x1x29x37 2x37x70", ONLY_OPENCL),
+    FORCED("tiled", TYPE(F32), "3x1x5x9 2x9x3", 1 << OPENCL_DISCRETE),
+    FORCED("dots", TYPE(F32), "3x1x29x37 2x37x70", 1 << OPENCL_SHARED),
 };
 
 CASE_TABLE(matmul, device_methods)

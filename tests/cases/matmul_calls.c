@@ -129,7 +129,7 @@ static void callers_finish(callers *self) {
 }
 
 TEST_EACH(matmul, application_threads_get_the_same_bits, 3) {
-    backend which = _i == 2 ? OPENCL_DISCRETE : CPU_AVX512;
+    backend which = _i == 2 ? OPENCL_SHARED : CPU_AVX512;
     callers others;
     callers_start(&others, open_forcing(which, _i == 1 ? "openblas" : NULL));
     callers_finish(&others);

@@ -49,13 +49,13 @@ TEST(matmul_clblast, first_calls_from_two_contexts_at_once) {
     FILE *output = capture_output();
     kiln_context *contexts[2];
     pthread_t threads[2];
-    for (int i = 0; i < 2; i++) contexts[i] = open_forcing(OPENCL_SHARED + i, "clblast");
+    for (int i = 0; i < 2; i++) contexts[i] = open_forcing(OPENCL_SHARED, "clblast");
     for (int i = 0; i < 2; i++)
         ck_assert_int_eq(pthread_create(&threads[i], NULL, multiply_each_orientation, contexts[i]),
                          0);
     for (int i = 0; i < 2; i++) pthread_join(threads[i], NULL);
     check_batch(contexts[0]);
-    for (int i = 0; i < 2; i++) close_backend(contexts[i], OPENCL_SHARED + i);
+    for (int i = 0; i < 2; i++) close_backend(contexts[i], OPENCL_SHARED);
     assert_nothing_printed(output);
 }
 
@@ -68,7 +68,8 @@ static cl_uint references_to(cl_context handle) {
 }
 
 TEST(matmul_clblast, serves_a_large_product_and_lets_go_of_the_context) {
-    kiln_context *context = open_backend(OPENCL_DISCRETE);
+    kiln_options options = {.on = "opencl", .test = {.discrete = true, .poison = true}};
+    kiln_context *context = open_with(&options);
     ck_assert_str_eq(check_exact_product(context, (exact_product){KILN_F64, 1025, 1030, 1027, 0}),
                      "clblast");
     cl_context handle = as_opencl(memory_device(&context->machine.memory, 1))->context;

@@ -59,9 +59,8 @@ INLINE void TYPED(strip)(const block_product *block, spacing apart, const char *
     }
     UNROLLED for (int vectors = 1; vectors <= TILE_VECTORS; vectors++) {
         int64_t last = bytes - (vectors - 1) * VECTOR_BYTES;
-        if (last > 0 && last <= VECTOR_BYTES)
-            TYPED(tile)
-            (block, left, right, result, apart.strip_step, rows, vectors, true, prefix_of(last));
+        if (last > 0 && last <= VECTOR_BYTES) TYPED(tile)
+        (block, left, right, result, apart.strip_step, rows, vectors, true, prefix_of(last));
     }
 }
 

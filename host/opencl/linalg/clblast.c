@@ -5,14 +5,8 @@
 #include <clblast_c.h>
 #include <stdlib.h>
 
-enum {
-    /* What the default kernels in its tuning database need. */
-    LEAST_GROUP_SIZE = 256,
-    LEAST_GROUP_ROWS = 32,
-    LEAST_LOCAL_BYTES = 32 * KIB,
-    /* It copies the matrices, padded to tiles of at most this side. */
-    LARGEST_TILE = 128
-};
+/* It copies the matrices, padded to tiles of at most this side. */
+enum { LARGEST_TILE = 128 };
 
 /* A context for which CLBlast has cached programs. */
 typedef struct user {
@@ -70,10 +64,19 @@ static bool fits_int(const product *whole, const factor *side, const int64_t *ba
     return last < INT32_MAX;
 }
 
+/* The most that the defaults in the tuning database of CLBlast 1.5.3 ask of each vendor's devices.
+ * Its other entries were tuned on the devices that they name. */
+static bool has_room_for_groups(const opencl_device *self) {
+    bool large_tiles = self->vendor == VENDOR_NVIDIA || self->vendor == VENDOR_AMD;
+    size_t group_size = self->vendor == VENDOR_NVIDIA ? 1024 : opencl_is_cpu(self) ? 512 : 256;
+    size_t group_rows = 32, local_bytes = (large_tiles ? 33 : 20) * KIB;
+    return self->max_group_size >= group_size && self->max_group_rows >= group_rows &&
+           self->local_memory_bytes >= local_bytes;
+}
+
 bool clblast_can_multiply(const opencl_device *self, const product *whole) {
     double padded = padded_count(whole);
-    return self->max_group_size >= LEAST_GROUP_SIZE && self->max_group_rows >= LEAST_GROUP_ROWS &&
-           self->local_memory_bytes >= LEAST_LOCAL_BYTES && padded < INT32_MAX &&
+    return has_room_for_groups(self) && padded < INT32_MAX &&
            padded * (double)dtype_size(whole->dtype) <= (double)self->base.max_allocation_bytes &&
            fits_int(whole, &whole->left, whole->batch.left_steps, whole->rows, whole->depth) &&
            fits_int(whole, &whole->right, whole->batch.right_steps, whole->depth, whole->columns) &&

@@ -213,7 +213,7 @@ static fitness offer_dots(const device *base, const task *work_item) {
 
 static fitness offer_panels(const device *base, const task *work_item) {
     (void)work_item;
-    return opencl_is_cpu(as_opencl(base)) ? PREFERRED : DECLINES;
+    return opencl_is_cpu(as_opencl(base)) ? PREFERRED : ABLE;
 }
 
 static fitness offer_clblast(const device *base, const task *work_item) {
