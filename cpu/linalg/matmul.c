@@ -64,7 +64,8 @@ static int64_t panel_budget(void) {
 #ifdef _SC_LEVEL2_CACHE_SIZE
     cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
 #endif
-    return budget = cache > 0 ? clamp64(cache / 2, 128 * KIB, MIB) : 256 * KIB;
+    budget = cache > 0 ? clamp64(cache / 2, 128 * KIB, MIB) : 256 * KIB;
+    return budget;
 }
 
 /* Returns the step between panels. */

@@ -75,6 +75,8 @@ TEST(matmul_clblast, serves_a_large_product_and_lets_go_of_the_context) {
     cl_context handle = as_opencl(memory_device(&context->machine.memory, 1))->context;
     clRetainContext(handle);
     close_backend(context, OPENCL_DISCRETE);
+    /* A driver's own threads may release finished commands a little later. */
+    for (int tries = 0; tries < 1000 && references_to(handle) > 1; tries++) usleep(10000);
     ck_assert_uint_eq(references_to(handle), 1);
     clReleaseContext(handle);
 }
