@@ -64,14 +64,14 @@ kiln_status openblas_matmul(device *base, const task *work_item) {
                        .workers = build == OPENBLAS_SEQUENTIAL ? 1 : workers,
                        .multiply = multiply_piece,
                        .method = &whole};
-    /* This takes the context's lock, which fork() takes before ours. */
+    /* This needs the context's lock, whose holder may be waiting for ours. */
     TRY(division_prepare(&pieces, work_item));
-    pthread_mutex_lock(&library_lock.mutex);
+    lock_take(&library_lock);
     /* The pthread build has only a setting for the whole process. */
     int threads = build == OPENBLAS_THREAD ? openblas_get_num_threads() : 1;
     if (threads > 1) openblas_set_num_threads(1);
     division_run(&pieces, as_cpu(base));
     if (threads > 1) openblas_set_num_threads(threads);
-    pthread_mutex_unlock(&library_lock.mutex);
+    lock_release(&library_lock);
     return KILN_OK;
 }
