@@ -1,5 +1,6 @@
-/* Template: linear interpolation in the type REAL, which is f32, f64 or an OpenCL vector of one.
- * BLEND(name) names the functions, and MULTIPLY_ADD(a, b, c) may round once or twice. */
+/* Template: linear interpolation in the type REAL, which is f32, f64 or a vector of one.
+ * BLEND(name) names the functions, MULTIPLY_ADD(a, b, c) may round once or twice, and
+ * CHOOSE(condition, a, b) is `?:` for each lane. */
 
 /* For integer pixels. Equal neighbours give exactly their value. */
 INLINE REAL BLEND(finite)(REAL first, REAL second, REAL weight) {
@@ -9,8 +10,8 @@ INLINE REAL BLEND(finite)(REAL first, REAL second, REAL weight) {
 /* For float pixels, with 0 <= weight < 1. A neighbour of weight 0 has no effect. Where the
  * difference is not finite, the weighted sum keeps an infinity and does not overflow. */
 INLINE REAL BLEND(any)(REAL first, REAL second, REAL weight) {
-    REAL near = BLEND(finite)(first, second, weight);
+    REAL close = BLEND(finite)(first, second, weight);
     REAL apart = MULTIPLY_ADD(weight, second, (1 - weight) * first);
-    REAL blended = MAGNITUDE(near) < (REAL)INFINITY ? near : apart;
-    return weight == 0 ? first : blended;
+    REAL blended = CHOOSE(close * 0 == 0, close, apart);
+    return CHOOSE(weight == 0, first, blended);
 }

@@ -1,5 +1,5 @@
 /* The argument that tells an image kernel where its pixels and its tiles are. A group makes one
- * tile of the output, and each of its items LANES adjacent columns of ITEM_ROWS adjacent rows. A
+ * tile of the output, and each of its items ITEM_COLUMNS adjacent columns of ITEM_ROWS rows. A
  * column is an element, or for the bilateral filter a pixel. Groups and items are numbered along
  * one dimension, since a device may have no other. */
 #ifndef CL_IMAGE_GRID_H

@@ -3,7 +3,10 @@
  */
 #include "cl/common/border.h"
 #include "cl/common/convert.h"
+#include "cl/common/rounder.h"
 #include "cl/image/grid.h"
+
+#define ITEM_COLUMNS (ITEM_VECTORS * LANES)
 
 #define UNROLLED _Pragma("unroll")
 #define EACH_LANE UNROLLED for (int lane = 0; lane < LANES; lane++)
@@ -11,10 +14,12 @@
 
 #if LANES == 1
 typedef WORKING lanes;
+typedef T pixel_lanes;
 #define LOAD_LANES(source) (*(source))
 #define STORE_LANES(values, target) (*(target) = (values))
 #else
 typedef WORKING lanes __attribute__((ext_vector_type(LANES)));
+typedef T pixel_lanes __attribute__((ext_vector_type(LANES)));
 #define LOAD_LANES(source) JOIN(vload, LANES)(0, source)
 #define STORE_LANES(values, target) JOIN(vstore, LANES)(values, 0, target)
 #endif
@@ -37,11 +42,11 @@ INLINE place find_place(const image_grid *grid) {
     place at;
     at.image = band / grid->tiles_down;
     at.top = (int)(band - at.image * grid->tiles_down) * grid->items_down * ITEM_ROWS;
-    at.left = (int)(group - band * grid->tiles_across) * grid->items_across * LANES;
+    at.left = (int)(group - band * grid->tiles_across) * grid->items_across * ITEM_COLUMNS;
     at.down = (int)get_local_id(0) / grid->items_across;
     at.across = (int)get_local_id(0) - at.down * grid->items_across;
     at.y = at.top + at.down * ITEM_ROWS;
-    at.x = at.left + at.across * LANES;
+    at.x = at.left + at.across * ITEM_COLUMNS;
     return at;
 }
 
@@ -83,24 +88,39 @@ INLINE __global T *output_of(__global T *output, const image_grid *grid, place a
 
 /* Stores the lanes that lie within the output. */
 INLINE void write_pixels(__global T *output, const image_grid *grid, place at, int r, int step,
-                         const T *pixels) {
-    int live = grid->output_columns - at.x;
-    if (at.y + r >= grid->output_rows) return;
+                         pixel_lanes pixels) {
+    int live = min(grid->output_columns - at.x, LANES);
+    if (at.y + r >= grid->output_rows || live <= 0) return;
     __global T *target = output_of(output, grid, at, r, step);
-    if (live >= LANES) {
-        EACH_LANE target[lane * step] = pixels[lane];
-    } else {
-        for (int lane = 0; lane < live; lane++) target[lane * step] = pixels[lane];
+    if (live == LANES && step == 1) {
+        STORE_LANES(pixels, target);
+        return;
     }
+    T apart[LANES];
+    STORE_LANES(pixels, apart);
+    _Pragma("nounroll") for (int lane = 0; lane < live; lane++) target[lane * step] = apart[lane];
+}
+
+INLINE pixel_lanes round_lanes(lanes results) {
+    WORKING values[LANES];
+    T pixels[LANES];
+#if T_IS_INTEGER && TRAIT(BITS) < 64 && LANES > 1
+    /* CPU drivers call a function for each lane of rint(). */
+    results = results == results ? results : 0;
+    results = results > (WORKING)TRAIT(LOWEST) ? results : (WORKING)TRAIT(LOWEST);
+    results = results < (WORKING)TRAIT(HIGHEST) ? results : (WORKING)TRAIT(HIGHEST);
+    STORE_LANES(results + JOIN(ROUNDER_, WORKING) - JOIN(ROUNDER_, WORKING), values);
+    EACH_LANE pixels[lane] = (T)values[lane];
+#else
+    STORE_LANES(results, values);
+    EACH_LANE pixels[lane] = JOIN(JOIN(nearest_, WORKING), TYPED())(values[lane]);
+#endif
+    return LOAD_LANES(pixels);
 }
 
 INLINE void write_lanes(__global T *output, const image_grid *grid, place at, int r, int step,
                         lanes results) {
-    WORKING values[LANES];
-    T pixels[LANES];
-    STORE_LANES(results, values);
-    EACH_LANE pixels[lane] = JOIN(JOIN(nearest_, WORKING), TYPED())(values[lane]);
-    write_pixels(output, grid, at, r, step, pixels);
+    write_pixels(output, grid, at, r, step, round_lanes(results));
 }
 
 /* The group fills `rows` by `columns` of a local plane, starting from row y and element `first`. */

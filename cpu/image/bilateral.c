@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    PLANE_BYTES = 2 * KIB,      /* a small window's rows and weights then stay near the core */
+    RING_BYTES = 24 * KIB, /* with the weights; measured, and within a first-level cache */
+    SHORTEST_STRIP_IN_HALOS = 12,
     LARGEST_PAIRED_RADIUS = 32, /* a block of f64, which is as far as the kernel reaches */
     DIRECT_ROW_BYTES = 16 * KIB,
     /* A paired tile repeats about radius / 2 rows of the tile above it. */
@@ -157,11 +158,13 @@ static kiln_status begin_run(bilateral_run *run, const device *self, const task 
     return KILN_OK;
 }
 
-/* Planes have a spare block between them, and one lies before the first, for kernels to overrun. */
+/* Planes have a spare block between them, and one lies before the first, for kernels to overrun.
+ * A line more keeps them out of each other's cache sets. */
 static void plan_planes(bilateral_run *run, tile_plan *plan, int64_t pixels, int64_t slots) {
     const int64_t channels = run->base.channels, size = run->base.working_size;
     plan->strip = pixels * channels;
-    run->pitch = whole_blocks(run, pixels + 2 * run->radius) + IMAGE_BLOCK_BYTES / size;
+    run->pitch =
+        whole_blocks(run, pixels + 2 * run->radius) + (IMAGE_BLOCK_BYTES + LINE_BYTES) / size;
     run->slot_bytes = (2 * channels + 1) * run->pitch * size;
     reserve_scratch(plan, IMAGE_BLOCK_BYTES);
     run->slots = reserve_scratch(plan, slots * run->slot_bytes);
@@ -189,10 +192,12 @@ static kiln_status run_paired(device *self, const task *work_item) {
     bilateral_run run;
     TRY(begin_run(&run, self, work_item));
     const int64_t size = run.base.working_size, halo = 2 * run.radius;
-    int64_t pixels = even_strip(work_item->outputs[0].layout.shape[WIDTH],
-                                max64(PLANE_BYTES / size, 8 * halo), 1);
+    int64_t planes = (run.radius + 1) * (2 * run.base.channels + 1) + halo + 1;
+    int64_t padded =
+        whole_blocks(&run, max64(RING_BYTES / planes / size, SHORTEST_STRIP_IN_HALOS * halo));
+    int64_t pixels = min64(padded - halo, work_item->outputs[0].layout.shape[WIDTH]);
     tile_plan plan = {.band = BAND_ROWS_PER_RADIUS * run.radius, .body = paired_tile};
-    plan_planes(&run, &plan, whole_blocks(&run, pixels + halo) - halo, run.radius + 1);
+    plan_planes(&run, &plan, pixels, run.radius + 1);
     return finish_run(&run, &plan, run.pitch * size);
 }
 

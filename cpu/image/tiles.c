@@ -3,6 +3,9 @@
 #include "cpu/parallel.h"
 #include <string.h>
 
+/* The most elements in one step of a vectorised loop. */
+enum { WIDEST_LOOP = 64 };
+
 image_run image_run_of(const device *cpu, const task *work_item, kiln_border border) {
     const operand *output = work_item->outputs;
     kiln_dtype working = dtype_working_float(output->dtype);
@@ -74,6 +77,16 @@ const char *input_row(const image_run *run, int64_t image, int64_t y) {
            (view->offset + image * view->strides[BATCH] + row * view->strides[HEIGHT]) * run->size;
 }
 
+/* Converts whole vectors alone, by doing some elements twice: a scalar tail would take as long as
+ * the rest of a short row. */
+static void convert(void (*kernel)(int64_t, void *, const void *), int64_t count, char *target,
+                    int64_t target_size, const char *source, int64_t source_size) {
+    int64_t last = count - WIDEST_LOOP, whole = last < 0 ? count : count - count % WIDEST_LOOP;
+    kernel(whole, target, source);
+    if (whole < count)
+        kernel(WIDEST_LOOP, target + last * target_size, source + last * source_size);
+}
+
 /* Elements [first, end), a pixel at a time. */
 static void load_outside(const image_run *run, char *working, const char *row, int64_t first,
                          int64_t end) {
@@ -99,8 +112,8 @@ void load_row(const image_run *run, char *working, int64_t image, int64_t y, int
     int64_t end = first + count, low = clamp64(0, first, end),
             high = clamp64(image_row_elements(run->task->inputs), low, end);
     if (low < high)
-        run->rows->widen(high - low, working + (low - first) * run->working_size,
-                         row + low * run->size);
+        convert(run->rows->widen, high - low, working + (low - first) * run->working_size,
+                run->working_size, row + low * run->size, run->size);
     if (first < low) load_outside(run, working, row, first, low);
     if (high < end) load_outside(run, working + (high - first) * run->working_size, row, high, end);
 }
@@ -125,6 +138,7 @@ void store_working(const image_run *run, const image_tile *tile, int64_t y, cons
         store_pixels(run, tile, y, working);
         return;
     }
-    run->rows->narrow(tile->count, run->streams ? staging : output_row(run, tile, y), working);
+    convert(run->rows->narrow, tile->count, run->streams ? staging : output_row(run, tile, y),
+            run->size, working, run->working_size);
     if (run->streams) store_pixels(run, tile, y, staging);
 }

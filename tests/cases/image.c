@@ -90,6 +90,11 @@ static const op_case resizes[] = {
     RESIZE_SHAPE("40x1500", "height=3 width=7"),
     RESIZE_SHAPE("3x4x150", "height=4 width=3"),
     RESIZE_SHAPE("3x2x3", "height=2 width=3001"),
+    {"resize", WIDTHS, "4x3000x3", "height=2 width=1500", resize_reference,
+     .implementation = "halved", .only = ONLY_CPU},
+    {"resize", WIDTHS, "4x300x3", "height=2 width=150", resize_reference,
+     .implementation = "gathered", .only = ONLY_CPU},
+    RESIZE(FLOATS, "3x40x8", "height=4 width=23", ONLY_CPU),
     RESIZE(TYPE(F32), "1x300007", "height=1 width=200003", 0),
     RESIZE(TYPE(U8), "520x700", "height=777 width=555", 0),
     RESIZE_ROW(FLOATS, "16x50", "height=32 width=100 origin=corner", linear, fill_all_awkward,
@@ -173,3 +178,18 @@ static const op_case bilaterals[] = {
 };
 
 CASE_TABLE(bilateral, bilaterals)
+
+/* Small groups and little local memory cut windows into more pieces. None of this needs fp64. */
+static const op_case restricted[] = {
+    RESIZE_ROW(TYPE(F32), "9x37x3", "height=20 width=31", linear, NULL, 0),
+    CONVOLVE(mirror, "2x19x37x3 20x13"),
+    SMOOTH(symmetric, "19x37", 9),
+};
+
+TEST_EACH(image_limits, run_restricted, 2) {
+    kiln_options options = backend_options(OPENCL_DISCRETE);
+    options.test.no_fp64 = true;
+    options.test.max_group_size = _i == 0 ? 1 : 32;
+    options.test.local_memory_bytes = 1024;
+    run_cases(restricted, sizeof restricted / sizeof *restricted, &options, OPENCL_DISCRETE);
+}

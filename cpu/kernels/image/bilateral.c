@@ -4,14 +4,14 @@
 #include "cpu/kernels/image/intrinsics.h"
 #include "cpu/kernels/image/kernels.h"
 
-/* (2^x - 1) / x on [-1/2, 1/2], highest power first. The first is a minimax fit that gives 2^x to
+/* (2^x - 1) / x on [0, 1], highest power first. The first is a minimax fit that gives 2^x to
  * 9.2e-8, and the second an interpolation at Chebyshev nodes that gives it to 2e-17. */
-static const f32 power_series_f32[] = {0.0013264737F, 0.009671516F, 0.055507336F, 0.24022242F,
-                                       0.693147F};
+static const f32 power_series_f32[] = {0.0018671397F, 0.00901701F, 0.055799928F, 0.24016444F,
+                                       0.6931513F};
 static const f64 power_series_f64[] = {
-    4.4549605981773627e-10, 7.072585949269223e-09, 1.0178062445845836e-07, 1.321544258792169e-06,
-    1.5252733829836118e-05, 0.0001540353044173605, 0.0013333558146416936,  0.009618129107606888,
-    0.0555041086648216,     0.24022650695910097,   0.6931471805599453};
+    6.123092916826387e-10,  6.634445866251414e-09,  1.0236023803275179e-07, 1.3210583477765189e-06,
+    1.5252998899728418e-05, 0.00015403521219107733, 0.001333355834393728,   0.009618129105151757,
+    0.05550410866498067,    0.24022650695909673,    0.6931471805599453};
 
 /* Independent chains that hide the latency of the polynomial. */
 enum { MOST_VECTORS = 4 };

@@ -11,7 +11,10 @@ INLINE void TYPED(raise)(VECTOR *exponents, int vectors, VECTOR cutoff) {
     }
     UNROLLED for (int i = 1; i <= COUNT_OF(TYPED(power_series)); i++) {
         VECTOR term = TYPED(splat)(i < COUNT_OF(TYPED(power_series)) ? series[i] : 1);
-        EACH_VECTOR powers[v] = TYPED(multiply_add)(powers[v], fractions[v], term);
+        EACH_VECTOR {
+            powers[v] = TYPED(multiply_add)(powers[v], fractions[v], term);
+            PIN(powers[v]);
+        }
     }
     EACH_VECTOR exponents[v] = TYPED(scale)(powers[v], exponents[v], cutoff);
 }
@@ -114,6 +117,7 @@ INLINE void TYPED(return_tap)(const row_pair *pair, TYPED(share) * neighbour, in
     const int64_t pitch = pair->form.pitch, from = x - offset;
     EACH_VECTOR {
         VECTOR weight = TYPED(vector_at)(pair->weights, (offset - pair->first) * pitch + from, v);
+        PIN(weight);
         UNROLLED for (int c = 0; c < channels; c++) neighbour->sums[c][v] = TYPED(multiply_add)(
             -weight, TYPED(difference)(pair, c * pitch + from, offset, v), neighbour->sums[c][v]);
         neighbour->sums[channels][v] += weight;
@@ -138,11 +142,11 @@ INLINE void TYPED(weigh_block)(const row_pair *pair, int64_t x, int64_t behind, 
         TYPED(store_share)(&neighbour, pair->neighbour_sums, behind, pitch, channels, vectors);
 }
 
-/* Returns lag by two blocks: one for the offsets, and one for the weights to reach the cache. */
+/* Returns lag far enough to find the weights of every offset saved. */
 INLINE void TYPED(weigh_both_of)(row_pair pair, int channels) {
-    const int vectors = VECTOR_REGISTERS / 16 * (channels == 1 ? 2 : 1);
-    const int64_t lag = 2 * IMAGE_BLOCK_BYTES / sizeof(T), count = pair.form.count,
-                  step = vectors * LANES(T);
+    const int vectors = channels == 1 || VECTOR_REGISTERS > 16 ? 2 : 1;
+    const int64_t count = pair.form.count, step = vectors * LANES(T);
+    const int64_t lag = round_up(pair.last, step) + step;
     int64_t x = 0;
     for (; x < min64(lag, count); x += step)
         TYPED(weigh_block)(&pair, x, 0, true, false, channels, vectors);

@@ -1,8 +1,8 @@
 /* Direct correlation of padded rows. A block of CORRELATE_ROWS by VECTORS sums stays in registers,
  * and each vector loaded serves every row of the block that it lies under. Each sum takes its n
  * taps in row-major order, so its error is at most n / 2 ulps of the sum of the terms' sizes. */
+#include "cpu/kernels/image/intrinsics.h"
 #include "cpu/kernels/image/kernels.h"
-#include "cpu/kernels/simd.h"
 
 /* The sums take half of the registers. */
 enum { VECTORS = VECTOR_REGISTERS / 2 / CORRELATE_ROWS };

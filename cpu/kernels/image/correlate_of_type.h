@@ -7,7 +7,10 @@ INLINE void TYPED(add_row)(const correlation *job, TYPED(vector) sums[][VECTORS]
     int64_t j = 0;
     do {
         TYPED(vector) values[VECTORS];
-        UNROLLED for (int v = 0; v < VECTORS; v++) values[v] = TYPED(load)(source + v * LANES(T));
+        UNROLLED for (int v = 0; v < VECTORS; v++) {
+            values[v] = TYPED(load)(source + v * LANES(T));
+            PIN(values[v]);
+        }
         UNROLLED for (int r = top; r <= bottom; r++) {
             TYPED(vector) tap = TYPED(splat)(taps[(row - r) * job->tap_columns + j]);
             UNROLLED for (int v = 0; v < VECTORS; v++) sums[r][v] =

@@ -29,7 +29,8 @@ INLINE void plan_steps(gather_plan *self, int64_t count, const i32 *positions, i
     const int lanes = size < WORD_BYTES ? PERMUTED_BYTES : PERMUTED_WORDS, most = lanes / units;
     self->step_count = 0;
     for (int64_t done = 0, taken, start; done < count; done += taken) {
-        taken = fit_window(positions + done, min64(most, count - done), 2 * most, &start);
+        taken =
+            fit_window(positions + done, min64(most, count - done), 2 * most - self->reach, &start);
         start = min64(start, row_bytes / size - 2 * most);
         u8 *restrict order = self->orders + self->step_count * lanes;
         memset(order, 0, lanes);
@@ -49,26 +50,35 @@ static void plan(gather_plan *self, int64_t count, const i32 *positions, int64_t
     }
 }
 
-INLINE void run_steps(gather_plan self, char *target, const char *row, const char *ahead,
-                      bool words, bool prefetches) {
+INLINE void prefetch_window(const char *ahead, gather_step step) {
+    for (int line = 0; ahead && line < 2 * VECTOR_BYTES; line += CACHE_LINE_BYTES)
+        __builtin_prefetch(ahead + step.source + line, 0, 2);
+}
+
+static void run(const gather_plan *given, void *target, const void *row, const void *ahead) {
+    const gather_plan self = *given;
     for (int64_t i = 0; i < self.step_count; i++) {
         gather_step step = self.steps[i];
-        for (int line = 0; prefetches && line < 2 * VECTOR_BYTES; line += CACHE_LINE_BYTES)
-            __builtin_prefetch(ahead + step.source + line, 0, 2);
-        if (words)
-            permute_words(target + step.target, row + step.source,
-                          self.orders + i * PERMUTED_WORDS);
+        char *out = (char *)target + step.target;
+        const char *window = (const char *)row + step.source;
+        prefetch_window(ahead, step);
+        if (self.element_bytes < WORD_BYTES)
+            permute_bytes(out, window, self.orders + i * PERMUTED_BYTES);
         else
-            permute_bytes(target + step.target, row + step.source,
-                          self.orders + i * PERMUTED_BYTES);
+            store_u32(out, permute_words(window, self.orders + i * PERMUTED_WORDS, 0));
     }
 }
 
-static void run(const gather_plan *self, void *target, const void *row, const void *ahead) {
-    if (self->element_bytes < WORD_BYTES)
-        run_steps(*self, target, row, ahead, false, ahead != NULL);
-    else
-        run_steps(*self, target, row, ahead, true, ahead != NULL);
+#define T f32
+#include "cpu/kernels/image/gather_of_type.h"
+#undef T
+#define T f64
+#include "cpu/kernels/image/gather_of_type.h"
+
+static void blend(const gather_plan *self, void *target, const void *row, const void *ahead,
+                  const void *weights) {
+    (self->element_bytes == sizeof(f32) ? blend_steps_f32 : blend_steps_f64)(self, target, row,
+                                                                             ahead, weights);
 }
 
-const gather_kernels ISA_SYMBOL(image_gather) = {plan, run};
+const gather_kernels ISA_SYMBOL(image_gather) = {plan, run, blend, VECTOR_BYTES};

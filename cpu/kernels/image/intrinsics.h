@@ -2,10 +2,20 @@
 #ifndef CPU_KERNELS_IMAGE_INTRINSICS_H
 #define CPU_KERNELS_IMAGE_INTRINSICS_H
 
+#include "cl/common/rounder.h"
 #include "cpu/kernels/simd.h"
 
-/* permute_bytes and permute_words (of 4 bytes) store PERMUTED_BYTES or PERMUTED_WORDS units. Each
- * is the one that its byte of `order` picks from a window of twice as many. */
+/* Has a vector in a register at this point of the code. Left alone, GCC repeats an unaligned load
+ * in every instruction that uses it, and runs interleaved chains one after another. */
+#ifdef __x86_64__
+#define PIN(vector) __asm__ volatile("" : "+v"(vector))
+#else
+#define PIN(vector) (void)(vector)
+#endif
+
+/* permute_bytes stores PERMUTED_BYTES bytes, and permute_words returns PERMUTED_WORDS words of 4.
+ * Each is the one that its byte of `order` picks from a window of twice as many. `shift` is added
+ * to each, and wraps around the window. */
 #if defined(__AVX512F__)
 enum { PERMUTED_BYTES = 64, PERMUTED_WORDS = 16 };
 
@@ -22,10 +32,10 @@ INLINE void permute_bytes(char *target, const char *window, const u8 *order) {
                                                          0xaaaaaaaaaaaaaaaaU, odd, within));
 }
 
-INLINE void permute_words(char *target, const char *window, const u8 *order) {
-    __m512i wanted = _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)order));
-    _mm512_storeu_si512(target, _mm512_permutex2var_epi32(_mm512_loadu_si512(window), wanted,
-                                                          _mm512_loadu_si512(window + 64)));
+INLINE vector_u32 permute_words(const char *window, const u8 *order, u32 shift) {
+    vector_u32 wanted = (vector_u32)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)order));
+    return (vector_u32)_mm512_permutex2var_ps(load_f32(window), (__m512i)(wanted + shift),
+                                              load_f32(window + 64));
 }
 #elif defined(__AVX2__)
 enum { PERMUTED_BYTES = 16, PERMUTED_WORDS = 8 };
@@ -37,11 +47,12 @@ INLINE void permute_bytes(char *target, const char *window, const u8 *order) {
     _mm_storeu_si128((void *)target, _mm_blendv_epi8(low, high, _mm_slli_epi16(wanted, 3)));
 }
 
-INLINE void permute_words(char *target, const char *window, const u8 *order) {
-    __m256i wanted = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)order));
-    __m256 low = _mm256_permutevar8x32_ps(load_f32(window), wanted);
-    __m256 high = _mm256_permutevar8x32_ps(load_f32(window + 32), wanted);
-    store_f32(target, _mm256_blendv_ps(low, high, (__m256)_mm256_slli_epi32(wanted, 28)));
+INLINE vector_u32 permute_words(const char *window, const u8 *order, u32 shift) {
+    vector_u32 wanted =
+        (vector_u32)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)order)) + shift;
+    __m256 low = _mm256_permutevar8x32_ps(load_f32(window), (__m256i)wanted);
+    __m256 high = _mm256_permutevar8x32_ps(load_f32(window + 32), (__m256i)wanted);
+    return (vector_u32)_mm256_blendv_ps(low, high, (__m256)(wanted << 28));
 }
 #else
 enum { PERMUTED_BYTES = 16, PERMUTED_WORDS = 4 };
@@ -54,32 +65,38 @@ INLINE void permute_bytes(char *restrict target, const char *window, const u8 *o
 #endif
 }
 
-INLINE void permute_words(char *restrict target, const char *window, const u8 *order) {
-    for (int i = 0; i < PERMUTED_WORDS; i++) memcpy(target + 4 * i, window + 4 * order[i], 4);
+INLINE vector_u32 permute_words(const char *window, const u8 *order, u32 shift) {
+    u32 words[PERMUTED_WORDS];
+    for (int i = 0; i < PERMUTED_WORDS; i++)
+        memcpy(&words[i], window + sizeof(u32) * ((order[i] + shift) % (2 * PERMUTED_WORDS)),
+               sizeof(u32));
+    return load_u32(words);
 }
 #endif
 
-/* x less its nearest integer; and y times 2 to that integer, or 0 unless x is above `cutoff`. */
+/* x less its floor; and y times 2 to that floor, or 0 unless x is above `cutoff`. */
 #if defined(__AVX512F__)
 #define DEFINE_EXPONENT_STEPS(type, suffix, ...)                                                  \
     INLINE vector_##type fraction_##type(vector_##type x) {                                       \
-        return _mm512_reduce_##suffix(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);          \
+        return _mm512_reduce_##suffix(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);              \
     }                                                                                             \
     INLINE vector_##type scale_##type(vector_##type y, vector_##type x, vector_##type cutoff) {   \
         return _mm512_maskz_scalef_##suffix(_mm512_cmp_##suffix##_mask(x, cutoff, _CMP_GT_OQ), y, \
-                                            x - fraction_##type(x));                              \
+                                            x);                                                   \
     }
 #else
-/* Beside `rounder` the last place is 1, so the addition leaves the integer in the low bits. */
-#define DEFINE_EXPONENT_STEPS(type, suffix, bits, rounder, mantissa)                              \
-    INLINE vector_##type fraction_##type(vector_##type x) { return x - (x + rounder - rounder); } \
-    INLINE vector_##type scale_##type(vector_##type y, vector_##type x, vector_##type cutoff) {   \
-        bits scaled = (bits)y + ((bits)(x + rounder) << mantissa);                                \
-        return (vector_##type)(scaled & (bits)(x > cutoff));                                      \
+/* The floor of an integer may come out 1 less, and then the fraction is 1. */
+#define DEFINE_EXPONENT_STEPS(type, suffix, bits, rounder, mantissa)                            \
+    INLINE vector_##type fraction_##type(vector_##type x) {                                     \
+        return x - (x - (type)0.5 + rounder - rounder);                                         \
+    }                                                                                           \
+    INLINE vector_##type scale_##type(vector_##type y, vector_##type x, vector_##type cutoff) { \
+        bits scaled = (bits)y + ((bits)(x - (type)0.5 + rounder) << mantissa);                  \
+        return (vector_##type)(scaled & (bits)(x > cutoff));                                    \
     }
 #endif
-DEFINE_EXPONENT_STEPS(f32, ps, vector_u32, 0x1.8p23F, 23)
-DEFINE_EXPONENT_STEPS(f64, pd, vector_u64, 0x1.8p52, 52)
+DEFINE_EXPONENT_STEPS(f32, ps, vector_u32, ROUNDER_f32, 23)
+DEFINE_EXPONENT_STEPS(f64, pd, vector_u64, ROUNDER_f64, 52)
 #undef DEFINE_EXPONENT_STEPS
 
 #endif

@@ -17,6 +17,10 @@ typedef struct row_kernels {
                           const void *second_pixels, const void *weights);
     void (*blend_rows)(int64_t count, void *pixels, const void *first_working,
                        const void *second_working, double weight);
+    /* The means of the 2 x 2 blocks whose left columns are `step` apart and whose own are `reach`
+     * apart. `step` is 1, or 2 with a reach of 1. */
+    void (*average)(int64_t count, void *pixels, const void *upper, const void *lower, int64_t step,
+                    int64_t reach);
 } row_kernels;
 
 typedef struct row_table {
@@ -35,6 +39,7 @@ typedef struct gather_step {
 
 typedef struct gather_plan {
     int64_t element_bytes, step_count;
+    int64_t reach;      /* windows also hold the elements this far after those wanted */
     gather_step *steps; /* room for one an element */
     u8 *orders;         /* room for GATHER_STEP_BYTES an element */
 } gather_plan;
@@ -44,6 +49,11 @@ typedef struct gather_kernels {
     void (*plan)(gather_plan *self, int64_t count, const i32 *positions, int64_t row_bytes);
     /* May write GATHER_STEP_BYTES too many. Prefetches the same parts of the row `ahead`. */
     void (*run)(const gather_plan *self, void *target, const void *row, const void *ahead);
+    /* As `run`, for floats, but blends each element with the one `reach` after it. Weights of
+     * GATHER_STEP_BYTES too many are read. */
+    void (*blend)(const gather_plan *self, void *target, const void *row, const void *ahead,
+                  const void *weights);
+    int64_t longest_reach_bytes;
 } gather_kernels;
 
 ISA_DECLARE(gather_kernels, image_gather);

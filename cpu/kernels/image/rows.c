@@ -1,4 +1,5 @@
 /* Conversions and blends of rows, for every type of pixel. */
+#include "cl/common/rounder.h"
 #include "cpu/kernels/image/kernels.h"
 #include "cpu/kernels/simd.h"
 
@@ -10,6 +11,7 @@
 #define REAL_TYPES_ONLY
 #include "src/core/each_type.h"
 
-#define ENTRY(type) \
-    [DTYPE_##type] = {widen_##type, narrow_##type, blend_columns_##type, blend_rows_##type},
+#define ENTRY(type)                                                                         \
+    [DTYPE_##type] = {widen_##type, narrow_##type, blend_columns_##type, blend_rows_##type, \
+                      average_##type},
 const row_table ISA_SYMBOL(image_rows) = {{EACH_REAL_TYPE(ENTRY)}};

@@ -1,14 +1,12 @@
 /* Template: the row_kernels for pixels of type T. */
 #if TRAIT(BITS) <= 16 || (T_IS_FLOAT && TRAIT(BITS) == 32)
 #define REAL f32
-#define ROUNDER 0x1.8p23F
 #else
 #define REAL f64
-#define ROUNDER 0x1.8p52
 #endif
 
 #define BLEND(name) TYPED(blend_##name)
-#define MAGNITUDE JOIN(MATHS_, REAL)(fabs)
+#define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
 #if HAS_FUSED_MULTIPLY_ADD
 #define MULTIPLY_ADD JOIN(MATHS_, REAL)(fma)
 #else
@@ -23,9 +21,8 @@
 #endif
 
 #if T_IS_INTEGER && TRAIT(BITS) < 64
-/* The results of convert.h, in fewer steps. Beside ROUNDER the last place is 1, so the addition
- * rounds and leaves the integer in the low bits. */
-INLINE T TYPED(round_within)(REAL x) { return (T)JOIN(to_bits_, REAL)(x + ROUNDER); }
+/* The results of convert.h, in fewer steps. */
+INLINE T TYPED(round_within)(REAL x) { return (T)JOIN(to_bits_, REAL)(x + JOIN(ROUNDER_, REAL)); }
 INLINE T TYPED(round_any)(REAL x) {
     if (T_IS_SIGNED) x = isnan(x) ? 0 : x;
     x = x > (REAL)TRAIT(LOWEST) ? x : (REAL)TRAIT(LOWEST);
@@ -64,9 +61,38 @@ static void TYPED(blend_rows)(int64_t count, void *pixels, const void *first_wor
         ((T *)pixels)[i] = TYPED(round_within)(BLEND_PIXELS(first[i], second[i], (REAL)weight));
 }
 
+INLINE T TYPED(mean_of_four)(T a, T b, T c, T d) {
+#if TRAIT(BITS) == 8
+    i16 sum = (i16)(a + b + c + d);
+    return (T)((i16)(sum + 1 + (sum >> 2 & 1)) >> 2);
+#elif TRAIT(BITS) == 16
+    i32 sum = a + b + c + d;
+    return (T)((sum + 1 + (sum >> 2 & 1)) >> 2);
+#else
+    const REAL quarter = 0.25F;
+    return TYPED(round_within)(MULTIPLY_ADD(quarter, (REAL)a, quarter * (REAL)b) +
+                               MULTIPLY_ADD(quarter, (REAL)c, quarter * (REAL)d));
+#endif
+}
+
+INLINE void TYPED(average_by)(int64_t count, T *pixels, const T *upper, const T *lower,
+                              int64_t step, int64_t reach) {
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        pixels[i] = TYPED(mean_of_four)(upper[i * step], upper[i * step + reach], lower[i * step],
+                                        lower[i * step + reach]);
+}
+
+static void TYPED(average)(int64_t count, void *pixels, const void *upper, const void *lower,
+                           int64_t step, int64_t reach) {
+    if (step == 2)
+        TYPED(average_by)(count, pixels, upper, lower, 2, 1);
+    else
+        TYPED(average_by)(count, pixels, upper, lower, 1, reach);
+}
+
 #undef REAL
-#undef ROUNDER
 #undef BLEND
-#undef MAGNITUDE
+#undef CHOOSE
 #undef MULTIPLY_ADD
 #undef BLEND_PIXELS

@@ -34,12 +34,13 @@ static fitness offer_tiled(const device *target, const task *work_item) {
 static kiln_status run_tiled(device *target, const task *work_item) {
     int64_t lanes = image_lanes(target, work_item->inputs[0].dtype);
     int64_t rows = work_item->inputs[0].layout.shape[CHANNELS] == 1 ? 4 : 2;
-    tile_shape shape = lanes > 1 ? (tile_shape){lanes, rows, 1, 1} : (tile_shape){1, rows, 32, 8};
+    tile_shape shape =
+        lanes > 1 ? (tile_shape){lanes, rows, 1, 1, 1} : (tile_shape){1, rows, 32, 8, 1};
     return launch_bilateral(target, work_item, shape, true);
 }
 
 static kiln_status run_direct(device *target, const task *work_item) {
-    return launch_bilateral(target, work_item, (tile_shape){1, 1, 16, 8}, false);
+    return launch_bilateral(target, work_item, (tile_shape){1, 1, 16, 8, 1}, false);
 }
 
 const implementation opencl_bilateral_implementations[] = {

@@ -11,8 +11,10 @@ static kiln_status run_stepped(device *target, const task *work_item) {
     bool linear = work_item->parameters->resize.method == KILN_LINEAR;
     kiln_dtype pixels = linear ? output->dtype : bits_of(output->dtype);
     int64_t lanes = image_lanes(target, linear ? pixels : KILN_F32);
-    /* An item's rows repay the divisions that locate it. */
-    tile_shape shape = lanes > 1 ? (tile_shape){lanes, 16, 1, 1} : (tile_shape){1, 8, 128, 2};
+    /* An item's rows repay the divisions that locate it. On a CPU its rows are long too,
+     * since one item runs after another and the hardware prefetches only along rows. */
+    tile_shape shape =
+        lanes > 1 ? (tile_shape){lanes, 32, 1, 1, 32} : (tile_shape){1, 8, 128, 2, 1};
     image_launch self;
     image_launch_init(&self, target, work_item, pixels, image_row_elements(output), shape);
     define_integer(&self.definitions, "LINEAR", linear);

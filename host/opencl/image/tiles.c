@@ -16,8 +16,9 @@ int64_t image_lanes(const device *target, kiln_dtype pixels) {
 /* A narrow image gets a taller group of the same size. */
 static tile_shape fit_group(tile_shape shape, int64_t limit, int64_t columns) {
     int64_t items = min64(shape.items_across * shape.items_down, limit);
-    shape.items_across = min64(min64(shape.items_across, items),
-                               power_of_two_above(divide_up(columns, shape.lanes)));
+    shape.items_across =
+        min64(min64(shape.items_across, items),
+              power_of_two_above(divide_up(columns, shape.lanes * shape.item_vectors)));
     shape.items_down = items / shape.items_across;
     return shape;
 }
@@ -44,12 +45,15 @@ void image_launch_init(image_launch *self, device *target, const task *work_item
     define_type(&self->definitions, "T", pixels);
     define_integer(&self->definitions, "LANES", shape.lanes);
     define_integer(&self->definitions, "ITEM_ROWS", shape.item_rows);
+    define_integer(&self->definitions, "ITEM_VECTORS", shape.item_vectors);
     /* Kernels that only move pixels must build without double precision. */
     define_type(&self->definitions, "WORKING", work_item->work.fp64 ? KILN_F64 : KILN_F32);
 }
 
 static int64_t tile_rows(const tile_shape *shape) { return shape->items_down * shape->item_rows; }
-static int64_t tile_columns(const tile_shape *shape) { return shape->items_across * shape->lanes; }
+static int64_t tile_columns(const tile_shape *shape) {
+    return shape->items_across * shape->item_vectors * shape->lanes;
+}
 
 size_t image_fit_window(image_launch *self, image_window *window, int64_t planes, int64_t step) {
     tile_shape *shape = &self->shape;
