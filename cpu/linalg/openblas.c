@@ -8,6 +8,7 @@
 #include "src/core/process.h"
 #include <cblas.h>
 #include <omp.h>
+#include <pthread.h>
 
 enum {
     /* Each piece packs its own factors: smaller ones lose more to that, larger ones idle cores. */

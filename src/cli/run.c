@@ -87,7 +87,10 @@ static bool add_word(request *self, command_line *line, const word *next) {
 }
 
 static bool check_request(const request *self) {
-    if (!self->op) return complain("run needs an op; see `kiln run --help`");
+    if (!self->op) {
+        complain("run needs an op; see `kiln run --help`");
+        return false;
+    }
     if (self->file_count != self->op->array_count)
         return complain("%s takes %d input file%s, not %d", self->op->name, self->op->array_count,
                         self->op->array_count == 1 ? "" : "s", self->file_count);

@@ -42,6 +42,7 @@ void interval_insert(interval **set, interval *item) {
 }
 
 void interval_remove(interval **set, interval *item) {
+    if (!*set) return;
     if (*set == item) {
         interval *left = item->children[0], *right = item->children[1];
         if (!left || !right) {

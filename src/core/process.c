@@ -1,6 +1,7 @@
 #include "src/core/process.h"
 
 #include "src/core/common.h"
+#include <pthread.h>
 #include <time.h>
 
 /* The spin outlasts an ordinary API call; the pause is about the shortest that Linux sleeps. */

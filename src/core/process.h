@@ -3,14 +3,12 @@
 #define SRC_CORE_PROCESS_H
 
 #include "src/core/list.h"
-#include <pthread.h>
 #include <stdatomic.h>
 
 /* Every API call takes one, so it costs one atomic operation where a mutex costs two and two calls.
  * Waiters spin briefly and then poll between short sleeps. */
 typedef struct fork_safe_lock {
     atomic_bool held;
-    pthread_mutex_t mutex;
     list_link link;
 } fork_safe_lock;
 

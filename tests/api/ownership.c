@@ -88,7 +88,7 @@ TEST_EACH(ownership, reading_over_an_input_acts_as_if_it_were_read_first, BACKEN
     static int32_t values[COUNT];
     int32_t few[] = {1, 2, 3, 4};
     ASSERT_OK(kiln_read(s, kiln_borrow(s, few, KILN_I32, KILN_SHAPE(3), NULL), &few[1], 12));
-    ck_assert_mem_eq(few, ((int32_t[]){1, 1, 2, 3}), sizeof few);
+    ck_assert(!memcmp(few, (int32_t[]){1, 1, 2, 3}, sizeof few));
     for (int i = 0; i < COUNT; i++) values[i] = i;
     for (int i = 0; i < 1000; i++) kiln_borrow(s, &few[i % 4], KILN_I32, 0, NULL, NULL);
     kiln_array x = kiln_borrow(s, values, KILN_I32, KILN_SHAPE(COUNT), NULL),
@@ -113,7 +113,7 @@ TEST_EACH(ownership, reads_take_any_strides_and_leave_gaps_alone, BACKEND_COUNT)
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         int16_t out[9] = {0};
         ASSERT_OK(kiln_read_strided(s, forms[i], &out[1], (int64_t[]){-2, 6}));
-        ck_assert_mem_eq(out, ((int16_t[]){4, 1, 0, 5, 2, 0, 6, 3, 0}), sizeof out);
+        ck_assert(!memcmp(out, (int16_t[]){4, 1, 0, 5, 2, 0, 6, 3, 0}, sizeof out));
     }
     char unaligned[13];
     ASSERT_OK(kiln_read(s, kiln_transpose(s, kiln_abs(s, x)), unaligned + 1, 12));
