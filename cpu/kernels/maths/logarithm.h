@@ -1,6 +1,6 @@
 /* Logarithms and inverse hyperbolic functions. Each writes its argument as (1 + f) 2^n with f in
  * [-1/4, 1/2), and uses log(1 + f) = 2 atanh(s) with s = f / (2 + f).
- * Errors: the logarithms 2 ulps, the others 2.5. */
+ * Errors: log and log1p 1.5 ulps, the others 2.5. */
 #ifndef CPU_KERNELS_MATHS_LOGARITHM_H
 #define CPU_KERNELS_MATHS_LOGARITHM_H
 
@@ -50,22 +50,21 @@ INLINE vector vector_log10(vector x) {
 }
 
 /* f and n for 1 + x. What the sum with 1 rounds away is put back into f. */
-INLINE staged parts_after_one(vector x) {
+INLINE staged begin_log1p(vector x) {
     decomposed parts = decompose(1 + x);
     vector bounded = at_most(x, HUGE_BESIDE_ONE), lost = bounded - (1 + bounded - 1);
     return (staged){MULTIPLY_ADD(lost, inverse_power(parts.exponent), parts.mantissa - 1),
                     parts.exponent};
 }
 
-INLINE vector vector_log1p(vector x) {
-    staged parts = parts_after_one(x);
+INLINE vector finish_log1p(staged parts, vector x) {
     return with_sign_of(log_of_parts(parts.first, parts.second), x);
 }
 
 /* f and n for 1 + x + excess, where the excess approaches x but overflows for a huge x. */
 INLINE staged parts_of_sum(vector x, vector excess) {
     mask huge = x > HUGE_BESIDE_ONE;
-    staged parts = parts_after_one(choose(huge, x, x + excess));
+    staged parts = begin_log1p(choose(huge, x, x + excess));
     return (staged){parts.first, choose(huge, parts.second + 1, parts.second)};
 }
 
@@ -76,9 +75,7 @@ INLINE staged begin_asinh(vector x) {
     return parts_of_sum(size, choose(size < 1, restored, excess));
 }
 
-INLINE vector finish_asinh(staged parts, vector x) {
-    return with_sign_of(log_of_parts(parts.first, parts.second), x);
-}
+INLINE vector finish_asinh(staged parts, vector x) { return finish_log1p(parts, x); }
 
 INLINE staged begin_acosh(vector x) {
     vector above = magnitude(x - 1);
@@ -89,13 +86,9 @@ INLINE vector finish_acosh(staged parts, vector x) {
     return CHOOSE(x < 1, (T)NAN, log_of_parts(parts.first, parts.second));
 }
 
-INLINE staged begin_atanh(vector x) {
-    return parts_after_one(2 * magnitude(x) / (1 - magnitude(x)));
-}
+INLINE staged begin_atanh(vector x) { return begin_log1p(2 * magnitude(x) / (1 - magnitude(x))); }
 
-INLINE vector finish_atanh(staged parts, vector x) {
-    return with_sign_of(log_of_parts(parts.first, parts.second) / 2, x);
-}
+INLINE vector finish_atanh(staged parts, vector x) { return finish_log1p(parts, x) / 2; }
 
 /* 2 atanh(s) - 2 s. Only f64 has results large enough to need the s^3 term as a pair. */
 INLINE pair atanh_excess(vector s) {

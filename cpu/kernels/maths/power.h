@@ -37,19 +37,25 @@ INLINE vector finish_pow(staged product, vector x, vector y) {
     return any((mask)x < 0) ? with_sign_of_power(size, x, y) : size;
 }
 
-/* A polynomial gives a third of the bits, and one step of Halley's method the rest. Error: 1 ulp.
- */
-INLINE vector vector_cbrt(vector x) {
+/* A polynomial gives a third of the bits. This returns that estimate, and the relative excess of
+ * its cube. It is NaN unless x is nonzero and finite. */
+INLINE staged begin_cbrt(vector x) {
     const T up = (T)1.2599210498948732, down = (T)0.7937005259840998; /* 2^(1/3), 2^(-1/3) */
     decomposed parts = decompose(magnitude(x));
     vector third = nearest_multiple(parts.exponent, (T)1 / 3);
     vector rest = MULTIPLY_ADD(third, -3, parts.exponent); /* -1, 0 or 1 */
-    vector cube = parts.mantissa * power_of_two(rest);
+    vector inverse = 1 / parts.mantissa;
     vector factor = MULTIPLY_ADD(MULTIPLY_ADD(rest, (up + down) / 2 - 1, (up - down) / 2), rest, 1);
     vector root = POLYNOMIAL(parts.mantissa, cbrt_terms) * factor;
-    vector excess = MULTIPLY_ADD(root * root, root, -cube);
-    root = MULTIPLY_ADD(-root, excess / MULTIPLY_ADD(excess, 2, 3 * cube), root);
-    return choose(is_finite(parts.exponent), with_sign_of(root * power_of_two(third), x), x);
+    vector excess = MULTIPLY_ADD(root * root, root * power_of_two(-rest), -parts.mantissa);
+    return (staged){root * power_of_two(third), excess * inverse};
+}
+
+/* Three terms of (1 + excess)^(-1/3) give the other bits. Error: 1.5 ulps. */
+INLINE vector finish_cbrt(staged estimate, vector x) {
+    vector root = estimate.first, excess = estimate.second;
+    vector step = excess * MULTIPLY_ADD(excess, (T)2 / 9, (T)-1 / 3);
+    return choose(is_finite(excess), flip_sign(MULTIPLY_ADD(root, step, root), sign_of(x)), x);
 }
 
 INLINE vector vector_hypot(vector a, vector b) { return SLEEF(hypot, u35)(a, b); }

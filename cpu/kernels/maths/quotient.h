@@ -56,10 +56,8 @@ INLINE void TYPED(divide)(op_id op, int64_t count, T *out, const T *a, const T *
 #define STAGED_LOOP(function, op)                                                                 \
     static void function(int64_t count, void *out, const void *a, const void *b, const void *c) { \
         (void)c;                                                                                  \
-        for (int64_t i = 0; i < count; i += STAGE_ELEMENTS)                                       \
-            TYPED(divide)                                                                         \
-            (op, min64(count - i, STAGE_ELEMENTS), (T *)out + i, (const T *)a + i,                \
-             (const T *)b + i);                                                                   \
+        for (int64_t i = 0; i < count; i += STAGE_ELEMENTS) TYPED(divide)                         \
+        (op, min64(count - i, STAGE_ELEMENTS), (T *)out + i, (const T *)a + i, (const T *)b + i); \
     }
 STAGED_LOOP(TYPED(div_loop), OP_div)
 STAGED_LOOP(TYPED(rem_loop), OP_rem)

@@ -84,7 +84,7 @@ INLINE vector vector_atan2(vector y, vector x) {
     vector angle = first_quadrant_angle(magnitude(y), magnitude(x)),
            sum = magnitude(y) + magnitude(x);
     angle = with_sign_of(choose(x < 0, (T)M_PI - angle, angle), y);
-    mask extreme = (sum < 4 * SMALLEST_NORMAL) | (sum == INFINITE);
+    mask extreme = sum != at_least(at_most(sum, 1 / SMALLEST_NORMAL), 4 * SMALLEST_NORMAL);
     return __builtin_expect(any(extreme), 0) ? choose(extreme, SLEEF(atan2, u35)(y, x), angle)
                                              : angle;
 }
