@@ -12,10 +12,10 @@ static kiln_status slice(layout *view, int axis, int64_t start, int64_t stop, in
     if (step == 0) return FAIL(KILN_ERROR_ARGUMENT, "the step is 0");
     int64_t size = view->shape[axis];
     bool backwards = step < 0;
-    step = clamp64(step, -size - 1, size + 1);
     start = clip_bound(start, backwards ? size - 1 : 0, size, backwards);
     stop = clip_bound(stop, backwards ? -1 : size, size, backwards);
-    int64_t count = divide_up(max64(backwards ? start - stop : stop - start, 0), abs64(step));
+    bool empty = backwards ? start <= stop : start >= stop;
+    int64_t count = empty ? 0 : (stop - start + (backwards ? 1 : -1)) / step + 1;
     view->shape[axis] = count;
     if (count > 0) view->offset += start * view->strides[axis];
     if (count > 1) view->strides[axis] *= step;
