@@ -35,7 +35,7 @@ INLINE T TYPED(minimum)(T a, T b) { return TYPED(isnan)(a) ? a : a < b ? a : b; 
 INLINE T TYPED(maximum)(T a, T b) { return TYPED(isnan)(a) ? a : a > b ? a : b; }
 INLINE T TYPED(fmin)(T a, T b) { return TYPED(isnan)(b) ? a : a < b ? a : b; }
 INLINE T TYPED(fmax)(T a, T b) { return TYPED(isnan)(b) ? a : a > b ? a : b; }
-INLINE T TYPED(clamp)(T x, T low, T high) { return TYPED(minimum)(TYPED(maximum)(x, low), high); }
+INLINE T TYPED(clamp)(T x, T low, T high) { return TYPED(minimum)(high, TYPED(maximum)(x, low)); }
 
 INLINE T TYPED(add_identity)(void) { return 0; }
 INLINE T TYPED(mul_identity)(void) { return 1; }
