@@ -5,7 +5,7 @@
 enum {
     BYTE_BINS = 256,
     /* Measured: shorter rows are sorted faster than their bins are visited. */
-    SHORTEST_8_BIT_ROW = 768,
+    SHORTEST_8_BIT_ROW = 2048,
     /* The tables of shorter rows would also be larger than the rows. */
     SHORTEST_16_BIT_ROW = 6 << 16,
     LONGEST_PART = INT32_MAX

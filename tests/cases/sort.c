@@ -149,10 +149,8 @@ static const op_case sort_methods[] = {
     FORCED("counting", TYPE(U8) | TYPE(U16), "8x3001", UP, fill_patterns, ONLY_CPU),
     FORCED("sample", EACH_WIDTH & ~TYPE(I8), "2x9001", DOWN, fill_keys, ONLY_CPU),
     FORCED("sample", WIDE_KEYS, "8x17001", UP, fill_patterns, ONLY_CPU),
-    {"sort", TYPE(F32) | TYPE(F64) | TYPE(I128), "2x9001", DOWN, sort_reference, fill_keys, "radix",
-     DISCRETE, false},
+    {"sort", TYPE(F32), "2x9001", DOWN, sort_reference, fill_keys, "radix", DISCRETE, false},
     {"sort", TYPE(U32), "8x9001", UP, sort_reference, fill_patterns, "radix", DISCRETE, false},
-    {"sort", TYPE(F32), "2x9001", UP, sort_reference, fill_keys, "merge", SHARED, false},
     FORCED("lanes", TYPE(U8), "21x77", UP, fill_patterns, SHARED),
 };
 

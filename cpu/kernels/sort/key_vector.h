@@ -5,7 +5,12 @@
 
 #include "cpu/kernels/simd.h"
 
+/* For loops whose counts are constant once inlined, so that arrays of vectors become registers. */
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 32")
+#endif
 
 #if KEY_BITS == 128
 typedef __int128 key __attribute__((aligned(8), may_alias));
@@ -59,22 +64,60 @@ INLINE void order_keys(key_vector *low, key_vector *high) {
 }
 
 #if KEY_LANES > 1
-INLINE key_vector lane_numbers(void) {
-    static const key numbers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                                  16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-    return load_keys(numbers);
+/* PLACE(lane, argument) for each lane, with commas between. */
+#define PLACES_2(PLACE, first, argument) PLACE((first), argument), PLACE((first + 1), argument)
+#define PLACES_4(P, first, a) PLACES_2(P, first, a), PLACES_2(P, first + 2, a)
+#define PLACES_8(P, first, a) PLACES_4(P, first, a), PLACES_4(P, first + 4, a)
+#define PLACES_16(P, first, a) PLACES_8(P, first, a), PLACES_8(P, first + 8, a)
+#define PLACES_32(P, first, a) PLACES_16(P, first, a), PLACES_16(P, first + 16, a)
+#if KEY_LANES == 4
+#define EACH_PLACE PLACES_4
+#elif KEY_LANES == 8
+#define EACH_PLACE PLACES_8
+#elif KEY_LANES == 16
+#define EACH_PLACE PLACES_16
+#else
+#define EACH_PLACE PLACES_32
+#endif
+
+/* Places count through `a` and then `b`. They must be literals for Clang to make good code. */
+#define PICK_LANES(a, b, PLACE, argument) \
+    __builtin_shufflevector(a, b, EACH_PLACE(PLACE, 0, argument))
+#define SWAPPED(lane, mask) ((lane ^ mask) % KEY_LANES)
+#define BLENDED(lane, bit) (lane & bit ? lane + KEY_LANES : lane)
+#define INTERLEAVED(lane, first) (first + lane / 2 + lane % 2 * KEY_LANES)
+
+INLINE key_vector lane_numbers(void) { return (key_vector){EACH_PLACE(SWAPPED, 0, 0)}; }
+
+/* Lane i takes lane i ^ mask. */
+INLINE key_vector swap_lanes(key_vector keys, int mask) {
+    switch (mask) {
+    case 1: return PICK_LANES(keys, keys, SWAPPED, 1);
+    case 2: return PICK_LANES(keys, keys, SWAPPED, 2);
+    case 3: return PICK_LANES(keys, keys, SWAPPED, 3);
+    case 4: return PICK_LANES(keys, keys, SWAPPED, 4);
+    case 7: return PICK_LANES(keys, keys, SWAPPED, 7);
+    case 8: return PICK_LANES(keys, keys, SWAPPED, 8);
+    case 15: return PICK_LANES(keys, keys, SWAPPED, 15);
+    default: return PICK_LANES(keys, keys, SWAPPED, 31);
+    }
 }
 
-/* Lanes of `a` and then `b`, by places that are known when compiling. */
-INLINE key_vector pick_lanes(key_vector a, key_vector b, key_vector places) {
-#ifdef __clang__
-    key_vector result = a;
-    UNROLLED for (int i = 0; i < KEY_LANES; i++) result[i] =
-        places[i] < KEY_LANES ? a[places[i] % KEY_LANES] : b[places[i] % KEY_LANES];
-    return result;
-#else
-    return __builtin_shuffle(a, b, places);
-#endif
+/* Lanes whose number has `bit` come from `set`. */
+INLINE key_vector blend_lanes(key_vector clear, key_vector set, int bit) {
+    switch (bit) {
+    case 1: return PICK_LANES(clear, set, BLENDED, 1);
+    case 2: return PICK_LANES(clear, set, BLENDED, 2);
+    case 4: return PICK_LANES(clear, set, BLENDED, 4);
+    case 8: return PICK_LANES(clear, set, BLENDED, 8);
+    default: return PICK_LANES(clear, set, BLENDED, 16);
+    }
+}
+
+/* Two vectors whose lanes come from `a` and `b` in turn. */
+INLINE void interleave_lanes(key_vector *result, key_vector a, key_vector b) {
+    result[0] = PICK_LANES(a, b, INTERLEAVED, 0);
+    result[1] = PICK_LANES(a, b, INTERLEAVED, KEY_LANES / 2);
 }
 #endif
 

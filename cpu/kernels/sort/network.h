@@ -11,7 +11,7 @@
 #include "cpu/kernels/sort/key_vector.h"
 
 enum {
-    /* Faster than 8 even where there are only 16 registers. */
+    /* Leaves AVX-512 and NEON half their registers for temporaries. */
     NETWORK_VECTORS = 16,
     NETWORK_KEYS = NETWORK_VECTORS * KEY_LANES,
     LONGEST_SHORT_ROW = KEY_LANES > 1 ? LARGEST_SORT_NETWORK : NETWORK_VECTORS
@@ -27,26 +27,12 @@ INLINE void sort_each_lane(key_vector *keys, int vectors) {
 #if KEY_LANES > 1
 #define EACH_BIT_OF(bit, limit) UNROLLED for (int bit = 0; bit < __builtin_ctz(limit); bit++)
 
-/* Lane i takes lane i ^ mask. */
-INLINE key_vector swap_lanes(key_vector keys, int mask) {
-    return pick_lanes(keys, keys, lane_numbers() ^ (key)mask);
-}
-
-/* Lanes whose number has `bit` come from `set`. */
-INLINE key_vector blend_lanes(key_vector clear, key_vector set, int bit) {
-    key_vector lanes = lane_numbers();
-    return pick_lanes(clear, set, lanes + (((lanes & (key)bit) != 0) & KEY_LANES));
-}
-
 /* Moves lane j of vector i to place j * vectors + i, by interleaving the halves repeatedly. */
 INLINE void transpose(key_vector *keys, int vectors) {
-    key_vector lanes = lane_numbers(), first = (lanes >> 1) + (lanes & 1) * KEY_LANES;
     EACH_BIT_OF(round, vectors) {
         key_vector mixed[LARGEST_SORT_NETWORK];
-        UNROLLED for (int i = 0; i < vectors / 2; i++) {
-            mixed[2 * i] = pick_lanes(keys[i], keys[i + vectors / 2], first);
-            mixed[2 * i + 1] = pick_lanes(keys[i], keys[i + vectors / 2], first + KEY_LANES / 2);
-        }
+        UNROLLED for (int i = 0; i < vectors / 2; i++)
+            interleave_lanes(mixed + 2 * i, keys[i], keys[i + vectors / 2]);
         UNROLLED for (int i = 0; i < vectors; i++) keys[i] = mixed[i];
     }
 }

@@ -11,7 +11,7 @@ enum {
     /* From this many keys, a better pivot repays sorting a sample. */
     SAMPLED_FROM = 32 * NETWORK_KEYS,
     SAMPLE_KEYS = NETWORK_KEYS < 64 ? NETWORK_KEYS : 64,
-    /* A median of nine leaves less than this part on one side about once in 2000 times. */
+    /* A median of nine leaves less than this part on one side about once in 1300 times. */
     LOPSIDED = 16,
     HANDS_AT_ONCE = DEAL_KEYS > 1 ? 8 : 4 /* as many as the registers hold */
 };
