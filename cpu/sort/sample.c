@@ -21,7 +21,7 @@ enum {
     SMALLEST_ROOM_BYTES = 16 * SMALLEST_PIECE_BYTES,
     /* Measured: a row of less is sorted as fast by quicksort alone, if workers need not share it.
      */
-    UNCACHED_BYTES = 4 * MIB,
+    UNCACHED_BYTES = 8 * MIB,
     PIECES_AHEAD = 4,
     LINE_BYTES = 64
 };
