@@ -11,7 +11,7 @@
 
 enum {
     PIECE_BYTES = 1024,      /* of the larger side, between turns of reading and writing */
-    READ_STREAMS = 4,        /* several keep more of the prefetchers busy than one */
+    READ_STREAMS = 2,        /* two keep more of the prefetchers busy than one */
     THREADED_FROM = 1 << 19, /* bytes */
     TRIAL_BYTES = 16 << 20,  /* small sizes are repeated up to this */
     CHAINS = 12,             /* independent sums, to cover the latency of two FMA units */
@@ -48,8 +48,7 @@ typedef struct probes {
         size_t loads = read / bytes / READ_STREAMS, stores = written / bytes, load = 0, store = 0; \
         size_t pieces = (read > written ? read : written) / PIECE_BYTES + 1;                       \
         for (size_t piece = 1; piece <= pieces; piece++) {                                         \
-            for (; load * pieces < piece * loads; load++)                                          \
-                seen ^= in[load] ^ in[load + loads] ^ in[load + 2 * loads] ^ in[load + 3 * loads]; \
+            for (; load * pieces < piece * loads; load++) seen ^= in[load] ^ in[load + loads];     \
             for (; streaming && store * pieces < piece * stores; store++)                          \
                 stream(&out[store], seen);                                                         \
             for (; store * pieces < piece * stores; store++) out[store] = seen;                    \

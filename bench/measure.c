@@ -120,19 +120,20 @@ static bool run_checked(const bench_state *state, const loaded_row *loaded, meas
 /* Seconds for a memory limit; operations a second for arithmetic, which has `read` 0. */
 static double find_limit(bench_state *state, const kiln_device_info *device, size_t read,
                          size_t written) {
+    /* Other programs share the host's memory and its speed drifts, so each row measures it anew. */
+    bool native = device->kind == KILN_DEVICE_NATIVE;
+    if (native && read > 0) return cpu_memory_seconds(device, read, written);
     for (int i = 0; i < state->limit_count && i < REMEMBERED_LIMITS; i++)
         if (state->limits[i].device == device->selector && state->limits[i].read == read &&
             state->limits[i].written == written)
             return state->limits[i].value;
-    bool native = device->kind == KILN_DEVICE_NATIVE;
     int slot = state->limit_count++ % REMEMBERED_LIMITS;
     state->limits[slot].device = device->selector;
     state->limits[slot].read = read;
     state->limits[slot].written = written;
     return state->limits[slot].value =
-               read > 0
-                   ? (native ? cpu_memory_seconds : opencl_memory_seconds)(device, read, written)
-                   : (native ? cpu_flops : opencl_flops)(device, written == sizeof(double));
+               read > 0 ? opencl_memory_seconds(device, read, written)
+                        : (native ? cpu_flops : opencl_flops)(device, written == sizeof(double));
 }
 
 static void add_limits(bench_state *state, measurement *result) {
