@@ -5,7 +5,7 @@
 #include "cpu/kernels/image/kernels.h"
 
 /* (2^x - 1) / x on [0, 1], highest power first. The first is a minimax fit that gives 2^x to
- * 9.2e-8, and the second an interpolation at Chebyshev nodes that gives it to 2e-17. */
+ * 8.3e-8, and the second an interpolation at Chebyshev nodes that gives it to 3e-17. */
 static const f32 power_series_f32[] = {0.0018671397F, 0.00901701F, 0.055799928F, 0.24016444F,
                                        0.6931513F};
 static const f64 power_series_f64[] = {
@@ -19,14 +19,22 @@ enum { MOST_VECTORS = 4 };
 #define UNROLLED _Pragma("GCC unroll 16")
 #define EACH_VECTOR UNROLLED for (int v = 0; v < vectors; v++)
 
-/* Makes the usual channel counts constants. */
-#define WITH_CHANNELS(count, function, ...)       \
-    switch (count) {                              \
-    case 1: function(__VA_ARGS__, 1); break;      \
-    case 2: function(__VA_ARGS__, 2); break;      \
-    case 3: function(__VA_ARGS__, 3); break;      \
-    case 4: function(__VA_ARGS__, 4); break;      \
-    default: function(__VA_ARGS__, count); break; \
+/* Calls function(form, ..., x, channels) for each pixel. That vectorises where the number of
+ * channels is a constant. */
+#define PIXEL_CASE(channels, form, function, ...)                      \
+    case channels:                                                     \
+        _Pragma("omp simd") for (int64_t x = 0; x < (form).count; x++) \
+            function(form, __VA_ARGS__, x, channels);                  \
+        break;
+#define EACH_PIXEL(form, function, ...)                      \
+    switch ((form).channels) {                               \
+        PIXEL_CASE(1, form, function, __VA_ARGS__)           \
+        PIXEL_CASE(2, form, function, __VA_ARGS__)           \
+        PIXEL_CASE(3, form, function, __VA_ARGS__)           \
+        PIXEL_CASE(4, form, function, __VA_ARGS__)           \
+    default:                                                 \
+        for (int64_t x = 0; x < (form).count; x++)           \
+            function(form, __VA_ARGS__, x, (form).channels); \
     }
 
 #define T f32

@@ -165,32 +165,28 @@ static void TYPED(weigh_both)(const row_pair *pair) {
     }
 }
 
-INLINE void TYPED(split_of)(planar_form form, T *planes, const T *interleaved, int64_t channels) {
-#pragma omp simd
-    for (int64_t x = 0; x < form.count; x++)
-        for (int64_t c = 0; c < channels; c++)
-            planes[c * form.pitch + x] = interleaved[x * channels + c];
+INLINE void TYPED(split_pixel)(planar_form form, T *planes, const T *interleaved, int64_t x,
+                               int64_t channels) {
+    for (int64_t c = 0; c < channels; c++)
+        planes[c * form.pitch + x] = interleaved[x * channels + c];
 }
 
 static void TYPED(split)(planar_form form, void *planes, const void *interleaved){
-    WITH_CHANNELS(form.channels, TYPED(split_of), form, planes, interleaved)}
+    EACH_PIXEL(form, TYPED(split_pixel), planes, interleaved)}
 
-INLINE void TYPED(finish_of)(planar_form form, T *interleaved, const T *centres, T *sums,
-                             int64_t channels) {
-#pragma omp simd
-    for (int64_t x = 0; x < form.count; x++) {
-        T scale = 1 / (1 + sums[channels * form.pitch + x]);
-        sums[channels * form.pitch + x] = 0;
-        for (int64_t c = 0; c < channels; c++) {
-            int64_t at = c * form.pitch + x;
-            interleaved[x * channels + c] = centres[at] + sums[at] * scale;
-            sums[at] = 0;
-        }
+INLINE void TYPED(finish_pixel)(planar_form form, T *interleaved, const T *centres, T *sums,
+                                int64_t x, int64_t channels) {
+    T scale = 1 / (1 + sums[channels * form.pitch + x]);
+    sums[channels * form.pitch + x] = 0;
+    for (int64_t c = 0; c < channels; c++) {
+        int64_t at = c * form.pitch + x;
+        interleaved[x * channels + c] = centres[at] + sums[at] * scale;
+        sums[at] = 0;
     }
 }
 
 static void TYPED(finish)(planar_form form, void *interleaved, const void *centres, void *sums) {
-    WITH_CHANNELS(form.channels, TYPED(finish_of), form, interleaved, centres, sums)
+    EACH_PIXEL(form, TYPED(finish_pixel), interleaved, centres, sums)
 }
 
 #undef VECTOR
