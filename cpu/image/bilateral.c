@@ -53,6 +53,10 @@ static char *sums_of(const bilateral_run *run, char *planes) {
     return planes + run->base.channels * run->pitch * run->base.working_size;
 }
 
+static void clear_sums(const bilateral_run *run, char *planes) {
+    memset(sums_of(run, planes), 0, (run->base.channels + 1) * run->pitch * run->base.working_size);
+}
+
 static void load_planes(const bilateral_run *run, const image_tile *tile, char *planes, int64_t y) {
     const image_run *base = &run->base;
     int64_t halo = run->radius * base->channels;
@@ -75,7 +79,8 @@ static void store_means(const bilateral_run *run, const image_tile *tile, char *
                   tile->scratch + run->staging);
 }
 
-/* The kernels read a little beyond the pixels, and what they find must not be subnormal. */
+/* Sums start at 0, and every tile leaves them so. The kernels also read a little beyond the
+ * pixels, where subnormal junk would be slow. */
 static row_pair begin_tile(const bilateral_run *run, const image_tile *tile) {
     if (tile->starts_strip) memset(tile->scratch, 0, run->staging);
     return (row_pair){.form = padded_form(run, tile),
@@ -90,7 +95,7 @@ static void paired_tile(const image_run *base, const image_tile *tile) {
     const bilateral_run *run = CONTAINER_OF(base, bilateral_run, base);
     const int64_t radius = run->radius, start = tile->top - radius;
     row_pair pair = begin_tile(run, tile);
-    char *ring[LARGEST_PAIRED_RADIUS + 1]; /* row y and those below it */
+    char *ring[LARGEST_PAIRED_RADIUS + 1] = {0}; /* row y and those below it */
     for (int64_t i = 0; i <= radius; i++) ring[i] = planes_in(run, tile, i);
     for (int64_t i = 0; i < radius; i++) load_planes(run, tile, ring[i], start + i);
     for (int64_t y = start; y < tile->bottom; y++) {
@@ -106,13 +111,14 @@ static void paired_tile(const image_run *base, const image_tile *tile) {
             pair.row_exponent = space_exponent(run, below);
             run->kernels->weigh_both(&pair);
         }
-        if (y >= tile->top) store_means(run, tile, centres, y);
+        if (y >= tile->top)
+            store_means(run, tile, centres, y);
+        else
+            clear_sums(run, centres);
         memmove(ring, ring + 1, radius * sizeof *ring);
         ring[radius] = centres;
-        if (y < tile->top)
-            memset(pair.centre_sums, 0, centres + run->slot_bytes - (char *)pair.centre_sums);
     }
-    for (int64_t i = 0; i < radius; i++) memset(ring[i], 0, run->slot_bytes);
+    for (int64_t i = 0; i < radius; i++) clear_sums(run, ring[i]);
 }
 
 static void direct_tile(const image_run *base, const image_tile *tile) {

@@ -142,7 +142,8 @@ static void halved_tile(const image_run *base, const image_tile *tile) {
         const char *lower = input_row(base, tile->image, 2 * y + 1) + origin * base->size;
         if (channels > 1) {
             base->rows->average(2 * tile->count - channels, means, upper, lower, 1, channels);
-            run->gather->run(plans_of(run, tile), pixels, means, NULL);
+            const char *ahead = input_row(base, tile->image, 2 * y + 2) + origin * base->size;
+            run->gather->run(plans_of(run, tile), pixels, means, ahead);
         } else {
             base->rows->average(tile->count, base->streams ? pixels : output_row(base, tile, y),
                                 upper, lower, 2, 1);
@@ -166,7 +167,8 @@ static resize_run begin_run(const device *self, const task *work_item) {
 static tile_plan plan_tiles(resize_run *run, int64_t unit) {
     const int64_t size = run->base.size, blended_size = run->blends ? run->base.working_size : 0;
     int64_t strip = even_strip(image_row_elements(run->base.task->outputs),
-                               STRIP_BYTES / max64(size, blended_size), unit * LINE_BYTES / size);
+                               STRIP_BYTES / (run->blends ? run->base.working_size : size),
+                               unit * LINE_BYTES / size);
     tile_plan plan = {.strip = strip, .band = 1};
     run->plans = reserve_scratch(&plan, 2 * sizeof(gather_plan));
     run->weights = reserve_scratch(&plan, strip * blended_size + GATHER_STEP_BYTES);

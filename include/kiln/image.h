@@ -29,7 +29,8 @@ typedef enum kiln_origin {
 } kiln_origin;
 
 /* Resamples to height x width. Linear blends the four neighbours, clamped at the edges, with no
- * smoothing when it shrinks. Errors: a negative size; an empty image made non-empty. */
+ * smoothing when it shrinks. A neighbour of weight 0 has no effect, even if it is not finite, and
+ * the same size gives the same bits. Errors: a negative size; an empty image made non-empty. */
 KILN_API kiln_array kiln_resize(kiln_scope *scope, kiln_array image, int64_t height, int64_t width,
                                 kiln_interpolation method, kiln_origin origin);
 
@@ -44,7 +45,9 @@ KILN_API kiln_array kiln_correlate(kiln_scope *scope, kiln_array image, kiln_arr
 
 /* The exact bilateral filter: the mean over a square of side 2 radius + 1, weighted by
  * exp(-d^2 / (2 sigma_space^2) - v^2 / (2 sigma_range^2)), where d is the distance to the centre
- * pixel and v the Euclidean distance to its value over all channels.
+ * pixel and v the Euclidean distance to its value over all channels. A weight under 2^-100 (2^-960
+ * in f64) counts as 0. A value that is not finite gives NaN, in its channel, wherever the window
+ * holds it, and weighted differences must sum without overflow.
  * Errors: a window beyond KILN_MAX_WINDOW; a negative radius; a sigma that is not positive. */
 KILN_API kiln_array kiln_bilateral(kiln_scope *scope, kiln_array image, int radius,
                                    double sigma_space, double sigma_range, kiln_border border);

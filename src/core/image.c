@@ -7,7 +7,8 @@ _Static_assert(SAME_BORDER(EDGE) && SAME_BORDER(ZERO) && SAME_BORDER(MIRROR) &&
                    SAME_BORDER(SYMMETRIC) && SAME_BORDER(WRAP),
                "kernels take a kiln_border as it is");
 
-static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
+/* Both are positive. */
+static int64_t common_divisor(int64_t a, int64_t b) { return a % b ? common_divisor(b, a % b) : b; }
 
 /* In lowest terms, so that simple ratios have exact weights. */
 sampler resize_sampler(const task *resize, int axis) {

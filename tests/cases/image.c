@@ -59,6 +59,7 @@ enum {
     USUAL = TYPE(U8) | TYPE(F32),
     WIDTHS = USUAL | TYPE(I16) | TYPE(F64),
     FLOATS = TYPE(F32) | TYPE(F64),
+    AS_CPU = 1 << OPENCL_SHARED,
     AS_GPU = 1 << OPENCL_DISCRETE
 };
 
@@ -77,6 +78,10 @@ static const op_case resizes[] = {
     RESIZE(REAL_TYPES, "6x70x4", "height=3 width=35", ONLY_CPU),
     RESIZE(REAL_TYPES, "5x70", "height=10 width=140", ONLY_CPU),
     RESIZE(TYPE(I16) | TYPE(I64), "9x70x3", "height=14 width=45", ONLY_OPENCL),
+    RESIZE_ROW(TYPE(U16) | TYPE(I32) | TYPE(F64), "9x70x3", "height=14 width=45", linear, NULL,
+               AS_CPU),
+    RESIZE_ROW(INTEGER_TYPES, "8x90", "height=11 width=70", linear, fill_all_awkward, ONLY_CPU),
+    RESIZE_ROW(INTEGER_TYPES, "8x140", "height=4 width=70", linear, fill_all_awkward, ONLY_CPU),
     {"resize", TYPE(F32), "2x9x37x3", "height=20 width=31", resize_reference, .all_forms = true},
     RESIZE_SHAPE("1x1", "height=3 width=5"),
     RESIZE_SHAPE("7x5x4", "height=1 width=1"),
@@ -116,6 +121,7 @@ static const op_case filters[] = {
     FILTER(convolve, REAL_TYPES, "11x70x3 5x5", mirror, ONLY_CPU),
     FILTER(correlate, REAL_TYPES, "9x128 3x3", zero, ONLY_CPU),
     FILTER(correlate, TYPE(U8) | TYPE(U64), "37x70 4x6", symmetric, 0),
+    FILTER(convolve, TYPE(I8) | TYPE(U32), "11x70x3 5x5", wrap, AS_CPU),
     FILTER(convolve, TYPE(I8) | TYPE(F64), "11x70x3 5x5", wrap, AS_GPU),
     {"convolve", TYPE(F32), "2x9x37x3 2x3", NULL, filter_reference, fill_filter, .all_forms = true},
     {"correlate", TYPE(F32), "30x70 3x5", NULL, filter_reference, .fill = fill_spoilt_filter},

@@ -109,8 +109,7 @@ TEST_EACH(image_memory, nothing_outside_an_operand_is_touched, CPU_BACKEND_COUNT
     close_backend(context, _i);
 }
 
-TEST_EACH(image_memory, a_buffer_can_be_filtered_into_itself, BACKEND_COUNT) {
-    kiln_context *context = open_backend(_i);
+static void filter_a_buffer_into_itself(kiln_context *context) {
     for (int operation = BLUR; operation <= SMOOTH; operation++) {
         kiln_scope *scope = kiln_begin(context);
         tensor image = random_image(KILN_F32, 131, 257, 1);
@@ -122,12 +121,10 @@ TEST_EACH(image_memory, a_buffer_can_be_filtered_into_itself, BACKEND_COUNT) {
         ASSERT_OK(kiln_end(scope));
         tensor_free(&image);
     }
-    close_backend(context, _i);
 }
 
-TEST_EACH(image_memory, rows_may_repeat_or_run_backwards, BACKEND_COUNT) {
+static void repeat_and_reverse_rows(kiln_context *context) {
     enum { ROWS = 6, COLUMNS = 50 };
-    kiln_context *context = open_backend(_i);
     kiln_scope *scope = kiln_begin(context);
     tensor image = random_image(KILN_F32, ROWS, COLUMNS, 1);
     const float *last_row = (const float *)image.data + (ROWS - 1) * COLUMNS;
@@ -145,6 +142,13 @@ TEST_EACH(image_memory, rows_may_repeat_or_run_backwards, BACKEND_COUNT) {
     }
     ASSERT_OK(kiln_end(scope));
     tensor_free(&image);
+}
+
+/* One test, so that the two share their OpenCL builds. */
+TEST_EACH(image_memory, views_and_aliases_give_the_same_bits_as_copies, BACKEND_COUNT) {
+    kiln_context *context = open_backend(_i);
+    filter_a_buffer_into_itself(context);
+    repeat_and_reverse_rows(context);
     close_backend(context, _i);
 }
 

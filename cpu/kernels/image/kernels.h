@@ -17,8 +17,8 @@ typedef struct row_kernels {
                           const void *second_pixels, const void *weights);
     void (*blend_rows)(int64_t count, void *pixels, const void *first_working,
                        const void *second_working, double weight);
-    /* The means of the 2 x 2 blocks whose left columns are `step` apart and whose own are `reach`
-     * apart. `step` is 1, or 2 with a reach of 1. */
+    /* Pixel i is the mean of elements i step and i step + reach of both rows. `step` is 1, or 2
+     * with a reach of 1. */
     void (*average)(int64_t count, void *pixels, const void *upper, const void *lower, int64_t step,
                     int64_t reach);
 } row_kernels;
@@ -53,7 +53,7 @@ typedef struct gather_kernels {
      * GATHER_STEP_BYTES too many are read. */
     void (*blend)(const gather_plan *self, void *target, const void *row, const void *ahead,
                   const void *weights);
-    int64_t longest_reach_bytes;
+    int64_t longest_reach_bytes; /* that a plan may have */
 } gather_kernels;
 
 ISA_DECLARE(gather_kernels, image_gather);

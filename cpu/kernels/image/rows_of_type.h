@@ -20,22 +20,44 @@
 #define BLEND_PIXELS BLEND(finite)
 #endif
 
-#if T_IS_INTEGER && TRAIT(BITS) < 64
-/* The results of convert.h, in fewer steps. */
-INLINE T TYPED(round_within)(REAL x) { return (T)JOIN(to_bits_, REAL)(x + JOIN(ROUNDER_, REAL)); }
-INLINE T TYPED(round_any)(REAL x) {
-    if (T_IS_SIGNED) x = isnan(x) ? 0 : x;
-    x = x > (REAL)TRAIT(LOWEST) ? x : (REAL)TRAIT(LOWEST);
-    return TYPED(round_within)(x < (REAL)TRAIT(HIGHEST) ? x : (REAL)TRAIT(HIGHEST));
+#if T_IS_INTEGER && TRAIT(BITS) == 64 && VECTOR_BYTES == 32
+/* AVX2 cannot convert 64-bit integers, so they go as two halves. Only the sum rounds. */
+INLINE f64 TYPED(to_working)(T x) {
+    const u64 bias = (u64)TRAIT(LOWEST);
+    f64 high = from_bits_f64(to_bits_f64(0x1p84) | ((u64)x ^ bias) >> 32);
+    f64 low = from_bits_f64(to_bits_f64(0x1p52) | ((u64)x & UINT32_MAX));
+    return high - (0x1p84 + 0x1p52 + (f64)bias) + low;
+}
+INLINE T TYPED(round_within)(f64 x) {
+    f64 high = x * 0x1p-32 + ROUNDER_f64, low = x - (high - ROUNDER_f64) * 0x1p32 + ROUNDER_f64;
+    u64 whole = (to_bits_f64(high) << 32) + to_bits_f64(low) - to_bits_f64(ROUNDER_f64);
+    return x >= (f64)TRAIT(HIGHEST) ? TRAIT(HIGHEST) : (T)whole;
 }
 #else
-INLINE T TYPED(round_any)(REAL x) { return JOIN(JOIN(nearest_, REAL), TYPED())(x); }
-INLINE T TYPED(round_within)(REAL x) { return TYPED(round_any)(x); }
+INLINE REAL TYPED(to_working)(T x) { return (REAL)x; }
+INLINE T TYPED(round_within)(REAL x) {
+#if T_IS_INTEGER && TRAIT(BITS) < 64
+    return (T)JOIN(to_bits_, REAL)(x + JOIN(ROUNDER_, REAL));
+#else
+    return JOIN(JOIN(nearest_, REAL), TYPED())(x);
 #endif
+}
+#endif
+
+/* Both give the results of convert.h, in fewer steps. round_within is for a value in T's range. */
+INLINE T TYPED(round_any)(REAL x) {
+#if T_IS_INTEGER
+    if (T_IS_SIGNED) x = isnan(x) ? 0 : x;
+    x = x > (REAL)TRAIT(LOWEST) ? x : (REAL)TRAIT(LOWEST);
+    x = x < (REAL)TRAIT(HIGHEST) ? x : (REAL)TRAIT(HIGHEST);
+#endif
+    return TYPED(round_within)(x);
+}
 
 static void TYPED(widen)(int64_t count, void *working, const void *pixels) {
 #pragma omp simd
-    for (int64_t i = 0; i < count; i++) ((REAL *)working)[i] = (REAL)((const T *)pixels)[i];
+    for (int64_t i = 0; i < count; i++)
+        ((REAL *)working)[i] = TYPED(to_working)(((const T *)pixels)[i]);
 }
 
 static void TYPED(narrow)(int64_t count, void *pixels, const void *working) {
@@ -49,8 +71,8 @@ static void TYPED(blend_columns)(int64_t count, void *working, const void *first
     const T *first = first_pixels, *second = second_pixels;
 #pragma omp simd
     for (int64_t i = 0; i < count; i++)
-        ((REAL *)working)[i] =
-            BLEND_PIXELS((REAL)first[i], (REAL)second[i], ((const REAL *)weights)[i]);
+        ((REAL *)working)[i] = BLEND_PIXELS(
+            TYPED(to_working)(first[i]), TYPED(to_working)(second[i]), ((const REAL *)weights)[i]);
 }
 
 static void TYPED(blend_rows)(int64_t count, void *pixels, const void *first_working,
@@ -70,8 +92,9 @@ INLINE T TYPED(mean_of_four)(T a, T b, T c, T d) {
     return (T)((sum + 1 + (sum >> 2 & 1)) >> 2);
 #else
     const REAL quarter = 0.25F;
-    return TYPED(round_within)(MULTIPLY_ADD(quarter, (REAL)a, quarter * (REAL)b) +
-                               MULTIPLY_ADD(quarter, (REAL)c, quarter * (REAL)d));
+    REAL upper = MULTIPLY_ADD(quarter, TYPED(to_working)(a), quarter * TYPED(to_working)(b));
+    REAL lower = MULTIPLY_ADD(quarter, TYPED(to_working)(c), quarter * TYPED(to_working)(d));
+    return TYPED(round_within)(upper + lower);
 #endif
 }
 
