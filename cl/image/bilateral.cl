@@ -1,7 +1,7 @@
 /* The exact bilateral filter. A result is its centre plus the weighted mean of the differences from
- * it, summed a row of the window at a time. Weights are within exp2's 3 ulps, given their
- * exponents. An item makes PLANES channels. With TILED, those are all that there are, and a local
- * tile has a plane for each. */
+ * it, summed a row of a piece of the window at a time. Weights are within exp2's 3 ulps, given
+ * their exponents. An item makes PLANES channels. With TILED, those are all that there are, and a
+ * local tile has a plane for each. */
 #include "cl/image/pixels.h"
 
 #define EACH_PLANE UNROLLED for (int c = 0; c < PLANES; c++)

@@ -19,20 +19,21 @@ enum { MOST_VECTORS = 4 };
 #define UNROLLED _Pragma("GCC unroll 16")
 #define EACH_VECTOR UNROLLED for (int v = 0; v < vectors; v++)
 
-/* Calls function(form, ..., x, channels) for each pixel, and returns. That vectorises where the
+/* Calls function(pitch, ..., x, channels) for each pixel, and returns. That vectorises where the
  * number of channels is a constant. */
-#define EACH_PIXEL_OF(constant, form, function, ...)                   \
-    if ((form).channels == (constant)) {                               \
-        _Pragma("omp simd") for (int64_t x = 0; x < (form).count; x++) \
-            function(form, __VA_ARGS__, x, constant);                  \
-        return;                                                        \
+#define EACH_PIXEL_OF(constant, function, ...)                  \
+    if (channels == (constant)) {                               \
+        _Pragma("omp simd") for (int64_t x = 0; x < count; x++) \
+            function(pitch, __VA_ARGS__, x, constant);          \
+        return;                                                 \
     }
-#define EACH_PIXEL(form, function, ...)           \
-    EACH_PIXEL_OF(1, form, function, __VA_ARGS__) \
-    EACH_PIXEL_OF(2, form, function, __VA_ARGS__) \
-    EACH_PIXEL_OF(3, form, function, __VA_ARGS__) \
-    EACH_PIXEL_OF(4, form, function, __VA_ARGS__) \
-    for (int64_t x = 0; x < (form).count; x++) function(form, __VA_ARGS__, x, (form).channels);
+#define EACH_PIXEL(form, function, ...)                                                   \
+    const int64_t channels = (form).channels, pitch = (form).pitch, count = (form).count; \
+    EACH_PIXEL_OF(1, function, __VA_ARGS__)                                               \
+    EACH_PIXEL_OF(2, function, __VA_ARGS__)                                               \
+    EACH_PIXEL_OF(3, function, __VA_ARGS__)                                               \
+    EACH_PIXEL_OF(4, function, __VA_ARGS__)                                               \
+    for (int64_t x = 0; x < count; x++) function(pitch, __VA_ARGS__, x, channels);
 
 #define T f32
 #include "cpu/kernels/image/bilateral_of_type.h"

@@ -165,21 +165,20 @@ static void TYPED(weigh_both)(const row_pair *pair) {
     }
 }
 
-INLINE void TYPED(split_pixel)(planar_form form, T *planes, const T *interleaved, int64_t x,
+INLINE void TYPED(split_pixel)(int64_t pitch, T *planes, const T *interleaved, int64_t x,
                                int64_t channels) {
-    for (int64_t c = 0; c < channels; c++)
-        planes[c * form.pitch + x] = interleaved[x * channels + c];
+    for (int64_t c = 0; c < channels; c++) planes[c * pitch + x] = interleaved[x * channels + c];
 }
 
 static void TYPED(split)(planar_form form, void *planes, const void *interleaved){
     EACH_PIXEL(form, TYPED(split_pixel), planes, interleaved)}
 
-INLINE void TYPED(finish_pixel)(planar_form form, T *interleaved, const T *centres, T *sums,
-                                int64_t x, int64_t channels) {
-    T scale = 1 / (1 + sums[channels * form.pitch + x]);
-    sums[channels * form.pitch + x] = 0;
+INLINE void TYPED(finish_pixel)(int64_t pitch, T *interleaved, const T *centres, T *sums, int64_t x,
+                                int64_t channels) {
+    T scale = 1 / (1 + sums[channels * pitch + x]);
+    sums[channels * pitch + x] = 0;
     for (int64_t c = 0; c < channels; c++) {
-        int64_t at = c * form.pitch + x;
+        int64_t at = c * pitch + x;
         interleaved[x * channels + c] = centres[at] + sums[at] * scale;
         sums[at] = 0;
     }
