@@ -17,7 +17,8 @@ typedef struct sample {
     u32 part;
 } sample;
 
-INLINE sample sample_at(sampler axis, i32 index) {
+/* Oclgrind cannot run a function that returns a structure and is always inlined. */
+static inline sample sample_at(sampler axis, i32 index) {
     u64 parts = axis.start + (u64)index * axis.part_step;
     u32 carried = (u32)(parts / axis.denominator);
     sample result = {(i32)((u32)index * axis.whole_step + carried - 1),
@@ -25,7 +26,7 @@ INLINE sample sample_at(sampler axis, i32 index) {
     return result;
 }
 
-INLINE sample sample_after(sampler axis, sample at) {
+static inline sample sample_after(sampler axis, sample at) {
     u32 part = at.part + axis.part_step, carries = part >= axis.denominator;
     sample result = {(i32)((u32)at.whole + axis.whole_step + carries),
                      carries ? part - axis.denominator : part};

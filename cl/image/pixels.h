@@ -37,7 +37,7 @@ typedef struct place {
     int y, x;         /* of the item's first output */
 } place;
 
-INLINE place find_place(const image_grid *grid) {
+static inline place find_place(const image_grid *grid) {
     u32 group = (u32)get_group_id(0), band = group / grid->tiles_across;
     place at;
     at.image = band / grid->tiles_down;

@@ -60,7 +60,7 @@ INLINE lanes blend_along(__global const T *row, const columns *from, int v) {
                  LOAD_LANES(from->weights + v * LANES));
 }
 
-INLINE place vector_place(place at, int v) {
+static inline place vector_place(place at, int v) {
     at.x += v * LANES;
     return at;
 }
