@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    TILE_ELEMENTS = 1024,
+    TILE_ELEMENTS = 2048,
     FAN_IN = 16,
     MAX_LEVELS = 13,     /* FAN_IN^12 tiles are more than any array has */
     ENOUGH_PIECES = 256, /* to keep the threads of a large machine evenly busy */
@@ -59,6 +59,11 @@ static kiln_dtype output_type(const fold_run *run, int output) {
     return code->types[code->outputs[output]];
 }
 
+static map_kernel combiner(const fold_run *run, int output) {
+    return run->interpreter.cpu
+        ->maps[run->interpreter.program->combine[output]][output_type(run, output)];
+}
+
 static int64_t kept_rows(const fold_run *run, const tile *current) {
     return run->rows_kept ? current->rows : 1;
 }
@@ -70,7 +75,7 @@ static void tree_init(tree *self, const fold_run *run, const tile *current, int 
                       int worker) {
     const interpreter *shared = &run->interpreter;
     kiln_dtype dtype = output_type(run, output);
-    self->combine = shared->cpu->maps[shared->program->combine[output]][dtype];
+    self->combine = combiner(run, output);
     self->count = kept_rows(run, current) * kept_columns(run, current);
     self->bytes = self->count * dtype_size(dtype);
     self->level_bytes = run->partial_bytes;
@@ -95,14 +100,14 @@ static const void *fold_columns(map_kernel combine, const char *values, char *sp
 }
 
 static const void *fold_tile(const fold_run *run, const frame *state, const tile *current,
-                             int output, map_kernel combine) {
+                             int output) {
     const program *code = run->interpreter.program;
     kiln_dtype dtype = output_type(run, output);
     const void *values = state->registers[code->outputs[output]];
     char *spare = state->space + run->spare;
     if (run->columns_kept)
         return run->rows_kept ? values
-                              : fold_columns(combine, values, spare, current->rows,
+                              : fold_columns(combiner(run, output), values, spare, current->rows,
                                              current->columns, dtype_size(dtype));
     fold_kernel fold_rows =
         run->interpreter.cpu->folds->rows[fold_index(code->combine[output])][dtype];
@@ -124,6 +129,21 @@ static char *chunk_result(const fold_run *run, int64_t piece, int output) {
            (piece * run->interpreter.program->output_count + output) * run->partial_bytes;
 }
 
+/* Where each output lies within one tile, there is nothing for a tree to combine. */
+static void fold_whole_tiles(void *context, int64_t begin, int64_t end, int worker) {
+    const fold_run *run = context;
+    const interpreter *shared = &run->interpreter;
+    frame state;
+    frame_init(&state, shared, worker);
+    tile current;
+    tile_seek(&shared->tiling, begin, &current);
+    for (int64_t number = begin; number < end; number++, tile_advance(&shared->tiling, &current)) {
+        frame_run(&state, &current, NULL);
+        for (int i = 0; i < shared->program->output_count; i++)
+            store_result(run, &current, i, fold_tile(run, &state, &current, i));
+    }
+}
+
 /* A piece is one chunk of one kept tile. Consecutive pieces cover consecutive tiles. */
 static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
     const fold_run *run = context;
@@ -142,7 +162,7 @@ static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
              step++, tile_advance(tiles, &current)) {
             frame_run(&state, &current, NULL);
             for (int i = 0; i < output_count; i++)
-                tree_add(&trees[i], 0, fold_tile(run, &state, &current, i, trees[i].combine));
+                tree_add(&trees[i], 0, fold_tile(run, &state, &current, i));
         }
         for (int i = 0; i < output_count; i++) {
             if (run->chunks == 1)
@@ -194,7 +214,8 @@ static kiln_status run_fold(device *self, const task *work_item) {
         TRY(task_scratch(work_item,
                          kept_tiles * run.chunks * work_item->output_count * run.partial_bytes,
                          (void **)&run.chunk_results));
-    parallel_for(workers, kept_tiles * run.chunks, fold_pieces, &run);
+    parallel_for(workers, kept_tiles * run.chunks, run.steps == 1 ? fold_whole_tiles : fold_pieces,
+                 &run);
     if (run.chunks > 1) join_chunks(&run, kept_tiles);
     return KILN_OK;
 }

@@ -1,8 +1,8 @@
 #include "cpu/interpreter.h"
 
-/* While a tile is being computed nothing loads, so the hardware's prefetcher would fall idle. */
-enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 4096 };
-#define PREFETCHED_FROM (24 * MIB)
+/* While a tile is being computed nothing loads, so the hardware's prefetcher  would fall idle. A
+ * longer burst of prefetches than this overflows the queue of misses, and stalls. */
+enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 4096, LONGEST_BURST = 8192 };
 
 int64_t widest_register(const program *code) {
     int64_t widest = 1;
@@ -45,9 +45,10 @@ void interpreter_init(interpreter *self, const cpu_device *cpu, const task *work
     self->cpu = cpu;
     self->program = code;
     self->space_bytes = 0;
-    self->prefetches = work_item->work.bytes >= PREFETCHED_FROM;
     tiling_init(&self->tiling, work_item, tile_elements);
-    int64_t capacity = tiling_capacity(&self->tiling);
+    int64_t capacity = tiling_capacity(&self->tiling), burst = 0;
+    for (int i = 0; i < code->input_count; i++) burst += capacity * dtype_size(code->types[i]);
+    self->prefetches = reads_from_memory(work_item) && burst <= LONGEST_BURST;
     for (int i = 0; i < code->instruction_count; i++)
         self->kernels[i] = instruction_kernel(cpu, code, i);
     assign_result_buffers(self, capacity * widest_register(code));

@@ -35,6 +35,11 @@ static inline map_kernel instruction_kernel(const cpu_device *cpu, const program
                                : cpu->maps[step->op][step->dtype];
 }
 
+/* Whether a task's operands are too large to come from cache. */
+static inline bool reads_from_memory(const task *work_item) {
+    return work_item->work.bytes >= 24 * MIB;
+}
+
 /* The size of the widest type in a program. */
 int64_t widest_register(const program *code);
 

@@ -2,8 +2,11 @@
 #include "cpu/interpreter.h"
 #include "cpu/parallel.h"
 
-/* Of a tile of the widest type. Small tiles keep loads and streaming stores in flight together. */
-enum { TILE_BYTES = 2048 };
+/* Of a tile of the widest type, as measured on Zen 5. In cache, large tiles spread the cost of each
+ * instruction's call. From memory, small ones keep loads and stores in flight together. */
+static int64_t tile_bytes(const task *work_item) {
+    return !reads_from_memory(work_item) ? 4096 : work_item->input_count > 1 ? 1024 : 2048;
+}
 
 typedef struct map_run {
     interpreter interpreter;
@@ -65,7 +68,7 @@ static kiln_status run_tiled(device *self, const task *work_item) {
     map_run run;
     run.streams = should_stream(work_item);
     interpreter_init(&run.interpreter, as_cpu(self), work_item,
-                     TILE_BYTES / widest_register(work_item->program));
+                     tile_bytes(work_item) / widest_register(work_item->program));
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     TRY(interpreter_allocate(&run.interpreter, work_item, workers));
     const tiling *tiles = &run.interpreter.tiling;

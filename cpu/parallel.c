@@ -5,7 +5,7 @@
 
 /* Starting and joining a team takes 1 to 2 us while its threads spin and several times that once
  * they sleep, and data in one core's cache must then cross to another's. */
-#define SECONDS_PER_WORKER 25e-6
+#define SECONDS_PER_WORKER 15e-6
 
 /* Workers take ranges as they become free, so one that is held up delays the rest very little. */
 enum { RANGES_PER_WORKER = 16 };
