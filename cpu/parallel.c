@@ -7,8 +7,14 @@
  * they sleep, and data in one core's cache must then cross to another's. */
 #define SECONDS_PER_WORKER 15e-6
 
-/* Workers take ranges as they become free, so one that is held up delays the rest very little. */
-enum { RANGES_PER_WORKER = 16 };
+/* Each worker starts on its own region, where its cache may still hold the last op's data, and then
+ * helps with the others', so one that is held up delays the rest very little. */
+enum { RANGES_PER_WORKER = 16, MOST_REGIONS = 64 };
+
+typedef struct region {
+    _Alignas(64) atomic_int_fast64_t next;
+    int64_t end;
+} region;
 
 static atomic_flag cores_taken = ATOMIC_FLAG_INIT;
 
@@ -43,11 +49,20 @@ void parallel_for(int workers, int64_t count, range_function body, void *context
         return;
     }
     int64_t grain = divide_up(count, (int64_t)workers * RANGES_PER_WORKER);
-    atomic_int_fast64_t next = 0;
+    int region_count = (int)min64(workers, MOST_REGIONS);
+    region regions[MOST_REGIONS];
+    for (int i = 0; i < region_count; i++) {
+        atomic_init(&regions[i].next, count * i / region_count);
+        regions[i].end = count * (i + 1) / region_count;
+    }
 #pragma omp parallel num_threads(workers)
     {
-        for (int64_t begin; (begin = atomic_fetch_add(&next, grain)) < count;)
-            body(context, begin, min64(begin + grain, count), omp_get_thread_num());
+        int worker = omp_get_thread_num();
+        for (int i = 0; i < region_count; i++) {
+            region *part = &regions[(worker + i) % region_count];
+            for (int64_t begin; (begin = atomic_fetch_add(&part->next, grain)) < part->end;)
+                body(context, begin, min64(begin + grain, part->end), worker);
+        }
         fence_streaming_stores();
     }
     parallel_release(workers);
