@@ -76,7 +76,8 @@ static kiln_status attempt(machine *self, job *request, const decision *choice) 
     if (status == KILN_OK)
         status = perform(self, request, choice->device, choice->method, &started);
     pin(request, -1);
-    if (self->pinned == AUTOMATIC) machine_learn(self, request, choice, status);
+    if (self->pinned == AUTOMATIC && choice->reason != REASON_SMALL)
+        machine_learn(self, request, choice, status);
     if (status != KILN_OK) {
         for (int i = 0; i < request->task.output_count; i++)
             storage_clear(&self->memory, request->outputs[i]);

@@ -10,12 +10,13 @@ static int block_on(lowering *self, node *blocker) {
     return NO_REGISTER;
 }
 
-static void add_input(lowering *self, node *source, const layout *position) {
+/* Returns its layout, to be filled in. */
+static layout *add_input(lowering *self, node *source) {
     int index = self->job.task.input_count++;
     self->inputs[index] = source;
     self->job.inputs[index] = &source->storage;
     self->job.task.inputs[index].dtype = source->dtype;
-    self->job.task.inputs[index].layout = *position;
+    return &self->job.task.inputs[index].layout;
 }
 
 static int lower_input(lowering *self, node *source, const layout *position) {
@@ -23,7 +24,7 @@ static int lower_input(lowering *self, node *source, const layout *position) {
         if (self->inputs[i] == source && layout_equal(&self->job.task.inputs[i].layout, position))
             return i;
     int result = program_input(&self->program, source->dtype);
-    if (result != NO_REGISTER) add_input(self, source, position);
+    if (result != NO_REGISTER) *add_input(self, source) = *position;
     return result;
 }
 
@@ -155,11 +156,58 @@ static int find_donor(lowering *self, const node *root) {
     return NO_DONOR;
 }
 
+/* One small op on whole, stored arrays of its own type. */
+static bool is_lone(const node *root) {
+    if (root->op >= OP_where || root->storage.bytes >= SMALLEST_DONATION) return false;
+    for (int i = 0; i < root->operand_count; i++) {
+        const array_view *source = &root->operands[i];
+        if (source->node->op == OP_constant || node_is_pending(source->node) ||
+            source->node->dtype != root->operand_type || !layout_is_packed(&source->layout))
+            return false;
+    }
+    return true;
+}
+
+static void make_flat(layout *view, int64_t offset, int64_t count) {
+    view->rank = 1;
+    view->offset = offset;
+    view->shape[0] = count;
+    view->strides[0] = 1;
+}
+
+/* Walking the graph and merging axes would take longer than such an op does. */
+static void lower_lone(lowering *self, const node *root) {
+    task *work_item = &self->job.task;
+    program *code = &self->program;
+    int64_t count = layout_count(&root->layout);
+    int registers[MAX_OPERANDS] = {0};
+    for (int i = 0; i < root->operand_count; i++) {
+        registers[i] = program_input(code, root->operand_type);
+        make_flat(add_input(self, root->operands[i].node), root->operands[i].layout.offset, count);
+    }
+    make_flat(&work_item->outputs[0].layout, 0, count);
+    code->outputs[code->output_count++] =
+        program_apply(code, root->op, root->operand_type, registers);
+    work_item->work = (work){
+        .bytes = (double)(root->storage.bytes +
+                          count * root->operand_count * dtype_size(root->operand_type)),
+        .operations = (double)(count * op_table[root->op].cost),
+        .parallelism = (double)count,
+        .launches = 1,
+        .fp64 = dtype_needs_fp64(root->operand_type),
+    };
+}
+
 static bool lower_fused(lowering *self, node *const *roots, int count) {
     task *work_item = &self->job.task;
     work_item->op = roots[0]->op == OP_fold ? OP_fold : OP_map;
     work_item->program = &self->program;
     program_init(&self->program);
+    if (count == 1 && is_lone(roots[0]) &&
+        (!self->job.destination || layout_is_packed(&work_item->outputs[0].layout))) {
+        lower_lone(self, roots[0]);
+        return true;
+    }
     for (int i = 0; i < count; i++)
         if (!lower_root(self, roots[i], i)) return false;
     if (count == 1 && op_is_map(roots[0]->op) && !self->job.destination)
@@ -176,7 +224,7 @@ static bool lower_structured(lowering *self, const node *root) {
     for (int i = 0; i < root->operand_count; i++) {
         const array_view *source = &root->operands[i];
         if (node_is_pending(source->node)) block_on(self, source->node);
-        add_input(self, source->node, &source->layout);
+        *add_input(self, source->node) = source->layout;
     }
     return !self->blocker;
 }
