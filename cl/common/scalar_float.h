@@ -28,7 +28,7 @@ LIBRARY_1(sin) LIBRARY_1(cos) LIBRARY_1(tan) LIBRARY_1(asin) LIBRARY_1(acos) LIB
 LIBRARY_1(tanh) LIBRARY_1(asinh) LIBRARY_1(acosh) LIBRARY_1(atanh) LIBRARY_1(erf) LIBRARY_1(erfc)
 LIBRARY_2(pow) LIBRARY_2(atan2) LIBRARY_2(hypot) LIBRARY_2(copysign) LIBRARY_2(nextafter)
 
-#ifdef __OPENCL_VERSION__
+#ifdef __OPENCL_C_VERSION__
 LIBRARY_1(rsqrt)
 #else
 INLINE T TYPED(rsqrt)(T x) { return 1 / TYPED(sqrt)(x); }

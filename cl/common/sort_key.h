@@ -29,16 +29,13 @@ DEFINE_KEY_CODING(u32)
 DEFINE_KEY_CODING(u64)
 #undef DEFINE_KEY_CODING
 
-/* For functions that return a struct, which Oclgrind cannot run if their inlining is forced. */
-#define STRUCT_INLINE static inline __attribute__((unused))
-
 STRUCT_INLINE u128 to_key_u128(u128 bits, key_rule rule) {
     u128 key = {bits.low ^ rule.low_flip, bits.high ^ rule.flip};
     return key;
 }
 STRUCT_INLINE u128 from_key_u128(u128 key, key_rule rule) { return to_key_u128(key, rule); }
 
-#ifndef __OPENCL_VERSION__
+#ifndef __OPENCL_C_VERSION__
 #include <kiln/types.h>
 
 INLINE u64 key_top_bit(int64_t bytes) { return (u64)1 << (bytes < 8 ? 8 * bytes - 1 : 63); }

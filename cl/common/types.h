@@ -5,7 +5,7 @@
 #ifndef CL_COMMON_TYPES_H
 #define CL_COMMON_TYPES_H
 
-#ifdef __OPENCL_VERSION__
+#ifdef __OPENCL_C_VERSION__
 /* HAS_FP64 comes from the host, so that a test can hide it. */
 #if HAS_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -56,6 +56,8 @@ typedef struct {
 #endif
 
 #define INLINE static inline __attribute__((always_inline, unused))
+/* For functions that return a struct, which Oclgrind cannot run if their inlining is forced. */
+#define STRUCT_INLINE static inline __attribute__((unused))
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 #define JOIN_EXPANDED(a, b) a##b
 #define TYPED(name) JOIN(name##_, T)
