@@ -5,7 +5,7 @@
 /* Of a tile of the widest type, as measured on Zen 5. In cache, large tiles spread the cost of each
  * instruction's call. From memory, small ones keep loads and stores in flight together. */
 static int64_t tile_bytes(const task *work_item) {
-    return !reads_from_memory(work_item) ? 4096 : work_item->input_count > 1 ? 1024 : 2048;
+    return !reads_from_memory(work_item) ? 4096 : 1024;
 }
 
 typedef struct map_run {

@@ -10,6 +10,9 @@
 /* Four of the widest vectors hide the latency of an addition. */
 enum { WIDE_BYTES = 256, NARROW_BYTES = 64, SHORT_ROW = 12 };
 
+/* Rows are often read in place, from memory. Measured on Zen 5. */
+enum { FOLD_PREFETCH_BYTES = 8192 };
+
 #define DEAL(op, type, name, bytes)                                                              \
     static inline type name(const type *row, int64_t count) {                                    \
         enum { WIDTH = (bytes) / sizeof(type) };                                                 \
@@ -19,6 +22,7 @@ enum { WIDE_BYTES = 256, NARROW_BYTES = 64, SHORT_ROW = 12 };
         for (; done + WIDTH <= count; done += WIDTH) {                                           \
             _Pragma("GCC unroll 4") for (int part = 0; part < WIDTH;                             \
                                          part += NARROW_BYTES / sizeof(type)) {                  \
+                __builtin_prefetch((const char *)&row[done + part] + FOLD_PREFETCH_BYTES);       \
                 _Pragma("omp simd") for (int i = 0; i < (int)(NARROW_BYTES / sizeof(type)); i++) \
                     sums[part + i] = op##_##type(sums[part + i], row[done + part + i]);          \
             }                                                                                    \
