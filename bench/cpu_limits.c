@@ -48,7 +48,7 @@ typedef struct probes {
         size_t loads = read / bytes / READ_STREAMS, stores = written / bytes, load = 0, store = 0; \
         size_t pieces = (read > written ? read : written) / PIECE_BYTES + 1;                       \
         for (size_t piece = 1; piece <= pieces; piece++) {                                         \
-            for (; load * pieces < piece * loads; load++) seen ^= in[load] ^ in[load + loads];     \
+            for (; load * pieces < piece * loads; load++) seen |= in[load] | in[load + loads];     \
             for (; streaming && store * pieces < piece * stores; store++)                          \
                 stream(&out[store], seen);                                                         \
             for (; store * pieces < piece * stores; store++) out[store] = seen;                    \
@@ -109,6 +109,7 @@ double cpu_memory_seconds(const kiln_device_info *device, size_t read, size_t wr
            own_written = (written / threads + unit - 1) / unit * unit;
     char *memory = allocate_large(threads * (own_read + own_written));
     if (!memory) return 0;
+    /* Some processors store zeros faster than real data, so what is stored must not be 0. */
     memset(memory, 1, threads * (own_read + own_written));
     double best = INFINITY;
     for (int trial = 0; trial < 2 * LIMIT_TRIALS; trial++)

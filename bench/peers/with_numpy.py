@@ -27,7 +27,9 @@ def resize_nearest(work: Work) -> Call:
 def prepare_numpy(work: Work) -> Call:
     if work.op == "sort":
         step = -1 if work.descending else 1
-        return lambda: np.sort(work.first)[..., ::step]
+        # For bytes, the stable sort is a radix sort, and many times faster than the default.
+        stable = work.first.itemsize == 1
+        return lambda: np.sort(work.first, kind="stable" if stable else None)[..., ::step]
     if work.op == "sum":
         return partial(work.first.sum, axis=work.axis)
     if work.op == "resize" and not work.linear:
