@@ -19,7 +19,7 @@ typedef struct history {
 typedef struct machine machine;
 struct machine {
     fork_safe_lock lock; /* of the whole context */
-    int pinned; /* a device, or AUTOMATIC */
+    int pinned;          /* a device, or AUTOMATIC */
     const char *forced_implementation;
     logger log;
     void (*discover)(machine *self); /* adds the other devices; NULL once it has run */
