@@ -103,8 +103,9 @@ test: all $(BUILD)/bin/kiln-tests
 	KILN_TEST_CFLAGS="$(CFLAGS)" tools/run-tests.sh $(BUILD) "$(SUITE)" "$(CASE)"
 
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# With PoCL alone, because other drivers leak merely by being loaded.
 sanitize:
-	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g1 $(SANITIZERS)" KERNEL_FLAGS= test
+	OCL_ICD_VENDORS=pocl.icd $(MAKE) BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g1 $(SANITIZERS)" KERNEL_FLAGS= test
 
 FORMATTED = $(call find,include src host cl cpu bench tests examples,*.[ch]) $(call find,cl,*.cl)
 TIDIED = $(LIBRARY_SOURCES) $(KERNEL_SOURCES) $(COMMAND_SOURCES) $(TEST_SOURCES) $(call find,examples,*.c)
