@@ -103,9 +103,12 @@ test: all $(BUILD)/bin/kiln-tests
 	KILN_TEST_CFLAGS="$(CFLAGS)" tools/run-tests.sh $(BUILD) "$(SUITE)" "$(CASE)"
 
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-# With PoCL alone, because other drivers leak merely by being loaded.
+# With PoCL alone, because other drivers leak merely by being loaded. The leak checker's
+# tracking of a loaded library's thread-local storage misreads glibc's, and crashes at random.
+sanitize: export OCL_ICD_VENDORS := pocl.icd
+sanitize: export ASAN_OPTIONS := intercept_tls_get_addr=0
 sanitize:
-	OCL_ICD_VENDORS=pocl.icd $(MAKE) BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g1 $(SANITIZERS)" KERNEL_FLAGS= test
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g1 $(SANITIZERS)" KERNEL_FLAGS= test
 
 FORMATTED = $(call find,include src host cl cpu bench tests examples,*.[ch]) $(call find,cl,*.cl)
 TIDIED = $(LIBRARY_SOURCES) $(KERNEL_SOURCES) $(COMMAND_SOURCES) $(TEST_SOURCES) $(call find,examples,*.c)
