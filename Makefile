@@ -107,6 +107,7 @@ SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-rec
 # tracking of a loaded library's thread-local storage misreads glibc's, and crashes at random.
 sanitize: export OCL_ICD_VENDORS := pocl.icd
 sanitize: export ASAN_OPTIONS := intercept_tls_get_addr=0
+sanitize: export LSAN_OPTIONS := suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
 sanitize:
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g1 $(SANITIZERS)" KERNEL_FLAGS= test
 
