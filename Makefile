@@ -1,5 +1,5 @@
 # make            the library and the kiln command, under build/
-# make test       the tests; SUITE=name runs one suite, CASE=name one case
+# make test       the tests; SUITE=name runs one suite, CASE=name one case, THOROUGH=1 more of each
 # make sanitize   the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint       formatters and linters; `make format` applies the formatters
 # make bench      the benchmark; BENCH holds its arguments
@@ -16,14 +16,14 @@ CLANG_TIDY ?= clang-tidy-14
 VERSION := $(shell sed -n 's/^.define KILN_VERSION "\(.*\)"/\1/p' include/kiln/types.h)
 SONAME := libkiln.so.$(firstword $(subst ., ,$(VERSION)))
 
-PACKAGES := OpenCL clblast openblas sleef libxxhash
+PACKAGES := OpenCL clblast clFFT openblas lapacke sleef libxxhash
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libpng))
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -fopenmp -pthread -lm
 COMMAND_LIBRARIES := $(shell pkg-config --libs libpng jansson) -fopenmp -lm
 TEST_LIBRARIES = $(shell pkg-config --libs check) $(COMMAND_LIBRARIES)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
-	$(if $(WERROR),-Werror)
+	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Nothing here changes a value: errno and floating-point traps are simply not part of the API.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude $(PACKAGE_FLAGS) -fopenmp \
 	-ffp-contract=off -fno-math-errno -fno-trapping-math
@@ -125,7 +125,7 @@ $(BUILD)/%-python/ready:
 	$(@D)/bin/pip install -q $(PYTHON_PACKAGES_$*)
 	touch $@
 PYTHON_PACKAGES_lint := mypy==1.18.2 ruff==0.14.0 numpy==2.2.6
-PYTHON_PACKAGES_peers := jax numpy opencv-python-headless scipy torch
+PYTHON_PACKAGES_peers := jax numpy opencv-python-headless pyfftw scipy torch
 LINT_BIN := $(BUILD)/lint-python/bin
 
 lint: $(addprefix tidy/,$(TIDIED)) $(BUILD)/lint-python/ready

@@ -1,11 +1,14 @@
 #include "bench/measure.h"
 
 #include "bench/limits.h"
+#include "src/cli/array_file.h"
 #include "src/cli/files.h"
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { FEWEST_SAMPLES = 7, FEWEST_QUICK_SAMPLES = 3 };
 #define ROW_SECONDS 0.25
@@ -14,23 +17,44 @@ enum { FEWEST_SAMPLES = 7, FEWEST_QUICK_SAMPLES = 3 };
 typedef struct loaded_row {
     const row *row;
     kiln_array inputs[MOST_ROW_INPUTS];
+    void *target; /* of a row that reads into the caller's memory */
+    size_t target_bytes;
 } loaded_row;
 
-static kiln_array call_row(kiln_scope *scope, const void *state) {
+static void call_row(kiln_scope *scope, const void *state) {
     const loaded_row *self = state;
-    return row_call(self->row, scope, self->inputs);
+    kiln_array results[KILN_MAX_RESULTS];
+    row_call(self->row, scope, self->inputs, results);
+    if (self->target)
+        kiln_read(scope, results[0], self->target, self->target_bytes);
+    else
+        kiln_eval(scope, self->row->result_count, results);
+}
+
+static bool save_input(const char *folder, const sample_array *input, const char *name) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s.npy", folder, name);
+    host_array file = {.dtype = input->dtype,
+                       .rank = input->rank,
+                       .data = input->data,
+                       .bytes = sample_bytes(input)};
+    memcpy(file.shape, input->shape, sizeof file.shape);
+    if (input->dtype == KILN_I128 || input->dtype == KILN_U128) {
+        file.dtype = KILN_U64;
+        file.shape[file.rank++] = 2;
+    }
+    return access(path, R_OK) == 0 || array_save(path, &file);
 }
 
 static bool prepare_inputs(bench_state *state, const row *chosen) {
     for (int i = 0; i < chosen->input_count; i++) {
         sample_array *held = &state->inputs[i];
-        const sample_array *wanted = &chosen->inputs[i];
-        if (held->data && held->dtype == wanted->dtype && held->fill == wanted->fill &&
-            held->rank == wanted->rank && !memcmp(held->shape, wanted->shape, sizeof held->shape))
-            continue;
+        sample_name name = sample_describe(&chosen->inputs[i], input_seed(i));
+        if (held->data && !strcmp(sample_describe(held, input_seed(i)).text, name.text)) continue;
         free(held->data);
-        *held = *wanted;
-        if (!sample_generate(held, i + 1)) return false;
+        *held = chosen->inputs[i];
+        if (!sample_generate(held, input_seed(i))) return false;
+        if (state->input_folder && !save_input(state->input_folder, held, name.text)) return false;
     }
     return true;
 }
@@ -48,9 +72,10 @@ static void load_inputs(kiln_scope *scope, const bench_state *state, loaded_row 
                         measurement *result) {
     for (int i = 0; i < loaded->row->input_count; i++) {
         const sample_array *source = &state->inputs[i];
-        load_array(scope,
-                   &(sample_array){
-                       source->dtype, 1, {2}, source->fill, source->data}); /* builds the copy */
+        load_array(scope, &(sample_array){source->dtype,
+                                          1,
+                                          {sample_count(source) > 1 ? 2 : 1},
+                                          .data = source->data}); /* builds the copy */
         double start = seconds_now();
         loaded->inputs[i] = load_array(scope, source);
         result->transfer_in += seconds_now() - start;
@@ -69,35 +94,43 @@ static bool fail(measurement *result, kiln_status status) {
 
 static bool fail_for_memory(measurement *result) {
     result->outcome = OUTCOME_SKIPPED;
-    snprintf(result->reason, sizeof result->reason, "out of host memory");
+    snprintf(result->reason, sizeof result->reason, "out of host memory or disk space");
     return false;
 }
 
-static bool check_output(kiln_scope *scope, const bench_state *state, kiln_array array,
-                         measurement *result) {
+static bool read_output(kiln_scope *scope, kiln_array array, sample_array *output,
+                        measurement *result) {
     kiln_array_info info;
     kiln_status status = kiln_describe(scope, array, &info);
     if (status != KILN_OK) return fail(result, status);
-    sample_array output = {info.dtype,
-                           info.rank,
-                           {info.shape[0], info.shape[1], info.shape[2]},
-                           FILL_UNIFORM,
-                           allocate_large(info.bytes)};
-    if (!output.data) return fail_for_memory(result);
-    result->written_bytes = info.bytes;
-    memset(output.data, 0xa5, info.bytes);
+    *output = (sample_array){info.dtype, info.rank, .data = allocate_large(info.bytes)};
+    memcpy(output->shape, info.shape, sizeof output->shape);
+    if (!output->data) return fail_for_memory(result);
+    result->written_bytes += info.bytes;
+    memset(output->data, 0xa5, info.bytes);
     double start = seconds_now();
-    status = kiln_read(scope, array, output.data, info.bytes);
-    result->transfer_out = seconds_now() - start;
-    int64_t wrong =
-        status == KILN_OK ? result->row->check(result->row, state->inputs, &output) : -1;
+    status = kiln_read(scope, array, output->data, info.bytes);
+    result->transfer_out += seconds_now() - start;
+    return status == KILN_OK || fail(result, status);
+}
+
+static bool check_outputs(kiln_scope *scope, const bench_state *state, const kiln_array *arrays,
+                          measurement *result) {
+    bool read = true;
+    result->written_bytes = 0;
+    result->transfer_out = 0;
+    for (int i = 0; read && i < result->row->result_count; i++)
+        read = read_output(scope, arrays[i], &result->outputs[i], result);
+    int64_t wrong = read ? result->row->check(result->row, state->inputs, result->outputs) : -1;
     if (wrong >= 0) {
         result->outcome = OUTCOME_FAILED;
-        snprintf(result->reason, sizeof result->reason, "wrong result: element %" PRId64 " is %Lg",
-                 wrong, sample_get(&output, wrong));
+        snprintf(result->reason, sizeof result->reason, "wrong result at element %" PRId64, wrong);
     }
-    free(output.data);
-    return status == KILN_OK ? wrong < 0 : fail(result, status);
+    for (int i = 0; i < result->row->result_count; i++) {
+        free(result->outputs[i].data);
+        result->outputs[i].data = NULL;
+    }
+    return read && wrong < 0;
 }
 
 /* Runs the row once and checks it. `seconds` is the time of the call. */
@@ -105,14 +138,16 @@ static bool run_checked(const bench_state *state, const loaded_row *loaded, meas
                         double *seconds) {
     kiln_scope *scope = kiln_begin(state->context);
     double start = seconds_now();
-    kiln_array output = call_row(scope, loaded);
-    kiln_eval(scope, 1, &output);
+    kiln_array outputs[KILN_MAX_RESULTS];
+    row_call(loaded->row, scope, loaded->inputs, outputs);
+    kiln_eval(scope, loaded->row->result_count, outputs);
     *seconds = seconds_now() - start;
     kiln_placement placement;
     if (kiln_explain(scope, &placement) == KILN_OK)
-        kiln_describe_device(state->context, placement.device, &result->device);
+        kiln_describe_device(state->context, placement.device < 0 ? 0 : placement.device,
+                             &result->device);
     result->implementation = placement.implementation;
-    bool right = check_output(scope, state, output, result);
+    bool right = check_outputs(scope, state, outputs, result);
     kiln_end(scope);
     return right;
 }
@@ -138,16 +173,23 @@ static double find_limit(bench_state *state, const kiln_device_info *device, siz
 
 static void add_limits(bench_state *state, measurement *result) {
     const row *chosen = result->row;
-    result->memory_floor =
-        find_limit(state, &result->device, result->read_bytes, result->written_bytes);
+    result->memory_floor = find_limit(
+        state, &result->device, result->read_bytes ? result->read_bytes : 1, result->written_bytes);
     if (chosen->flops == 0) return;
-    double rate = find_limit(state, &result->device, 0,
-                             kiln_dtype_size(chosen->inputs[chosen->input_count - 1].dtype));
+    kiln_dtype dtype = chosen->inputs[chosen->input_count - 1].dtype;
+    double rate =
+        find_limit(state, &result->device, 0,
+                   dtype == KILN_F64 || dtype == KILN_C128 ? sizeof(double) : sizeof(float));
     result->arithmetic_floor = rate > 0 ? chosen->flops / rate : 0;
 }
 
-static bool measure_loaded(bench_state *state, const loaded_row *loaded, measurement *result) {
+static bool measure_loaded(bench_state *state, loaded_row *loaded, measurement *result) {
     if (!run_checked(state, loaded, result, &result->first_call)) return false;
+    if (loaded->row->reads_into) {
+        loaded->target_bytes = sample_bytes(result->outputs);
+        if (!(loaded->target = allocate_large(loaded->target_bytes)))
+            return fail_for_memory(result);
+    }
     kiln_counters before, after;
     kiln_get_counters(state->context, &before);
     kiln_status status = time_op(state->context, call_row, loaded,
@@ -175,6 +217,7 @@ void measure_row(bench_state *state, const row *chosen, measurement *result) {
     kiln_status status = kiln_scope_status(scope);
     bool timed = status == KILN_OK ? measure_loaded(state, &loaded, result) : fail(result, status);
     kiln_end(scope);
+    free(loaded.target);
     if (timed) add_limits(state, result);
 }
 

@@ -18,7 +18,8 @@ typedef struct measurement {
     double first_call;                /* with any builds */
     double transfer_in, transfer_out; /* between the caller's memory and the device */
     size_t read_bytes, written_bytes;
-    double memory_floor, arithmetic_floor; /* the least time that each limit allows, or 0 */
+    sample_array outputs[KILN_MAX_RESULTS]; /* with no data */
+    double memory_floor, arithmetic_floor;  /* the least time that each limit allows, or 0 */
 } measurement;
 
 enum { REMEMBERED_LIMITS = 64 };
@@ -27,6 +28,7 @@ enum { REMEMBERED_LIMITS = 64 };
 typedef struct bench_state {
     kiln_context *context;
     bool quick;
+    const char *input_folder; /* gets each input as a .npy file, if it is set */
     sample_array inputs[MOST_ROW_INPUTS];
     int limit_count;
     struct {
@@ -35,6 +37,8 @@ typedef struct bench_state {
         double value;
     } limits[REMEMBERED_LIMITS];
 } bench_state;
+
+static inline uint64_t input_seed(int index) { return index + 1; }
 
 void measure_row(bench_state *state, const row *chosen, measurement *result);
 void bench_state_free(bench_state *state);

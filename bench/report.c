@@ -7,7 +7,6 @@
 enum { RESULT_FORMAT_VERSION = 1 };
 
 static const char *const outcomes[] = {"timed", "skipped", "failed"};
-static const char *const fills[] = {"uniform", "picture", "taps"};
 
 static double gigabytes_per_second(const measurement *result) {
     return 1e-9 * (double)(result->read_bytes + result->written_bytes) / result->times.median;
@@ -47,22 +46,31 @@ void print_measurement(const measurement *result, int number, int total) {
     fflush(stdout);
 }
 
-static json_t *describe_work(const row *chosen) {
-    json_t *inputs = json_array(), *arguments = json_object();
-    for (const sample_array *input = chosen->inputs; input < chosen->inputs + chosen->input_count;
-         input++) {
-        json_t *shape = json_array();
-        for (int axis = 0; axis < input->rank; axis++)
-            json_array_append_new(shape, json_integer(input->shape[axis]));
-        json_array_append_new(inputs,
-                              json_pack("{ss so ss}", "dtype", kiln_dtype_name(input->dtype),
-                                        "shape", shape, "fill", fills[input->fill]));
+static json_t *describe_array(const sample_array *array) {
+    json_t *shape = json_array();
+    for (int axis = 0; axis < array->rank; axis++)
+        json_array_append_new(shape, json_integer(array->shape[axis]));
+    return json_pack("{ss so}", "dtype", kiln_dtype_name(array->dtype), "shape", shape);
+}
+
+static json_t *describe_work(const measurement *result) {
+    const row *chosen = result->row;
+    json_t *inputs = json_array(), *outputs = json_array(), *arguments = json_object();
+    for (int i = 0; i < chosen->input_count; i++) {
+        json_t *input = describe_array(&chosen->inputs[i]);
+        json_object_update_new(input,
+                               json_pack("{ss ss}", "fill", chosen->inputs[i].fill->name, "name",
+                                         sample_describe(&chosen->inputs[i], input_seed(i)).text));
+        json_array_append_new(inputs, input);
     }
+    for (int i = 0; result->outcome == OUTCOME_TIMED && i < chosen->result_count; i++)
+        json_array_append_new(outputs, describe_array(&result->outputs[i]));
     for (int i = 0; i < chosen->argument_count; i++)
         json_object_set_new(arguments, chosen->arguments[i].name,
                             json_string(chosen->arguments[i].value));
-    return json_pack("{ss so so so*}", "op", chosen->op, "inputs", inputs, "arguments", arguments,
-                     "constant", chosen->has_constant ? json_integer(chosen->constant) : NULL);
+    return json_pack("{ss so so so sb so*}", "op", chosen->op, "inputs", inputs, "outputs", outputs,
+                     "arguments", arguments, "reads_into", chosen->reads_into, "constant",
+                     chosen->has_constant ? json_integer(chosen->constant) : NULL);
 }
 
 static json_t *describe_times(const measurement *result) {
@@ -80,8 +88,9 @@ static json_t *describe_times(const measurement *result) {
 
 static json_t *describe_row(const measurement *result) {
     json_t *entry =
-        json_pack("{ss ss so ss}", "name", result->row->name, "suite", result->row->suite, "work",
-                  describe_work(result->row), "outcome", outcomes[result->outcome]);
+        json_pack("{ss ss ss ss so ss}", "name", result->row->name, "suite", result->row->suite,
+                  "family", result->row->family, "group", result->row->group, "work",
+                  describe_work(result), "outcome", outcomes[result->outcome]);
     if (result->outcome == OUTCOME_TIMED)
         json_object_update_new(entry, describe_times(result));
     else

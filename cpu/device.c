@@ -123,11 +123,14 @@ static void set_model(cpu_device *self) {
 kiln_status cpu_open(const kiln_options *options, device **result) {
     static const device_methods methods = {
         .close = cpu_close, .allocate = cpu_allocate, .release = cpu_release, .start = cpu_start};
-    static const implementation *const families[] = {
-        cpu_map_implementations,       cpu_fold_implementations,
-        cpu_resize_implementations,    cpu_correlate_implementations,
-        cpu_bilateral_implementations, cpu_sort_implementations,
-        cpu_matmul_implementations,    NULL,
+    static const implementation implementations[] = {
+        INCLUDE(cpu_map_implementations),          INCLUDE(cpu_fold_implementations),
+        INCLUDE(cpu_resize_implementations),       INCLUDE(cpu_correlate_implementations),
+        INCLUDE(cpu_bilateral_implementations),    INCLUDE(cpu_sort_implementations),
+        INCLUDE(cpu_matmul_implementations),       INCLUDE(cpu_indexing_implementations),
+        INCLUDE(cpu_creation_implementations),     INCLUDE(cpu_series_implementations),
+        INCLUDE(cpu_small_matrix_implementations), INCLUDE(cpu_factor_implementations),
+        INCLUDE(cpu_fft_implementations),          {0},
     };
     isa level;
     TRY(choose_isa(options->instruction_set, &level));
@@ -144,7 +147,7 @@ kiln_status cpu_open(const kiln_options *options, device **result) {
     set_model(self);
     device *base = *result = &self->base;
     base->methods = &methods;
-    base->families = families;
+    base->implementations = implementations;
     base->kind = KILN_DEVICE_NATIVE;
     base->compute_units = self->threads;
     base->memory_bytes = base->max_allocation_bytes =

@@ -27,5 +27,11 @@ extern const implementation cpu_resize_implementations[];
 extern const implementation cpu_correlate_implementations[], cpu_bilateral_implementations[];
 extern const implementation cpu_sort_implementations[];
 extern const implementation cpu_matmul_implementations[];
+extern const implementation cpu_indexing_implementations[];
+extern const implementation cpu_creation_implementations[];
+extern const implementation cpu_series_implementations[];
+extern const implementation cpu_small_matrix_implementations[];
+extern const implementation cpu_factor_implementations[];
+extern const implementation cpu_fft_implementations[];
 
 #endif

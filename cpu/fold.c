@@ -220,4 +220,4 @@ static kiln_status run_fold(device *self, const task *work_item) {
     return KILN_OK;
 }
 
-const implementation cpu_fold_implementations[] = {{OP_fold, "tiled", NULL, run_fold}, {0}};
+const implementation cpu_fold_implementations[] = {{&fold_task, "tiled", NULL, run_fold}, {0}};

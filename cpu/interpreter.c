@@ -48,7 +48,7 @@ void interpreter_init(interpreter *self, const cpu_device *cpu, const task *work
     tiling_init(&self->tiling, work_item, tile_elements);
     int64_t capacity = tiling_capacity(&self->tiling), burst = 0;
     for (int i = 0; i < code->input_count; i++) burst += capacity * dtype_size(code->types[i]);
-    bool kernel_prefetches = work_item->op == OP_fold && code->instruction_count == 0;
+    bool kernel_prefetches = work_item->kind == &fold_task && code->instruction_count == 0;
     self->prefetches = reads_from_memory(work_item) && burst <= LONGEST_BURST && !kernel_prefetches;
     for (int i = 0; i < code->instruction_count; i++)
         self->kernels[i] = instruction_kernel(cpu, code, i);

@@ -99,7 +99,7 @@ static kiln_status run_lone(device *self, const task *work_item) {
 }
 
 const implementation cpu_map_implementations[] = {
-    {OP_map, "lone", offer_lone, run_lone},
-    {OP_map, "tiled", NULL, run_tiled},
+    {&map_task, "lone", offer_lone, run_lone},
+    {&map_task, "tiled", NULL, run_tiled},
     {0},
 };

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SUITES = 64, TIMEOUT_SECONDS = 600 };
+enum { MOST_SUITES = 256, TIMEOUT_SECONDS = 600 };
 
 static struct {
     const char *name;
@@ -20,6 +20,11 @@ static Suite *suite_named(const char *name) {
     if (suite_count == MOST_SUITES) abort();
     suites[suite_count].name = name;
     return suites[suite_count++].suite = suite_create(name);
+}
+
+bool run_is_thorough(void) {
+    const char *setting = getenv("THOROUGH");
+    return setting && *setting;
 }
 
 void register_test(const char *suite, const TTest *test, int repeats) {

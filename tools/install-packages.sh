@@ -4,7 +4,7 @@
 set -eu
 
 packages="gcc make libc6-dev pkg-config ocl-icd-opencl-dev libclblast-dev libopenblas-openmp-dev
-    libsleef-dev libxxhash-dev libjansson-dev libpng-dev"
+    liblapacke-dev libclfft-dev libvkfft-dev libsleef-dev libxxhash-dev libjansson-dev libpng-dev"
 for purpose in "$@"; do
     case $purpose in
     test) packages="$packages check pocl-opencl-icd g++ locales" ;;

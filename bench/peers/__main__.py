@@ -1,8 +1,14 @@
-"""Runs `kiln bench` and the peers in turn, a few rows at a time, and prints Kiln's ratios."""
+"""Runs `kiln bench` and the peers in turn, a few rows at a time, and prints Kiln's ratios.
+
+A row's family names a module here. Its `peers(threads)` gives the peers by name, and its
+`opencl_peers(device)`, if it has one, those on an OpenCL device. A name in parentheses is timed and
+shown, but is not a peer.
+"""
 
 import argparse
 import importlib
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -17,7 +23,7 @@ if TYPE_CHECKING:
 # Few enough that both sides of a ratio are measured within seconds of each other.
 ROWS_PER_TURN = 4
 IMAGE_PATTERNS = ["Shrink", "Expand", "Convolve", "Bilateral"]
-FAMILIES = {"resize", "convolve", "bilateral", "sort", "matmul", "sum"}
+LIBRARIES = ["numpy", "scipy", "torch", "jax", "cv2", "pyfftw"]
 
 Row = dict[str, Any]
 
@@ -43,24 +49,11 @@ def level_the_field(threads: int) -> None:
         os.environ.pop(name, None)
 
 
-def load_peers(threads: int, device: Row) -> "dict[str, Prepare]":
-    from . import with_opencv
-
-    with_opencv.use_threads(threads)
-    if device["selector"] != "cpu":
-        os.environ.setdefault("OPENCV_OPENCL_DEVICE", f":ALL:{device['name']}")
-        if with_opencv.umat_device() != device["name"]:
-            sys.exit(f"OpenCV's UMat does not run on {device['name']}: see docs/benchmarks.md")
-        return {"UMat": with_opencv.prepare_umat}
-    from . import with_jax, with_numpy, with_torch
-
-    return {
-        "OpenCV": with_opencv.prepare,
-        "NumPy": with_numpy.prepare_numpy,
-        "PyTorch": with_torch.prepare,
-        "JAX": with_jax.prepare,
-        "SciPy": with_numpy.prepare_scipy,
-    }
+def load_peers(family: str, threads: int, device: Row) -> "dict[str, Prepare]":
+    module = importlib.import_module(f".{family}", __package__)
+    if device["selector"] == "cpu":
+        return dict(module.peers(threads))
+    return dict(module.opencl_peers(device)) if hasattr(module, "opencl_peers") else {}
 
 
 def run_kiln(options: argparse.Namespace, *arguments: str) -> str:
@@ -72,19 +65,18 @@ def run_kiln(options: argparse.Namespace, *arguments: str) -> str:
     return done.stdout
 
 
-def time_kiln(options: argparse.Namespace, names: list[str]) -> Row:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "rows.json"
-        run_kiln(options, *names, "--on", options.on, "--json", str(path))
-        return dict(json.loads(path.read_text()))
+def time_kiln(options: argparse.Namespace, names: list[str], folder: Path) -> Row:
+    path = folder / "rows.json"
+    run_kiln(options, *names, "--on", options.on, "--json", str(path), "--inputs", str(folder))
+    return dict(json.loads(path.read_text()))
 
 
-def print_row(row: Row, peers: list[str]) -> None:
-    times = row["peer_ms"]
-    cells = "".join(f"{times[name]:10.4g}" if name in times else f"{'-':>10}" for name in peers)
+def print_row(row: Row) -> None:
+    times = sorted(row["peer_ms"].items(), key=lambda entry: entry[1])
+    cells = ", ".join(f"{name} {median:.4g}" for name, median in times)
     ratio = f"{row['ratio']:7.2f}x" if "ratio" in row else f"{'no peer':>8}"
     print(
-        f"{row['name']:36}{row['median_ms']:10.4g}{row['limit_share']:6.0%}{cells}{ratio}",
+        f"{row['name']:44}{row['median_ms']:10.4g}{row['limit_share']:6.0%}{ratio}  {cells}",
         flush=True,
     )
     for name, error in row["peer_errors"].items():
@@ -94,52 +86,53 @@ def print_row(row: Row, peers: list[str]) -> None:
 def print_summary(rows: list[Row]) -> None:
     groups: dict[str, list[Row]] = {}
     for row in rows:
-        family = row["work"]["op"] if row["work"]["op"] in FAMILIES else "elementwise"
-        groups.setdefault(f"{row['suite']}: {family}", []).append(row)
-    print(f"\n{'':24}{'rows':>5}{'geometric mean':>16}{'lowest':>9}")
+        groups.setdefault(f"{row['suite']}: {row['group']}", []).append(row)
+    print(f"\n{'':36}{'rows':>5}{'geometric mean':>16}{'lowest':>9}")
     for name, members in [*groups.items(), ("all", rows)] if rows else []:
         mean = statistics.geometric_mean(row["ratio"] for row in members)
         worst = min(members, key=lambda row: row["ratio"])
-        print(f"{name:24}{len(members):5}{mean:15.2f}x{worst['ratio']:8.2f}x  {worst['name']}")
+        print(f"{name:36}{len(members):5}{mean:15.2f}x{worst['ratio']:8.2f}x  {worst['name']}")
 
 
-def compare(options: argparse.Namespace, names: list[str]) -> Row:
+def compare(options: argparse.Namespace, names: list[str], folder: Path) -> Row:
     import numpy as np
 
     from .timing import time_peers
     from .work import WorkSource
 
     np.seterr(all="ignore")
-    report = time_kiln(options, names[:1]) | {"rows": []}
-    peers = load_peers(options.threads, next(each for each in report["devices"] if each["in_use"]))
-    loaded = [name for name in ("numpy", "scipy", "torch", "jax", "cv2") if name in sys.modules]
-    report["peers"] = {name: importlib.import_module(name).__version__ for name in loaded}
-    print(f"Median ms on {options.threads} threads, beside {report['peers']}\n")
-    print(
-        f"{'row':36}{'Kiln':>10}{'limit':>6}{''.join(f'{name:>10}' for name in peers)}{'ratio':>8}"
-    )
-    source = WorkSource()
+    print(f"Median ms on {options.threads} threads\n")
+    print(f"{'row':44}{'Kiln':>10}{'limit':>6}{'ratio':>8}  peers")
+    source = WorkSource(folder)
+    report: Row = {"rows": []}
     for start in range(0, len(names), ROWS_PER_TURN):
-        for row in time_kiln(options, names[start : start + ROWS_PER_TURN])["rows"]:
-            report["rows"].append(row)
+        turn = time_kiln(options, names[start : start + ROWS_PER_TURN], folder)
+        report = turn | {"rows": report["rows"] + turn["rows"]}
+        device = next(each for each in turn["devices"] if each["in_use"])
+        for row in turn["rows"]:
             if row["outcome"] != "timed":
-                print(f"{row['name']:36}{row['outcome']}: {row['reason']}")
+                print(f"{row['name']:44}{row['outcome']}: {row['reason']}")
                 continue
-            times = time_peers(peers, source.make(row["work"]))
+            times = time_peers(load_peers(row["family"], options.threads, device), source.make(row))
             row.update(peer_ms=times.median_ms, peer_errors=times.errors)
-            if times.median_ms:
-                row["ratio"] = min(times.median_ms.values()) / row["median_ms"]
-            print_row(row, list(peers))
+            if math.isfinite(times.best_ms):
+                row["ratio"] = times.best_ms / row["median_ms"]
+            print_row(row)
+        source.delete_old_files()
+    loaded = [name for name in LIBRARIES if name in sys.modules]
+    report["peers"] = {name: sys.modules[name].__version__ for name in loaded}
+    print(f"\nVersions: {report['peers']}")
     return report
 
 
 def main() -> None:
     options = parse_arguments()
     level_the_field(options.threads)
-    patterns = options.patterns or ([] if options.on == "cpu" else IMAGE_PATTERNS)
-    report = compare(
-        options, run_kiln(options, *patterns, "--suite", options.suite, "--list").split()
-    )
+    chosen = options.patterns or options.on == "cpu" or options.suite != "all"
+    patterns = options.patterns if chosen else IMAGE_PATTERNS
+    names = run_kiln(options, *patterns, "--suite", options.suite, "--list").split()
+    with tempfile.TemporaryDirectory() as folder:
+        report = compare(options, names, Path(folder))
     print_summary([row for row in report["rows"] if "ratio" in row])
     if options.json:
         options.json.write_text(json.dumps(report, indent=1) + "\n")

@@ -24,6 +24,11 @@ class PeerTimes:
     median_ms: dict[str, float] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def best_ms(self) -> float:
+        counted = [median for name, median in self.median_ms.items() if not name.startswith("(")]
+        return min(counted, default=math.inf)
+
 
 def time_batch(call: Call, calls: int) -> float:
     start = time.perf_counter()
@@ -47,6 +52,8 @@ def median_seconds(call: Call, best: float) -> float:
 
 def warm_up(call: Call, work: Work) -> None:
     result = call()
+    if isinstance(result, tuple | list):
+        result = result[0]
     shape = tuple((result if hasattr(result, "shape") else result.get()).shape)
     if shape != work.result_shape:
         raise ValueError(f"its result has shape {shape}, not {work.result_shape}")
@@ -64,6 +71,5 @@ def time_peers(peers: dict[str, Prepare], work: Work) -> PeerTimes:
         except Exception as error:  # each library has its own kinds; they are all reported
             times.errors[name] = str(error).strip().splitlines()[0]
             continue
-        best = min(times.median_ms.values(), default=math.inf) / 1e3
-        times.median_ms[name] = 1e3 * median_seconds(call, best)
+        times.median_ms[name] = 1e3 * median_seconds(call, times.best_ms / 1e3)
     return times

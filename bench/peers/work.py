@@ -1,14 +1,16 @@
-"""A row's work, as `kiln bench --json` describes it, with inputs of the same kind."""
+"""A row's work, as `kiln bench --json` describes it, with the same inputs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 Array = np.ndarray[Any, np.dtype[Any]]
 
-# One complete call: it allocates its output and returns when that is ready.
+# One complete call: it allocates its output and returns it when it is ready. Of several results,
+# the first is Kiln's first.
 Call = Callable[[], Any]
 
 
@@ -18,10 +20,13 @@ class UnsupportedError(Exception):
 
 @dataclass(frozen=True)
 class Work:
+    name: str
     op: str
     arrays: list[Array]
     constants: list[int]
     arguments: dict[str, str]
+    reads_into: bool  # the output exists already
+    result_shapes: list[tuple[int, ...]]
 
     @property
     def first(self) -> Array:
@@ -61,69 +66,36 @@ class Work:
 
     @property
     def result_shape(self) -> tuple[int, ...]:
-        shape = tuple(self.first.shape)
-        if self.op == "resize":
-            return self.size + shape[2:]
-        if self.op in ("sum", "squared_distance"):
-            return () if self.axis is None else shape[:-1]
-        return shape
-
-
-def polynomial(a: Any, b: Any) -> Any:
-    return (a * b + a) * b + a
-
-
-def squared_distance(a: Any, b: Any) -> Any:
-    return ((a - b) ** 2).sum()
-
-
-def square_matrix(a: Any) -> Any:
-    return a @ a
-
-
-# Written with operators, so they serve every library that has them.
-EXPRESSIONS: dict[str, Callable[..., Any]] = {
-    "polynomial": polynomial,
-    "squared_distance": squared_distance,
-    "matmul": square_matrix,
-}
-
-
-def make_picture(shape: list[int], generator: np.random.Generator) -> Array:
-    y, x = np.indices(shape[:2], sparse=True)
-    patches = generator.integers(0, 180, (128, 128, *shape[2:]))
-    wave = (25 * np.sin((x + 2 * y) / 97)).reshape(shape[:2] + [1] * len(shape[2:]))
-    flat = patches[(y + x // 5) // 53 % 128, (x + y // 3) // 71 % 128]
-    return np.asarray(25 + flat + wave + 25 * generator.random(shape))
-
-
-def make_array(description: dict[str, Any], seed: int) -> Array:
-    name, shape = description["dtype"], description["shape"]
-    dtype = np.dtype(f"{name[0]}{int(name[1:]) // 8}")
-    generator = np.random.default_rng(seed)
-    if description["fill"] == "picture":
-        return make_picture(shape, generator).astype(dtype)
-    if dtype.kind != "f":
-        limits = np.iinfo(dtype)
-        return np.asarray(generator.integers(limits.min, limits.max, shape, dtype, endpoint=True))
-    values = np.asarray(generator.random(shape, dtype))
-    return values * (2 / values.size) if description["fill"] == "taps" else values
+        return self.result_shapes[0]
 
 
 class WorkSource:
-    """Keeps the latest inputs, since neighbouring rows often share them."""
+    """Loads the inputs that `kiln bench --inputs` saved, and keeps the latest for the next row."""
 
-    def __init__(self) -> None:
-        self.latest: dict[int, tuple[dict[str, Any], Array]] = {}
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.latest: dict[str, Array] = {}
 
-    def make(self, description: dict[str, Any]) -> Work:
-        inputs = description["inputs"]
-        for index, wanted in enumerate(inputs):
-            if index not in self.latest or self.latest[index][0] != wanted:
-                self.latest[index] = (wanted, make_array(wanted, index))
+    def load(self, name: str) -> Array:
+        if name in self.latest:
+            return self.latest[name]
+        return np.asarray(np.load(self.folder / f"{name}.npy"))
+
+    def make(self, row: dict[str, Any]) -> Work:
+        description = row["work"]
+        names = [each["name"] for each in description["inputs"]]
+        self.latest = {name: self.load(name) for name in names}
         return Work(
+            name=row["name"],
             op=description["op"],
-            arrays=[self.latest[index][1] for index in range(len(inputs))],
+            arrays=[self.latest[name] for name in names],
             constants=[description["constant"]] if "constant" in description else [],
             arguments=description["arguments"],
+            reads_into=description["reads_into"],
+            result_shapes=[tuple(each["shape"]) for each in description["outputs"]],
         )
+
+    def delete_old_files(self) -> None:
+        for path in self.folder.glob("*.npy"):
+            if path.stem not in self.latest:
+                path.unlink()

@@ -150,9 +150,9 @@ static void direct_tile(const image_run *base, const image_tile *tile) {
 
 static kiln_status begin_run(bilateral_run *run, const device *self, const task *work_item) {
     *run = (bilateral_run){
-        .base = image_run_of(self, work_item, work_item->parameters->bilateral.border),
+        .base = image_run_of(self, work_item, bilateral_of(work_item)->border),
         .scales = bilateral_scales_of(work_item),
-        .radius = work_item->parameters->bilateral.radius,
+        .radius = bilateral_of(work_item)->radius,
     };
     run->kernels = &ISA_PICK(as_cpu(self)->isa, image_bilateral)->of[run->base.working];
     const int64_t side = 2 * run->radius + 1, size = run->base.working_size;
@@ -185,7 +185,7 @@ static kiln_status finish_run(bilateral_run *run, tile_plan *plan, int64_t weigh
 
 static fitness offer_paired(const device *self, const task *work_item) {
     (void)self;
-    int radius = work_item->parameters->bilateral.radius;
+    int radius = bilateral_of(work_item)->radius;
     double range = bilateral_scales_of(work_item).range;
     return work_item->inputs[0].layout.shape[CHANNELS] <= MOST_PAIRED_CHANNELS && radius > 0 &&
                    radius <= LARGEST_PAIRED_RADIUS && range <= STEEPEST_PAIRED_RANGE &&
@@ -218,7 +218,7 @@ static kiln_status run_direct(device *self, const task *work_item) {
 }
 
 const implementation cpu_bilateral_implementations[] = {
-    {OP_bilateral, "paired", offer_paired, run_paired},
-    {OP_bilateral, "direct", NULL, run_direct},
+    {&bilateral_task, "paired", offer_paired, run_paired},
+    {&bilateral_task, "direct", NULL, run_direct},
     {0},
 };

@@ -63,10 +63,9 @@ static kiln_status pack_taps(correlate_run *run) {
 static void fill_ring(const correlate_run *run, const image_tile *tile, piece part, int64_t y,
                       const void **rows, correlation *job) {
     const image_run *base = &run->base;
-    const op_parameters *parameters = base->task->parameters;
-    int64_t top = y + part.top - parameters->correlate.anchor_row;
-    int64_t first =
-        tile->first + (part.left - parameters->correlate.anchor_column) * base->channels;
+    const correlate_parameters *parameters = correlate_of(base->task);
+    int64_t top = y + part.top - parameters->anchor_row;
+    int64_t first = tile->first + (part.left - parameters->anchor_column) * base->channels;
     int64_t count = tile->count + (part.columns - 1) * base->channels;
     int64_t kept = is_one_piece(run) && y > tile->top ? part.rows - 1 : 0;
     int64_t slots = part.rows + CORRELATE_ROWS - 1, slot = (y - tile->top) % slots;
@@ -128,8 +127,7 @@ static void correlate_tile(const image_run *base, const image_tile *tile) {
 
 static kiln_status run_ring(device *self, const task *work_item) {
     const int64_t *window = work_item->inputs[1].layout.shape;
-    correlate_run run = {.base =
-                             image_run_of(self, work_item, work_item->parameters->correlate.border),
+    correlate_run run = {.base = image_run_of(self, work_item, correlate_of(work_item)->border),
                          .tap_rows = window[0],
                          .tap_columns = window[1]};
     const int64_t size = run.base.working_size, channels = run.base.channels;
@@ -154,6 +152,6 @@ static kiln_status run_ring(device *self, const task *work_item) {
 }
 
 const implementation cpu_correlate_implementations[] = {
-    {OP_correlate, "ring", NULL, run_ring},
+    {&correlate_task, "ring", NULL, run_ring},
     {0},
 };

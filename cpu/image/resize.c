@@ -186,7 +186,7 @@ static tile_plan plan_tiles(resize_run *run, int64_t unit) {
 
 static kiln_status run_gathered(device *self, const task *work_item) {
     resize_run run = begin_run(self, work_item);
-    run.blends = work_item->parameters->resize.method == KILN_LINEAR;
+    run.blends = resize_of(work_item)->method == KILN_LINEAR;
     if (run.blends && run.base.working == work_item->inputs[0].dtype &&
         run.base.channels * run.base.size <= run.gather->longest_reach_bytes)
         run.reach = run.base.channels;
@@ -203,8 +203,8 @@ static fitness offer_halved(const device *self, const task *work_item) {
     const int64_t *from = work_item->inputs[0].layout.shape,
                   *to = work_item->outputs[0].layout.shape;
     /* A strip has at least a cache line's number of whole pixels. */
-    return work_item->parameters->resize.method == KILN_LINEAR &&
-                   work_item->parameters->resize.origin == KILN_ORIGIN_CENTRE &&
+    return resize_of(work_item)->method == KILN_LINEAR &&
+                   resize_of(work_item)->origin == KILN_ORIGIN_CENTRE &&
                    from[HEIGHT] == 2 * to[HEIGHT] && from[WIDTH] == 2 * to[WIDTH] &&
                    from[CHANNELS] * LINE_BYTES <= STRIP_BYTES
                ? PREFERRED
@@ -220,7 +220,7 @@ static kiln_status run_halved(device *self, const task *work_item) {
 }
 
 const implementation cpu_resize_implementations[] = {
-    {OP_resize, "halved", offer_halved, run_halved},
-    {OP_resize, "gathered", NULL, run_gathered},
+    {&resize_task, "halved", offer_halved, run_halved},
+    {&resize_task, "gathered", NULL, run_gathered},
     {0},
 };

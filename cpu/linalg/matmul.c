@@ -223,9 +223,9 @@ static fitness offer_openblas(const device *base, const task *work_item) {
 }
 
 const implementation cpu_matmul_implementations[] = {
-    {OP_matmul, "dots", offer_dots, run_dots},
-    {OP_matmul, "direct", offer_direct, run_direct},
-    {OP_matmul, "openblas", offer_openblas, openblas_matmul},
-    {OP_matmul, "packed", NULL, run_packed},
+    {&matmul_task, "dots", offer_dots, run_dots},
+    {&matmul_task, "direct", offer_direct, run_direct},
+    {&matmul_task, "openblas", offer_openblas, openblas_matmul},
+    {&matmul_task, "packed", NULL, run_packed},
     {0},
 };

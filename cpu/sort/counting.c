@@ -90,8 +90,7 @@ kiln_status run_counting_sort(device *self, const task *work_item) {
     int64_t bytes = job->sorter.value_bytes;
     run.kernels = bytes == 1 ? ISA_PICK(as_cpu(self)->isa, sort_counting_8)
                              : ISA_PICK(as_cpu(self)->isa, sort_counting_16);
-    run.rule =
-        key_rule_create(work_item->inputs[0].dtype, bytes, work_item->parameters->sort.descending);
+    run.rule = key_rule_create(work_item->inputs[0].dtype, bytes, sort_of(work_item)->descending);
     run.bins = 1 << 8 * bytes;
     /* Histograms are added up serially, so a part has many more values than bins. */
     run.parts = clamp64(job->length / (8 * run.bins), 1, job->workers);

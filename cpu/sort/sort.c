@@ -91,9 +91,9 @@ static kiln_status run_quicksort(device *self, const task *work_item) {
 }
 
 const implementation cpu_sort_implementations[] = {
-    {OP_sort, "counting", offer_counting_sort, run_counting_sort},
-    {OP_sort, "staged", offer_staged, run_staged},
-    {OP_sort, "sample", offer_sample_sort, run_sample_sort},
-    {OP_sort, "quicksort", offer_quicksort, run_quicksort},
+    {&sort_task, "counting", offer_counting_sort, run_counting_sort},
+    {&sort_task, "staged", offer_staged, run_staged},
+    {&sort_task, "sample", offer_sample_sort, run_sample_sort},
+    {&sort_task, "quicksort", offer_quicksort, run_quicksort},
     {0},
 };

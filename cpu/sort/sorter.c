@@ -15,16 +15,16 @@ sorter sorter_create(const cpu_device *cpu, kiln_dtype dtype, bool descending) {
 row_sort row_sort_create(const device *cpu, const task *work_item) {
     const operand *input = work_item->inputs;
     int64_t bytes = dtype_size(input->dtype);
-    return (row_sort){
-        .sorter = sorter_create(as_cpu(cpu), input->dtype, work_item->parameters->sort.descending),
-        .input = operand_address(input),
-        .output = operand_address(work_item->outputs),
-        .rows = input->layout.shape[0],
-        .length = input->layout.shape[1],
-        .input_pitch = input->layout.strides[0] * bytes,
-        .output_pitch = input->layout.shape[1] * bytes,
-        .workers = parallel_workers(as_cpu(cpu), &work_item->work),
-        .streams = cpu_should_stream(layout_count(&input->layout) * bytes)};
+    return (row_sort){.sorter =
+                          sorter_create(as_cpu(cpu), input->dtype, sort_of(work_item)->descending),
+                      .input = operand_address(input),
+                      .output = operand_address(work_item->outputs),
+                      .rows = input->layout.shape[0],
+                      .length = input->layout.shape[1],
+                      .input_pitch = input->layout.strides[0] * bytes,
+                      .output_pitch = input->layout.shape[1] * bytes,
+                      .workers = parallel_workers(as_cpu(cpu), &work_item->work),
+                      .streams = cpu_should_stream(layout_count(&input->layout) * bytes)};
 }
 
 /* The last round of rows may leave a fifth of the workers' time idle. */

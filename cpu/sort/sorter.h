@@ -4,6 +4,7 @@
 
 #include "cpu/kernels/sort/kernels.h"
 #include "cpu/parallel.h"
+#include "src/core/sort.h"
 
 /* The kernels and the rule for one type and direction. */
 typedef struct sorter {
@@ -16,7 +17,7 @@ typedef struct sorter {
 
 sorter sorter_create(const cpu_device *cpu, kiln_dtype dtype, bool descending);
 
-/* An OP_sort task, unpacked. */
+/* A sort task, unpacked. */
 typedef struct row_sort {
     sorter sorter;
     const char *input;

@@ -66,11 +66,17 @@ kiln_status opencl_prepare(opencl_device *self);
 
 extern const device_methods opencl_methods;
 
-extern const implementation opencl_fused_implementations[];
+extern const implementation opencl_fused_implementations[], opencl_layout_implementations[];
 extern const implementation opencl_resize_implementations[];
 extern const implementation opencl_correlate_implementations[], opencl_bilateral_implementations[];
 extern const implementation opencl_sort_implementations[];
 extern const implementation opencl_matmul_implementations[];
+extern const implementation opencl_indexing_implementations[];
+extern const implementation opencl_creation_implementations[];
+extern const implementation opencl_series_implementations[];
+extern const implementation opencl_small_matrix_implementations[];
+extern const implementation opencl_factor_implementations[];
+extern const implementation opencl_fft_implementations[];
 
 /* Lets go of what the matrix library holds of a prepared device. */
 void opencl_matmul_close(opencl_device *self);

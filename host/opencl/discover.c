@@ -106,19 +106,19 @@ static void guess_model(opencl_device *self) {
 }
 
 static device *create_device(cl_device_id id, int number, const kiln_options *options) {
-    static const implementation *const families[] = {
-        opencl_fused_implementations,
-        opencl_resize_implementations,
-        opencl_correlate_implementations,
-        opencl_bilateral_implementations,
-        opencl_sort_implementations,
-        opencl_matmul_implementations,
-        NULL,
+    static const implementation implementations[] = {
+        INCLUDE(opencl_layout_implementations),       INCLUDE(opencl_fused_implementations),
+        INCLUDE(opencl_creation_implementations),     INCLUDE(opencl_resize_implementations),
+        INCLUDE(opencl_correlate_implementations),    INCLUDE(opencl_bilateral_implementations),
+        INCLUDE(opencl_sort_implementations),         INCLUDE(opencl_matmul_implementations),
+        INCLUDE(opencl_indexing_implementations),     INCLUDE(opencl_series_implementations),
+        INCLUDE(opencl_small_matrix_implementations), INCLUDE(opencl_factor_implementations),
+        INCLUDE(opencl_fft_implementations),          {0},
     };
     opencl_device *self = malloc(sizeof *self);
     if (!self) return NULL;
     *self = (opencl_device){
-        .base = {.methods = &opencl_methods, .families = families},
+        .base = {.methods = &opencl_methods, .implementations = implementations},
         .id = id,
         .cache_directory = options->cache_directory,
         .log = {options->log, options->log_user},

@@ -68,8 +68,8 @@ static int64_t pack_width(const opencl_device *self, const task *work_item) {
         min64(WIDEST_PACK_BYTES / widest, opencl_is_cpu(self) ? 16 : GPU_PACK_BYTES / narrowest);
     if (program_cost(work_item->program) > CHEAP_PROGRAM || space->shape[space->rank - 1] < width)
         return 1;
-    bool suits =
-        work_item->op == OP_map ? is_aligned(space, width) : space->strides[space->rank - 1] == 0;
+    bool suits = work_item->kind == &map_task ? is_aligned(space, width)
+                                              : space->strides[space->rank - 1] == 0;
     return suits ? width : 1;
 }
 
@@ -115,7 +115,7 @@ static int begin_launch(fused_launch *self, const opencl_device *target, const t
             (unsigned)(self->width > 1 && is_aligned(&work_item->inputs[i].layout, self->width))
             << i;
     definitions_init(&self->definitions);
-    emit_program(&self->definitions, work_item->program, work_item->op == OP_fold, aligned);
+    emit_program(&self->definitions, work_item->program, work_item->kind == &fold_task, aligned);
     define_type(&self->definitions, "POSITION",
                 self->position_bytes == sizeof(int32_t) ? KILN_I32 : KILN_I64);
     define_integer(&self->definitions, "RANK", self->rank);
@@ -184,7 +184,7 @@ static kiln_status join_chunks(opencl_device *target, const task *original, cons
                                const operand *partials, const int64_t *plan) {
     program code;
     program_init(&code);
-    task next = {.op = OP_fold,
+    task next = {.kind = &fold_task,
                  .input_count = pass->output_count,
                  .output_count = pass->output_count,
                  .program = &code};
@@ -243,7 +243,7 @@ static kiln_status run_fold(device *base, const task *work_item) {
 }
 
 const implementation opencl_fused_implementations[] = {
-    {OP_map, "packs", offer_fused, run_map},
-    {OP_fold, "tree", offer_fused, run_fold},
+    {&map_task, "packs", offer_fused, run_map},
+    {&fold_task, "tree", offer_fused, run_fold},
     {0},
 };

@@ -1,6 +1,7 @@
 /* Gives a placed job its memory, runs it, and falls back to the host if its device fails. */
 #include "host/schedule/machine.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Below this, one memcpy beats setting up a threaded copy. */
@@ -20,6 +21,28 @@ static kiln_status allocate_scratch(const task *work_item, size_t bytes, void **
     return KILN_OK;
 }
 
+static kiln_status start(device *target, job *request, const implementation *method) {
+    task *work_item = &request->task;
+    request->fault = NO_FAULT;
+    work_item->fault = &request->fault;
+    if (work_item->kind->fault && request->device != HOST) {
+        TRY(allocate_scratch(work_item, sizeof request->fault, &work_item->fault));
+        TRY(target->methods->poison(target, work_item->fault, sizeof request->fault));
+    }
+    return target->methods->start(target, method, work_item);
+}
+
+static kiln_status finish(device *target, job *request) {
+    const task_kind *kind = request->task.kind;
+    if (target->methods->wait) TRY(target->methods->wait(target));
+    if (kind->fault && request->device != HOST)
+        TRY(target->methods->download(target, request->task.fault, 0, &request->fault,
+                                      sizeof request->fault));
+    if (request->fault == NO_FAULT) return KILN_OK;
+    return FAIL(KILN_ERROR_VALUE, "%s: %s %" PRIu32 "%s", kind->name, kind->fault, request->fault,
+                request->fault == FURTHEST_FAULT ? " or later" : "");
+}
+
 /* Sets `started` once the device may have written to the outputs. */
 static kiln_status perform(machine *self, job *request, int index, const implementation *method,
                            bool *started) {
@@ -30,9 +53,9 @@ static kiln_status perform(machine *self, job *request, int index, const impleme
     request->task.allocate_scratch = allocate_scratch;
     request->unlocked = index != HOST || !work_is_brief(&request->task.work);
     if (request->unlocked) machine_unlock(self);
-    kiln_status status = target->methods->start(target, method, &request->task);
+    kiln_status status = start(target, request, method);
     *started = status == KILN_OK;
-    if (*started && target->methods->wait) status = target->methods->wait(target);
+    if (*started) status = finish(target, request);
     if (request->unlocked) machine_lock(self);
     while (request->scratch_count > 0)
         memory_give(&self->memory, index, request->scratch[--request->scratch_count]);
@@ -57,7 +80,7 @@ static kiln_status acquire(machine *self, job *request, int index) {
         work_item->outputs[0].memory = work_item->inputs[request->donor].memory;
     else
         for (int i = 0; i < work_item->output_count; i++)
-            TRY(storage_acquire(&self->memory, request->outputs[i], index, ACCESS_OVERWRITE,
+            TRY(storage_acquire(&self->memory, request->outputs[i], index, request->output_access,
                                 &work_item->outputs[i].memory));
     return KILN_OK;
 }
@@ -79,7 +102,10 @@ static kiln_status attempt(machine *self, job *request, const decision *choice) 
     if (self->pinned == AUTOMATIC && choice->reason != REASON_SMALL)
         machine_learn(self, request, choice, status);
     if (status != KILN_OK) {
-        for (int i = 0; i < request->task.output_count; i++)
+        /* Half-modified data is kept after a fault, which would only be found again. */
+        bool spoiled =
+            request->output_access == ACCESS_OVERWRITE || (started && status != KILN_ERROR_VALUE);
+        for (int i = 0; spoiled && i < request->task.output_count; i++)
             storage_clear(&self->memory, request->outputs[i]);
         if (started && request->donor != NO_DONOR)
             storage_clear(&self->memory, request->inputs[request->donor]);
@@ -87,7 +113,9 @@ static kiln_status attempt(machine *self, job *request, const decision *choice) 
     }
     if (request->donor != NO_DONOR)
         storage_move(request->outputs[0], request->inputs[request->donor]);
-    if (choice->device == HOST)
+    if (choice->reason == REASON_HOST_STEP)
+        self->memory.counters.host_steps++;
+    else if (choice->device == HOST)
         self->memory.counters.cpu_tasks++;
     else
         self->memory.counters.opencl_tasks++;
@@ -100,7 +128,9 @@ kiln_status machine_run(machine *self, job *request, decision *choice) {
         storage_is_on(request->inputs[request->donor], HOST))
         request->donor = NO_DONOR;
     kiln_status status = attempt(self, request, choice);
-    if (status == KILN_OK || choice->device == HOST || self->pinned != AUTOMATIC) return status;
+    if (status == KILN_OK || status == KILN_ERROR_VALUE || choice->device == HOST ||
+        self->pinned != AUTOMATIC)
+        return status;
     log_message(&self->log, "%s failed: %s", memory_device(&self->memory, choice->device)->selector,
                 kiln_last_error());
     self->memory.counters.fallbacks++;
@@ -121,7 +151,7 @@ kiln_status machine_copy(machine *self, const operand *source, const operand *ta
     }
     program code;
     program_copy(&code, source->dtype);
-    job copy = {.task = {.op = OP_map,
+    job copy = {.task = {.kind = &map_task,
                          .input_count = 1,
                          .output_count = 1,
                          .program = &code,

@@ -15,6 +15,7 @@ void machine_init(machine *self) {
 void machine_close(machine *self) {
     for (int i = self->memory.device_count - 1; i >= 0; i--) {
         device *closing = memory_device(&self->memory, i);
+        device_detach_all(closing);
         pool_trim(&self->memory.pools[i], 0);
         closing->methods->close(closing);
     }
@@ -84,6 +85,11 @@ static estimate estimate_on(machine *self, int index, const job *request) {
         result.transfer += seconds;
         if (request->inputs[i]->credit < 1) result.unpaid_transfer += seconds;
     }
+    if (request->output_access == ACCESS_MODIFY) {
+        double seconds = storage_transfer_time(&self->memory, request->outputs[0], index);
+        result.transfer += seconds;
+        result.unpaid_transfer += seconds;
+    }
     if (index == HOST) return result;
     if (request->destination)
         result.run += (double)request->outputs[0]->bytes / candidate->model.transfer_bandwidth;
@@ -113,7 +119,8 @@ static void choose_automatically(machine *self, const job *request, decision *ch
 static bool is_brief_on_host(const job *request) {
     for (int i = 0; i < request->task.input_count; i++)
         if (!storage_is_on(request->inputs[i], HOST)) return false;
-    return work_is_brief(&request->task.work);
+    return work_is_brief(&request->task.work) &&
+           (request->output_access != ACCESS_MODIFY || storage_is_on(request->outputs[0], HOST));
 }
 
 kiln_status machine_place(machine *self, job *request, decision *choice) {
@@ -125,10 +132,16 @@ kiln_status machine_place(machine *self, job *request, decision *choice) {
     if (automatic && !is_brief_on_host(request)) choose_automatically(self, request, choice);
     const char *refusal;
     choice->method = ask(self, choice->device, request, &refusal);
+    if (!choice->method && request->task.kind->host_step && choice->device != HOST &&
+        (!request->task.work.fp64 || memory_device(&self->memory, choice->device)->has_fp64)) {
+        choice->device = HOST;
+        choice->reason = REASON_HOST_STEP;
+        choice->method = ask(self, HOST, request, &refusal);
+    }
     if (choice->method) return KILN_OK;
     return FAIL(KILN_ERROR_UNSUPPORTED, "%s cannot run this %s: %s",
-                memory_device(&self->memory, choice->device)->selector,
-                op_table[request->task.op].name, refusal);
+                memory_device(&self->memory, choice->device)->selector, request->task.kind->name,
+                refusal);
 }
 
 /* Inputs share the loss in proportion to their transfers. Outputs inherit their credit, weighted

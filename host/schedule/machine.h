@@ -33,6 +33,8 @@ typedef struct job {
     storage *inputs[MAX_INPUTS], *outputs[MAX_OUTPUTS];
     int donor;         /* an input whose storage the one output takes over, or NO_DONOR */
     void *destination; /* caller memory to use for the one output, or NULL */
+    access_mode output_access;
+    uint32_t fault; /* as the host sees it */
     machine *owner;
     bool unlocked; /* brief work on the host keeps the lock, which is cheaper */
     int device, scratch_count;

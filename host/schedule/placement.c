@@ -46,6 +46,7 @@ static const char *const reasons[] = {
     [REASON_NOT_WORTH_MOVING] = "a faster device would first need the data or a build",
     [REASON_EARNED] = "repeated use has paid for the transfer and the build",
     [REASON_FALLBACK] = "the chosen device failed",
+    [REASON_HOST_STEP] = "it is a host step",
 };
 
 static int print_device(char *text, size_t bytes, const char *prefix, int index) {
@@ -55,8 +56,8 @@ static int print_device(char *text, size_t bytes, const char *prefix, int index)
 
 /* Whole microseconds, so that no locale's decimal mark gets in. */
 void placement_explain(const decision *choice, char *text, size_t bytes) {
-    size_t used = snprintf(text, bytes, "%s (%s) on ", op_table[choice->method->op].name,
-                           choice->method->name);
+    size_t used =
+        snprintf(text, bytes, "%s (%s) on ", choice->method->kind->name, choice->method->name);
     if (used < bytes) used += print_device(text + used, bytes - used, "", choice->device);
     if (used < bytes) used += snprintf(text + used, bytes - used, ": %s", reasons[choice->reason]);
     for (int i = 0; i < choice->estimate_count && used < bytes; i++) {

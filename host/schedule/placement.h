@@ -21,7 +21,8 @@ typedef enum placement_reason {
     REASON_FASTEST,
     REASON_NOT_WORTH_MOVING,
     REASON_EARNED,
-    REASON_FALLBACK
+    REASON_FALLBACK,
+    REASON_HOST_STEP
 } placement_reason;
 
 typedef struct decision {

@@ -103,7 +103,8 @@ typedef struct kiln_counters {
     uint64_t live_bytes;  /* in use for arrays and scratch, on any device */
     uint64_t peak_bytes;  /* the most that live_bytes has been */
     uint64_t idle_bytes;  /* held in pools for reuse */
-    uint64_t reserved[16];
+    uint64_t host_steps;  /* tasks that a pinned device left to the CPU; not in cpu_tasks */
+    uint64_t reserved[15];
 } kiln_counters;
 
 KILN_API kiln_status kiln_get_counters(kiln_context *context, kiln_counters *counters);

@@ -22,14 +22,15 @@
 
 typedef enum kiln_status {
     KILN_OK = 0,
-    KILN_ERROR_ARGUMENT,   /* a null pointer, or a parameter outside its range */
-    KILN_ERROR_SHAPE,      /* shapes or axes that do not fit the op */
-    KILN_ERROR_TYPE,       /* an element type that the op does not take */
-    KILN_ERROR_HANDLE,     /* an array or scope that has been freed, or never existed */
-    KILN_ERROR_SIZE,       /* past a stated limit, or a buffer of the wrong length */
-    KILN_ERROR_MEMORY,     /* out of host or device memory */
-    KILN_ERROR_DEVICE,     /* no such device, or its driver failed */
-    KILN_ERROR_UNSUPPORTED /* the pinned device cannot do this work */
+    KILN_ERROR_ARGUMENT,    /* a null pointer, or a parameter outside its range */
+    KILN_ERROR_SHAPE,       /* shapes or axes that do not fit the op */
+    KILN_ERROR_TYPE,        /* an element type that the op does not take */
+    KILN_ERROR_HANDLE,      /* an array or scope that has been freed, or never existed */
+    KILN_ERROR_SIZE,        /* past a stated limit, or a buffer of the wrong length */
+    KILN_ERROR_MEMORY,      /* out of host or device memory */
+    KILN_ERROR_DEVICE,      /* no such device, or its driver failed */
+    KILN_ERROR_UNSUPPORTED, /* the pinned device cannot do this work */
+    KILN_ERROR_VALUE        /* found when computing: an index out of range, a singular matrix */
 } kiln_status;
 
 typedef enum kiln_dtype {
@@ -60,6 +61,13 @@ typedef struct kiln_array {
     uint32_t generation;
 } kiln_array;
 
+/* For an optional operand that is left out. */
+#ifdef __cplusplus
+#define KILN_NO_ARRAY (kiln_array{0, 0})
+#else
+#define KILN_NO_ARRAY ((kiln_array){0, 0})
+#endif
+
 /* KILN_SHAPE(2, 3) stands for the two arguments `rank, shape`. */
 #ifdef __cplusplus
 struct kiln_shape_literal {
@@ -77,6 +85,14 @@ template <typename... Sizes> char (&kiln_shape_rank(Sizes...))[sizeof...(Sizes)]
 #define KILN_SHAPE(...) \
     (int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), ((const int64_t[]){__VA_ARGS__})
 #endif
+
+/* A set of axes, to pass as the `axis` of an op that takes several: NumPy's axis=(0, 2) is
+ * KILN_AXES(0, 2). The op reports a bad or repeated axis. */
+KILN_API int kiln_axes(int count, const int64_t *axes);
+#define KILN_AXES(...) kiln_axes(KILN_SHAPE(__VA_ARGS__))
+
+/* The same axis, set or KILN_ALL_AXES, and the reduced axes stay in the result with size 1. */
+KILN_API int kiln_keepdims(int axis);
 
 /* The message of the last status other than KILN_OK that a call returned on this thread. */
 KILN_API const char *kiln_last_error(void);

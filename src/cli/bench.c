@@ -8,15 +8,15 @@
 #include <strings.h>
 
 static const char help[] =
-    "usage: kiln bench [PATTERN...] [--suite core|varied|all] [--on DEVICE] [--list] [--quick]\n"
-    "                  [--json FILE] [--csv FILE]\n\n"
+    "usage: kiln bench [PATTERN...] [--suite NAME|all] [--on DEVICE] [--list] [--quick]\n"
+    "                  [--json FILE] [--csv FILE] [--inputs FOLDER]\n\n"
     "Checks each row's result and then times it. A pattern is a row's name, a part of names or a\n"
     "wildcard pattern, in any letter case. With no pattern, the suite is core. --quick takes "
     "fewer\n"
-    "samples of the same work.";
+    "samples of the same work. --inputs saves the rows' inputs as .npy files.\n\nThe suites are:";
 
 typedef struct request {
-    const char *suite, *json, *csv;
+    const char *suite, *json, *csv, *inputs;
     bool lists, quick;
     int pattern_count;
     const char **patterns;
@@ -33,6 +33,8 @@ static bool add_word(request *self, command_line *line, const word *next) {
         self->suite = option_value(line, next);
     else if (!strcmp(next->text, "json"))
         self->json = option_value(line, next);
+    else if (!strcmp(next->text, "inputs"))
+        self->inputs = option_value(line, next);
     else if (!strcmp(next->text, "csv"))
         self->csv = option_value(line, next);
     else
@@ -60,7 +62,7 @@ static int choose_rows(const request *self, const row *rows, int count, measurem
     bool *chosen = calloc(count, sizeof *chosen);
     if (!chosen) return complain("out of memory");
     bool valid = mark_matches("*", suite, rows, count, chosen) ||
-                 complain("there is no suite \"%s\": use core, varied or all", suite);
+                 complain("there is no suite \"%s\"; see `kiln bench --help`", suite);
     if (self->pattern_count > 0) memset(chosen, 0, count * sizeof *chosen);
     for (int i = 0; valid && i < self->pattern_count; i++)
         valid = mark_matches(self->patterns[i], suite, rows, count, chosen) ||
@@ -83,7 +85,8 @@ static bool save(const request *self, kiln_context *context, const measurement *
 
 static int run_rows(const request *self, const command_line *line, measurement *results,
                     int total) {
-    bench_state state = {.context = open_context(line), .quick = self->quick};
+    bench_state state = {
+        .context = open_context(line), .quick = self->quick, .input_folder = self->inputs};
     if (!state.context) return EXIT_FAILURE;
     print_heading(state.context);
     int tally[OUTCOME_FAILED + 1] = {0};
@@ -100,11 +103,21 @@ static int run_rows(const request *self, const command_line *line, measurement *
     return saved && tally[OUTCOME_FAILED] == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int print_help(const row *rows, int count) {
+    fputs(help, stdout);
+    for (int i = 0; i < count; i++) {
+        int first = 0;
+        while (strcmp(rows[first].suite, rows[i].suite) != 0) first++;
+        if (first == i) printf(" %s", rows[i].suite);
+    }
+    return putchar('\n') == EOF;
+}
+
 static int perform(request *self, command_line *line, const row *rows, int count,
                    measurement *results) {
     for (word next; next_word(line, &next);) line->failed = !add_word(self, line, &next);
     if (line->failed) return EXIT_USAGE;
-    if (line->wants_help) return puts(help) == EOF;
+    if (line->wants_help) return print_help(rows, count);
     int total = choose_rows(self, rows, count, results);
     if (total == 0) return EXIT_USAGE;
     if (!self->lists) return run_rows(self, line, results, total);

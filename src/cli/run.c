@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FILES = 8, MOST_ARGUMENTS = 16, FEWEST_SAMPLES = 5 };
+enum { MOST_FILES = 256, MOST_ARGUMENTS = 16, FEWEST_SAMPLES = 5 };
 #define TIMING_SECONDS 0.3
 
 typedef struct request {
     const kiln_op_info *op;
-    const char *output;
+    const char *outputs[KILN_MAX_RESULTS];
     bool timed;
-    int file_count, argument_count;
+    int output_count, file_count, argument_count;
     const char *paths[MOST_FILES];
     kiln_argument arguments[MOST_ARGUMENTS];
     host_array files[MOST_FILES];
@@ -26,7 +26,8 @@ static void print_parameter(const kiln_parameter_info *parameter) {
         [KILN_PARAMETER_REAL] = " X",
         [KILN_PARAMETER_FLAG] = "",
         [KILN_PARAMETER_CHOICE] = " ",
-        [KILN_PARAMETER_AXIS] = " N|all",
+        [KILN_PARAMETER_AXIS] = " N|N,N,...|all",
+        [KILN_PARAMETER_TEXT] = " TEXT",
         [KILN_PARAMETER_BOUND] = " N",
         [KILN_PARAMETER_INTEGERS] = " N,N,...",
     };
@@ -46,12 +47,14 @@ static void print_parameter(const kiln_parameter_info *parameter) {
 
 static void print_help(const kiln_op_info *only) {
     puts("usage: kiln run OP IN... -o OUT [--on DEVICE] [--time] [OP's options]\n\n"
-         "Files are .npy or PNG. --time prints the median of repeated runs on resident inputs.\n\n"
+         "Files are .npy or PNG. --time prints the median of repeated runs on resident inputs.\n"
+         "An op with several results takes a -o for each, in order.\n\n"
          "op                  files");
     const kiln_op_info *op;
     for (int i = 0; (op = kiln_op_at(i)); i++) {
         if (only && op != only) continue;
-        printf("%-22s %d  %s\n", op->name, op->array_count, op->summary);
+        printf("%-22s %d%c %s\n", op->name, op->array_count,
+               op->most_arrays > op->array_count ? '+' : ' ', op->summary);
         for (int j = 0; j < op->parameter_count; j++) print_parameter(&op->parameters[j]);
     }
 }
@@ -75,7 +78,9 @@ static bool add_argument(request *self, command_line *line, const word *option) 
 
 static bool add_word(request *self, command_line *line, const word *next) {
     if (next->is_option && (!strcmp(next->text, "o") || !strcmp(next->text, "output")))
-        return (self->output = option_value(line, next)) != NULL;
+        return self->output_count < KILN_MAX_RESULTS
+                   ? (self->outputs[self->output_count++] = option_value(line, next)) != NULL
+                   : complain("too many outputs");
     if (next->is_option && !strcmp(next->text, "time")) return self->timed = true;
     if (next->is_option) return add_argument(self, line, next);
     if (!self->op)
@@ -91,11 +96,22 @@ static bool check_request(const request *self) {
         complain("run needs an op; see `kiln run --help`");
         return false;
     }
-    if (self->file_count != self->op->array_count)
-        return complain("%s takes %d input file%s, not %d", self->op->name, self->op->array_count,
-                        self->op->array_count == 1 ? "" : "s", self->file_count);
-    return self->output ? array_check_output_path(self->output)
-                        : self->timed || complain("run needs -o OUT");
+    const kiln_op_info *op = self->op;
+    int most = op->most_arrays < MOST_FILES ? op->most_arrays : MOST_FILES;
+    if (most > op->array_count && (self->file_count < op->array_count || self->file_count > most))
+        return complain("%s takes %d to %d input files, not %d", op->name, op->array_count, most,
+                        self->file_count);
+    if (most == op->array_count && self->file_count != most)
+        return complain("%s takes %d input file%s, not %d", op->name, most, most == 1 ? "" : "s",
+                        self->file_count);
+    if (self->output_count == 0) return self->timed || complain("run needs -o OUT");
+    if (self->output_count != op->result_count)
+        return complain("%s has %d result%s, but -o is given %d time%s", op->name, op->result_count,
+                        op->result_count == 1 ? "" : "s", self->output_count,
+                        self->output_count == 1 ? "" : "s");
+    for (int i = 0; i < self->output_count; i++)
+        if (!array_check_output_path(self->outputs[i])) return false;
+    return true;
 }
 
 static kiln_array borrow_file(kiln_scope *scope, const host_array *file) {
@@ -106,10 +122,16 @@ static kiln_array borrow_file(kiln_scope *scope, const host_array *file) {
     return file->column_major ? kiln_transpose(scope, stored) : stored;
 }
 
-static kiln_array call_op(kiln_scope *scope, const void *state) {
+static void call_op(kiln_scope *scope, const request *self, kiln_array *results) {
+    kiln_call_many(scope, self->op->name, self->file_count, self->arrays, self->argument_count,
+                   self->arguments, results);
+}
+
+static void evaluate_op(kiln_scope *scope, const void *state) {
     const request *self = state;
-    return kiln_call(scope, self->op->name, self->file_count, self->arrays, self->argument_count,
-                     self->arguments);
+    kiln_array results[KILN_MAX_RESULTS];
+    call_op(scope, self, results);
+    kiln_eval(scope, self->op->result_count, results);
 }
 
 static bool succeeded(kiln_status status) {
@@ -137,10 +159,15 @@ static bool perform(request *self, kiln_context *context, kiln_scope *scope) {
         if (kiln_scope_status(scope) != KILN_OK)
             return complain("%s: %s", self->paths[i], kiln_last_error());
     }
-    if (self->output && !save_result(scope, call_op(scope, self), self->output)) return false;
+    kiln_array results[KILN_MAX_RESULTS];
+    call_op(scope, self, results);
+    /* No file is written unless every result can be had. */
+    if (self->output_count > 1) kiln_eval(scope, self->output_count, results);
+    for (int i = 0; i < self->output_count; i++)
+        if (!save_result(scope, results[i], self->outputs[i])) return false;
     if (!self->timed) return true;
     timing times;
-    return succeeded(time_op(context, call_op, self, FEWEST_SAMPLES, TIMING_SECONDS, &times)) &&
+    return succeeded(time_op(context, evaluate_op, self, FEWEST_SAMPLES, TIMING_SECONDS, &times)) &&
            printf("median_ms=%.6f\n", 1e3 * times.median) > 0;
 }
 

@@ -6,7 +6,8 @@
 
 enum { MOST_SAMPLES = 101 };
 
-typedef kiln_array (*timed_op)(kiln_scope *scope, const void *state);
+/* Builds the work and computes it. */
+typedef void (*timed_op)(kiln_scope *scope, const void *state);
 
 typedef struct timing {
     int count;

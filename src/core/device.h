@@ -16,13 +16,20 @@ typedef enum fitness {
     PREFERRED /* the first that says so is used */
 } fitness;
 
-/* One way to do one op. */
-typedef struct implementation {
-    op_id op;
-    const char *name;                                            /* NULL ends a list */
+/* One way to do one kind of task; or, in a list, INCLUDE(another list). {0} ends a list. */
+typedef struct implementation implementation;
+struct implementation {
+    const task_kind *kind;
+    const char *name;
     fitness (*offer)(const device *self, const task *work_item); /* NULL: always preferred */
     kiln_status (*run)(device *self, const task *work_item);
-} implementation;
+    const implementation *included;
+};
+
+#define INCLUDE(list) \
+    { .included = (list) }
+
+typedef struct attachment attachment;
 
 /* What placement knows of a device. Times are in seconds, rates per second. */
 typedef struct device_model {
@@ -55,7 +62,8 @@ typedef struct device_methods {
 
 struct device {
     const device_methods *methods;
-    const implementation *const *families; /* lists of implementations; ends with NULL */
+    const implementation *implementations;
+    _Atomic(attachment *) attachments;
     device_model model;
     char selector[24], name[256], driver[256];
     kiln_device_kind kind;
@@ -68,6 +76,17 @@ struct device {
 
 /* The best implementation for a task, or NULL. One called `forced` wins if it is able. */
 const implementation *device_choose(const device *self, const task *work_item, const char *forced);
+
+/* What a family keeps for each device, such as FFT plans. */
+typedef struct attachment_type {
+    size_t bytes;
+    void (*destroy)(device *owner, void *state); /* while the device still works */
+} attachment_type;
+
+/* The device's one state of this type, which starts zeroed; NULL when out of memory. Any thread may
+ * ask, so the state guards itself. */
+void *device_attachment(device *self, const attachment_type *type);
+void device_detach_all(device *self);
 
 /* How long the work would take with its data in place and its program built. */
 static inline double device_run_time(const device_model *model, const work *cost) {

@@ -2,6 +2,9 @@
 
 #include <float.h>
 
+const task_kind resize_task = {.name = "resize"}, correlate_task = {.name = "correlate"},
+                bilateral_task = {.name = "bilateral"};
+
 #define SAME_BORDER(name) ((int)BORDER_##name == (int)KILN_BORDER_##name)
 _Static_assert(SAME_BORDER(EDGE) && SAME_BORDER(ZERO) && SAME_BORDER(MIRROR) &&
                    SAME_BORDER(SYMMETRIC) && SAME_BORDER(WRAP),
@@ -15,9 +18,9 @@ sampler resize_sampler(const task *resize, int axis) {
     int64_t size = resize->inputs[0].layout.shape[axis], to = resize->outputs[0].layout.shape[axis];
     int64_t divisor = common_divisor(size, to), from = size / divisor;
     to /= divisor;
-    int64_t shift = resize->parameters->resize.origin == KILN_ORIGIN_CORNER ? 0
-                    : resize->parameters->resize.method == KILN_NEAREST     ? from
-                                                                            : from - to;
+    int64_t shift = resize_of(resize)->origin == KILN_ORIGIN_CORNER ? 0
+                    : resize_of(resize)->method == KILN_NEAREST     ? from
+                                                                    : from - to;
     return (sampler){.start = 2 * to + shift,
                      .whole_step = from / to,
                      .part_step = 2 * (from % to),
@@ -31,11 +34,10 @@ sampler resize_sampler(const task *resize, int axis) {
 
 bilateral_scales bilateral_scales_of(const task *bilateral) {
     bool single = dtype_working_float(bilateral->inputs[0].dtype) == KILN_F32;
-    double unit = sqrt(M_LOG2E / 2), space = unit / bilateral->parameters->bilateral.sigma_space;
+    double unit = sqrt(M_LOG2E / 2), space = unit / bilateral_of(bilateral)->sigma_space;
     return (bilateral_scales){
         .space = space < FLATTEST_SPACE ? 0 : fmin(space, STEEPEST_SPACE),
-        .range =
-            fmin(unit / bilateral->parameters->bilateral.sigma_range, single ? FLT_MAX : DBL_MAX),
+        .range = fmin(unit / bilateral_of(bilateral)->sigma_range, single ? FLT_MAX : DBL_MAX),
         .cutoff = single ? -100 : -960,
     };
 }

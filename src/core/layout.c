@@ -1,5 +1,6 @@
 #include "src/core/layout.h"
 
+#include "src/core/axes.h"
 #include "src/core/status.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -50,7 +51,9 @@ void layout_span(const layout *view, int64_t *lowest, int64_t *highest) {
 }
 
 kiln_status layout_resolve_axis(const layout *view, int *axis) {
-    if (*axis == KILN_ALL_AXES) return FAIL(KILN_ERROR_SHAPE, "needs one axis, not all of them");
+    if (axis_is_set(*axis))
+        return FAIL(KILN_ERROR_SHAPE, "needs one axis, not %s",
+                    *axis == KILN_ALL_AXES ? "all of them" : "a set of them");
     if (*axis < -view->rank || *axis >= view->rank)
         return FAIL(KILN_ERROR_SHAPE, "shape %s has no axis %d", SHAPE_TEXT(view), *axis);
     if (*axis < 0) *axis += view->rank;

@@ -3,7 +3,6 @@
 #define SRC_CORE_OP_H
 
 #include "src/core/dtype.h"
-#include <kiln/image.h>
 
 typedef enum op_id {
 #define MAP(name, ...) OP_##name,
@@ -12,21 +11,17 @@ typedef enum op_id {
     OP_cast, /* to its own type, a copy */
     MAP_COUNT,
     OP_constant = MAP_COUNT,
-    OP_data, /* supplied by the caller */
-    /* From here on, ops are tasks that backends implement; task.h gives their operands. */
-    OP_map,
+    OP_data,   /* supplied by the caller */
+    OP_blank,  /* has no values until updates have covered it */
+    OP_update, /* its first operand, with the part that that operand views set to the second */
     OP_fold,
-    OP_resize,
-    OP_correlate,
-    OP_bilateral,
-    OP_sort,
-    OP_matmul,
-    OP_COUNT
+    OP_structured, /* a task of its own kind */
+    OP_result      /* one of the several results of its operand, which is structured */
 } op_id;
 
 typedef enum result_rule { RESULT_SAME, RESULT_BOOL, RESULT_COMPONENT } result_rule;
 
-/* All but the name are for maps; maps.def explains them. */
+/* Of a map; maps.def explains the fields. */
 typedef struct op_info {
     const char *name;
     int operand_count;
@@ -35,7 +30,7 @@ typedef struct op_info {
     int cost;
 } op_info;
 
-extern const op_info op_table[OP_COUNT];
+extern const op_info op_table[MAP_COUNT];
 
 enum { MAX_OPERANDS = 3 };
 
@@ -47,29 +42,5 @@ static inline kiln_dtype op_result_type(op_id op, kiln_dtype operands) {
            : rule == RESULT_COMPONENT ? dtype_component(operands)
                                       : operands;
 }
-
-typedef union op_parameters {
-    constant constant;
-    struct {
-        op_id combine; /* add, mul, minimum or maximum */
-        unsigned axes; /* a bit for each reduced axis */
-    } fold;
-    struct {
-        kiln_interpolation method;
-        kiln_origin origin;
-    } resize;
-    struct {
-        kiln_border border;
-        int anchor_row, anchor_column; /* the tap that lies on the output pixel */
-    } correlate;
-    struct {
-        kiln_border border;
-        int radius;
-        double sigma_space, sigma_range;
-    } bilateral;
-    struct {
-        bool descending;
-    } sort;
-} op_parameters;
 
 #endif

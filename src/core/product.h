@@ -7,6 +7,11 @@
 
 _Static_assert(MAX_BATCH_RANK == KILN_MAX_RANK - 2, "a batch may have every other axis");
 
+/* The inputs are batch... x m x k and batch... x k x n; the output is batch... x m x n, packed.
+ * Batch axes (there may be none) are equal, with any strides. In each input matrix one axis has
+ * stride 1, and the other a stride from that axis's size up to 2^31 - 1. */
+extern const task_kind matmul_task;
+
 /* The offset and the steps count elements. Either `column_step` or `row_step` is 1. */
 typedef struct factor {
     void *memory;

@@ -1,6 +1,9 @@
 #include "src/core/task.h"
 
+#include <string.h>
 #include <xxhash.h>
+
+const task_kind map_task = {.name = "map"}, fold_task = {.name = "fold"};
 
 static layout *operand_layout(task *self, int index) {
     return index < self->input_count ? &self->inputs[index].layout
@@ -18,7 +21,7 @@ static int64_t distinct_count(const layout *view) {
 /* A map follows its output through memory, and a fold its largest input. */
 static const layout *leading_layout(const task *self) {
     const layout *leader = &self->outputs[0].layout;
-    if (self->op == OP_map) return leader;
+    if (self->kind == &map_task) return leader;
     for (int i = 0; i < self->input_count; i++)
         if (i == 0 || distinct_count(&self->inputs[i].layout) > distinct_count(leader))
             leader = &self->inputs[i].layout;
@@ -82,13 +85,13 @@ void task_simplify(task *self) {
         .bytes = (double)bytes,
         .operations = (double)(count * program_cost(self->program)),
         .parallelism = (double)count,
-        .launches = self->op == OP_fold ? 2 : 1,
+        .launches = self->kind == &fold_task ? 2 : 1,
         .fp64 = program_type_mask(self->program) & (1U << KILN_F64 | 1U << KILN_C128),
     };
 }
 
 uint64_t task_signature(const task *self) {
-    uint64_t signature = self->op;
+    uint64_t signature = XXH3_64bits(self->kind->name, strlen(self->kind->name));
     for (int i = 0; i < task_operand_count(self); i++)
         signature = signature * 31 + task_operand(self, i)->dtype;
     if (!self->program) return signature;

@@ -1,23 +1,10 @@
 /* A task is one piece of work for one device. No operand is empty, and no output overlaps an
  * input, except that a map may write an output exactly over an input. Data is aligned for its
- * type and no further.
- *
- * OP_map        Every operand has the same shape, of rank 1 or more, after task_simplify.
- * OP_fold       The same; the outputs are packed, with stride 0 on the reduced axes.
- * OP_resize     inputs[0] and outputs[0] are N x H x W x C of one type, never f16, with the last
- *               two axes packed. The output is packed whole.
- * OP_correlate  The same, and inputs[1] is a matrix of taps with any strides, of the image's
- *               dtype_working_float.
- * OP_bilateral  As resize, with equal shapes.
- * OP_sort       inputs[0] and outputs[0] are rows x length, with length >= 2. Input rows are
- *               contiguous and lie at any stride. The output is packed.
- * OP_matmul     inputs are batch... x m x k and batch... x k x n; the output is batch... x m x n,
- *               packed. Batch axes (there may be none) are equal, with any strides. In each input
- *               matrix one axis has stride 1, and the other a stride from that axis's size up to
- *               2^31 - 1. */
+ * type and no further. Each kind says what its operands are where it is declared. */
 #ifndef SRC_CORE_TASK_H
 #define SRC_CORE_TASK_H
 
+#include "cl/common/fault.h"
 #include "src/core/layout.h"
 #include "src/core/program.h"
 
@@ -41,14 +28,29 @@ static inline bool work_is_brief(const work *cost) {
     return cost->bytes <= 128 * KIB && cost->operations <= 128 * KIB;
 }
 
+typedef struct task_kind {
+    const char *name;
+    /* If the data can be at fault: the error's message, which the lowest reported position ends. */
+    const char *fault;
+    /* Where a pinned device declines it for any reason but its type, the host does it. */
+    bool host_step;
+} task_kind;
+
+/* Every operand has the same shape, of rank 1 or more, after task_simplify. */
+extern const task_kind map_task;
+/* As a map; the outputs are packed, with stride 0 on the reduced axes. */
+extern const task_kind fold_task;
+
 typedef struct task task;
 struct task {
-    op_id op;
+    const task_kind *kind;
     int input_count, output_count;
     work work;
-    const op_parameters *parameters; /* of a structured op */
-    const program *program;          /* of a map or a fold */
+    const void *parameters; /* the kind's own struct */
+    const program *program; /* of a map or a fold */
     kiln_status (*allocate_scratch)(const task *self, size_t bytes, void **memory);
+    /* If the kind has a fault: a word in the device's memory, for fault_report. */
+    void *fault;
     operand inputs[MAX_INPUTS];
     operand outputs[MAX_OUTPUTS];
 };

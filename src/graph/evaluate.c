@@ -28,10 +28,23 @@ static kiln_status run(kiln_scope *scope, lowering *lowered, node *const *roots,
     for (int i = 0; i < count; i++) {
         roots[i]->state = NODE_PENDING;
         roots[i]->times_computed = RECOMPUTE_LIMIT;
-        if (status == KILN_OK && !lowered->job.destination) node_complete(context, roots[i]);
+        if (status != KILN_OK || lowered->job.destination) continue;
+        if (roots[i]->modifies) storage_move(&roots[i]->storage, lowered->job.outputs[i]);
+        node_complete(context, roots[i]);
     }
     for (int i = 0; i < input_count; i++) node_release(context, lowered->inputs[i]);
     return status;
+}
+
+static kiln_status take_over(kiln_scope *scope, node *goal, node *holder) {
+    storage_move(&goal->storage, &holder->storage);
+    node_complete(scope->context, goal);
+    return KILN_OK;
+}
+
+/* A failed read leaves the caller's memory alone, so a task that can fault is not run into it. */
+static bool can_deliver(const node *goal) {
+    return !goal->modifies && !(goal->kind && goal->kind->fault);
 }
 
 /* Works towards computing `goal`: runs it, waits for it, or names a node that must come first. */
@@ -43,7 +56,18 @@ static kiln_status advance(kiln_scope *scope, lowering *lowered, node *goal,
         machine_wait(devices);
         return KILN_OK;
     }
+    if (goal->op == OP_result) {
+        node *bundle = goal->operands[0].node;
+        if (!node_is_pending(bundle))
+            return take_over(scope, goal, bundle->results[goal->parameters.result_index]);
+        lowered->blocker = bundle;
+        return KILN_OK;
+    }
+    if (!can_deliver(goal)) *destination = NULL;
     if (!lower(lowered, &goal, 1, *destination)) return KILN_OK;
+    /* A copy of a dying array is that array. */
+    if (lowered->job.donor != NO_DONOR && lowered->program.instruction_count == 0)
+        return take_over(scope, goal, lowered->inputs[lowered->job.donor]);
     TRY(machine_place(devices, &lowered->job, &scope->latest));
     if (*destination && scope->latest.device != HOST) {
         *destination = NULL;

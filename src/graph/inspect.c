@@ -62,7 +62,7 @@ kiln_status kiln_explain(kiln_scope *scope, kiln_placement *placement) {
     const decision *latest = &scope->latest;
     if (!latest->method) return KILN_OK;
     placement->device = latest->device;
-    placement->op = op_table[latest->method->op].name;
+    placement->op = latest->method->kind->name;
     placement->implementation = latest->method->name;
     placement_explain(latest, placement->explanation, sizeof placement->explanation);
     return KILN_OK;

@@ -19,6 +19,13 @@ static layout *add_input(lowering *self, node *source) {
     return &self->job.task.inputs[index].layout;
 }
 
+static void set_output(lowering *self, int index, node *target) {
+    self->job.task.output_count = index + 1;
+    self->job.outputs[index] = &target->storage;
+    self->job.task.outputs[index].dtype = target->dtype;
+    self->job.task.outputs[index].layout = target->layout;
+}
+
 static int lower_input(lowering *self, node *source, const layout *position) {
     for (int i = 0; i < self->job.task.input_count; i++)
         if (self->inputs[i] == source && layout_equal(&self->job.task.inputs[i].layout, position))
@@ -108,6 +115,10 @@ static bool lower_root(lowering *self, node *root, int index) {
         result = lower_operand(self, root, source->node, &source->layout, root->dtype);
         code->combine[index] = root->parameters.fold.combine;
         spread_fold_output(root, &self->job.task.outputs[index].layout);
+    } else if (root->op == OP_update) {
+        const array_view *value = &root->operands[1];
+        result = lower_operand(self, root, value->node, &value->layout, root->dtype);
+        self->job.task.outputs[index].layout = root->operands[0].layout;
     } else if (root->op == OP_constant) {
         result = lower_operand(self, root, root, &root->layout, root->dtype);
     } else {
@@ -200,7 +211,7 @@ static void lower_lone(lowering *self, const node *root) {
 
 static bool lower_fused(lowering *self, node *const *roots, int count) {
     task *work_item = &self->job.task;
-    work_item->op = roots[0]->op == OP_fold ? OP_fold : OP_map;
+    work_item->kind = roots[0]->op == OP_fold ? &fold_task : &map_task;
     work_item->program = &self->program;
     program_init(&self->program);
     if (count == 1 && is_lone(roots[0]) &&
@@ -218,10 +229,11 @@ static bool lower_fused(lowering *self, node *const *roots, int count) {
 
 static bool lower_structured(lowering *self, const node *root) {
     task *work_item = &self->job.task;
-    work_item->op = root->op;
+    work_item->kind = root->kind;
     work_item->program = NULL;
     work_item->work = root->work;
-    for (int i = 0; i < root->operand_count; i++) {
+    for (int i = 0; i < root->result_count; i++) set_output(self, i, root->results[i]);
+    for (int i = root->modifies; i < root->operand_count; i++) {
         const array_view *source = &root->operands[i];
         if (node_is_pending(source->node)) block_on(self, source->node);
         *add_input(self, source->node) = source->layout;
@@ -244,13 +256,17 @@ bool lower(lowering *self, node *const *roots, int count, const operand *destina
     self->job.destination = destination ? destination->memory : NULL;
     task *work_item = &self->job.task;
     work_item->input_count = 0;
-    work_item->output_count = count;
     work_item->parameters = &roots[0]->parameters;
-    for (int i = 0; i < count; i++) {
-        self->job.outputs[i] = &roots[i]->storage;
-        work_item->outputs[i].dtype = roots[i]->dtype;
-        work_item->outputs[i].layout = destination ? destination->layout : roots[i]->layout;
+    for (int i = 0; i < count; i++) set_output(self, i, roots[i]);
+    if (destination) work_item->outputs[0].layout = destination->layout;
+    self->job.output_access = ACCESS_OVERWRITE;
+    if (roots[0]->modifies) {
+        node *base = self->blocker = roots[0]->operands[0].node;
+        if (node_is_pending(base)) return false;
+        self->blocker = NULL;
+        set_output(self, 0, base);
+        if (base->op != OP_blank) self->job.output_access = ACCESS_MODIFY;
     }
-    return roots[0]->op > OP_fold ? lower_structured(self, roots[0])
-                                  : lower_fused(self, roots, count);
+    return roots[0]->op == OP_structured ? lower_structured(self, roots[0])
+                                         : lower_fused(self, roots, count);
 }

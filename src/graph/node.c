@@ -20,8 +20,9 @@ node *node_create(kiln_context *context, op_id op, kiln_dtype dtype, int rank,
     self->op = op;
     self->dtype = self->operand_type = dtype;
     self->references = 1;
-    self->handles = self->times_computed = self->operand_count = 0;
-    self->kept = false;
+    self->handles = self->times_computed = self->operand_count = self->result_count = 0;
+    self->kept = self->modifies = false;
+    self->kind = NULL;
     self->pending_count = op != OP_constant;
     self->held_bytes = 0;
     self->mark = 0;
@@ -55,6 +56,7 @@ void node_end_loan(kiln_context *context, node *self) {
 void node_release(kiln_context *context, node *self) {
     if (--self->references > 0) return;
     release_operands(context, self);
+    while (self->result_count > 0) node_release(context, self->results[--self->result_count]);
     node_end_loan(context, self);
     storage_clear(&context->machine.memory, &self->storage);
     if (context->free_node_count == MOST_FREE_NODES) {

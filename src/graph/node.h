@@ -18,6 +18,18 @@ typedef enum node_state { NODE_PENDING, NODE_RUNNING, NODE_COMPUTED } node_state
 /* A pending node that has been computed this often without being stored is stored next time. */
 enum { RECOMPUTE_LIMIT = 2 };
 
+enum { MAX_NODE_OPERANDS = 4, MAX_RESULTS = 4, MAX_PARAMETER_BYTES = 192 };
+
+typedef union node_parameters {
+    constant constant;
+    struct {
+        op_id combine; /* add, mul, minimum or maximum */
+        unsigned axes; /* a bit for each reduced axis */
+    } fold;
+    int result_index;
+    unsigned char structured[MAX_PARAMETER_BYTES];
+} node_parameters;
+
 struct node {
     op_id op;
     node_state state;
@@ -37,11 +49,19 @@ struct node {
     int references_seen;
 
     node *next; /* among the free nodes, or a call's new ones */
-    op_parameters parameters;
-    work work;     /* of a structured op */
+    node_parameters parameters;
+
+    /* Of a structured node. */
+    const task_kind *kind;
+    work work;
+    /* If it has several results, these hold them until their OP_result nodes take them. */
+    int result_count;
+    node *results[MAX_RESULTS];
+
+    bool modifies; /* it works in its first operand's storage, which nothing else refers to */
     layout layout; /* its own shape, packed */
     int operand_count;
-    array_view operands[MAX_OPERANDS]; /* a map's are broadcast to its shape */
+    array_view operands[MAX_NODE_OPERANDS]; /* a map's are broadcast to its shape */
     storage storage;
 
     /* While its data is the caller's: its place in the scope's list and the context's set. */

@@ -131,7 +131,7 @@ static kiln_status compute(call *op, array_view *source, const operand *target, 
     if (whole && layout_is_packed(&target->layout))
         return evaluate_into(op->scope, pending,
                              &(operand){target->memory, target->dtype, pending->layout}, delivered);
-    if (pending->op >= OP_fold) return evaluate(op->scope, pending);
+    if (!op_is_map(pending->op) && pending->op != OP_constant) return evaluate(op->scope, pending);
     TRY(call_cast(op, source, target->dtype));
     return evaluate_into(op->scope, source->node, target, delivered);
 }
@@ -199,6 +199,14 @@ static kiln_status read_value(call *op, array_view *source, void *out,
     kiln_status status = deliver(op, source, &target);
     node_release(op->scope->context, held);
     return status;
+}
+
+kiln_status call_read(call *self, const array_view *array, void *out) {
+    array_view source = *array;
+    TRY(self->status);
+    call_hold_operands(self);
+    TRY(evaluate(self->scope, source.node));
+    return read_value(self, &source, out, NULL);
 }
 
 kiln_status kiln_read(kiln_scope *scope, kiln_array array, void *out, size_t bytes) {

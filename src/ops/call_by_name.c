@@ -26,7 +26,7 @@ static bool parse_choice(const char *text, const char *const *choices, int64_t *
 }
 
 static bool parse_list(const char *text, argument *result) {
-    for (result->count = 0; *text && result->count < KILN_MAX_RANK;) {
+    for (result->count = 0; *text && result->count < COUNT_OF(result->list);) {
         char *end;
         errno = 0;
         result->list[result->count++] = strtoll(text, &end, 10);
@@ -34,6 +34,16 @@ static bool parse_list(const char *text, argument *result) {
         text = end + (*end == ',');
     }
     return *text == '\0';
+}
+
+static bool parse_axis(const char *text, argument *result) {
+    result->integer = KILN_ALL_AXES;
+    if (!strchr(text, ','))
+        return !strcasecmp(text, "all") ||
+               parse_integer(text, -INT16_MAX, INT16_MAX, &result->integer);
+    if (!parse_list(text, result)) return false;
+    result->integer = kiln_axes(result->count, result->list);
+    return true;
 }
 
 /* Returns NULL, or what was expected. */
@@ -47,12 +57,9 @@ static const char *parse(const kiln_parameter_info *parameter, const char *text,
     case KILN_PARAMETER_CHOICE:
         return parse_choice(text, parameter->choices, integer) ? NULL : "one of";
     case KILN_PARAMETER_INTEGERS:
-        return parse_list(text, result) ? NULL : "up to 8 integers, separated by commas";
-    case KILN_PARAMETER_AXIS:
-        *integer = KILN_ALL_AXES;
-        return !strcasecmp(text, "all") || parse_integer(text, -INT32_MAX, INT32_MAX, integer)
-                   ? NULL
-                   : "an axis number or all";
+        return parse_list(text, result) ? NULL : "up to 16 integers, separated by commas";
+    case KILN_PARAMETER_TEXT: return NULL;
+    case KILN_PARAMETER_AXIS: return parse_axis(text, result) ? NULL : "an axis number or all";
     case KILN_PARAMETER_BOUND:
         *integer = KILN_OPEN;
         return !strcasecmp(text, "open") || parse_integer(text, -INT64_MAX, INT64_MAX, integer)
@@ -65,6 +72,7 @@ static const char *parse(const kiln_parameter_info *parameter, const char *text,
 static kiln_status parse_argument(const kiln_parameter_info *parameter, const char *text,
                                   argument *result) {
     if (!text) return FAIL(KILN_ERROR_ARGUMENT, "%s is required", parameter->name);
+    result->text = text;
     const char *expected = parse(parameter, text, result);
     if (!expected) return KILN_OK;
     set_last_error("%s is \"%.100s\", but must be %s", parameter->name, text, expected);
@@ -80,7 +88,7 @@ static kiln_status parse_arguments(const kiln_op_info *op, int count, const kiln
         return FAIL(KILN_ERROR_ARGUMENT, "the argument count is negative or the list is NULL");
     for (int i = 0; i < count; i++) {
         if (!given[i].name || !given[i].value)
-            return FAIL(KILN_ERROR_ARGUMENT, "an argument's name or array_view is NULL");
+            return FAIL(KILN_ERROR_ARGUMENT, "an argument's name or value is NULL");
         int index = 0;
         while (index < op->parameter_count &&
                strcmp(given[i].name, op->parameters[index].name) != 0)
@@ -96,21 +104,45 @@ static kiln_status parse_arguments(const kiln_op_info *op, int count, const kiln
     return KILN_OK;
 }
 
-kiln_array kiln_call(kiln_scope *scope, const char *op, int array_count, const kiln_array *arrays,
-                     int argument_count, const kiln_argument *arguments) {
+static kiln_status check_arrays(const kiln_op_info *op, int count, const kiln_array *arrays) {
+    if (!arrays) count = 0;
+    if (count >= op->array_count && count <= op->most_arrays) return KILN_OK;
+    bool fixed = op->array_count == op->most_arrays, few = count < op->array_count;
+    return FAIL(KILN_ERROR_ARGUMENT, "takes %s%d arrays, not %d",
+                fixed ? ""
+                : few ? "at least "
+                      : "at most ",
+                few ? op->array_count : op->most_arrays, count);
+}
+
+static kiln_status check_call(const char *name, const kiln_op_info *op, int count,
+                              const kiln_array *arrays, const kiln_array *results) {
+    if (!op) return FAIL(KILN_ERROR_ARGUMENT, "there is no op \"%.100s\"", name ? name : "");
+    if (!results) return FAIL(KILN_ERROR_ARGUMENT, "the list of results is NULL");
+    return check_arrays(op, count, arrays);
+}
+
+void kiln_call_many(kiln_scope *scope, const char *op, int array_count, const kiln_array *arrays,
+                    int argument_count, const kiln_argument *arguments, kiln_array *results) {
     const kiln_op_info *info = kiln_find_op(op);
     argument parsed[MAX_PARAMETERS];
+    if (results) memset(results, 0, KILN_MAX_RESULTS * sizeof *results);
     call self;
-    if (!call_begin(&self, scope, info ? op : "call", 0, NULL, NULL)) return NO_ARRAY;
-    if (!info)
-        return call_end(&self, FAIL(KILN_ERROR_ARGUMENT, "there is no op \"%.100s\"", op ? op : ""),
-                        NULL);
-    if (array_count != info->array_count || !arrays)
-        return call_end(&self,
-                        FAIL(KILN_ERROR_ARGUMENT, "takes %d arrays, not %d", info->array_count,
-                             arrays ? array_count : 0),
-                        NULL);
-    if (call_finish(&self, parse_arguments(info, argument_count, arguments, parsed)) != KILN_OK)
-        return NO_ARRAY;
-    return CONTAINER_OF(info, catalog_entry, info)->call(scope, arrays, parsed);
+    if (!call_begin(&self, scope, info ? op : "call", 0, NULL, NULL)) return;
+    kiln_status status = check_call(op, info, array_count, arrays, results);
+    if (status == KILN_OK) status = parse_arguments(info, argument_count, arguments, parsed);
+    call_finish(&self, status);
+    if (status != KILN_OK) return;
+    kiln_array padded[MAX_OPTIONAL_ARRAYS] = {0};
+    bool few = array_count < MAX_OPTIONAL_ARRAYS;
+    for (int i = 0; few && arrays && i < array_count; i++) padded[i] = arrays[i];
+    CONTAINER_OF(info, catalog_entry, info)
+        ->call(scope, array_count, few ? padded : arrays, parsed, results);
+}
+
+kiln_array kiln_call(kiln_scope *scope, const char *op, int array_count, const kiln_array *arrays,
+                     int argument_count, const kiln_argument *arguments) {
+    kiln_array results[KILN_MAX_RESULTS];
+    kiln_call_many(scope, op, array_count, arrays, argument_count, arguments, results);
+    return results[0];
 }

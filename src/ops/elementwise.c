@@ -1,5 +1,5 @@
 /* Elementwise ops: promotion, broadcasting and the public functions. */
-#include "src/graph/call.h"
+#include "src/ops/compose.h"
 #include <inttypes.h>
 #include <kiln/array.h>
 #include <kiln/elementwise.h>
@@ -46,7 +46,7 @@ static kiln_status common_type(op_id op, int count, const array_view *operands,
     return KILN_OK;
 }
 
-static kiln_status broadcast_together(int count, array_view *operands) {
+kiln_status broadcast_together(int count, array_view *operands) {
     bool same = true;
     for (int i = 1; i < count; i++)
         same &= layout_same_shape(&operands[0].layout, &operands[i].layout);
@@ -88,7 +88,7 @@ static kiln_status compare_mixed_signs(call *self, op_id op, array_view *operand
     return add_map(self, op, KILN_U64, operands);
 }
 
-static kiln_status build_map(call *self, op_id op, array_view *operands) {
+kiln_status build_map(call *self, op_id op, array_view *operands) {
     int skipped = op == OP_where; /* its condition */
     if (skipped && dtype_is(view_type(operands), TYPES_KEY))
         return refuse_type(view_type(operands));
@@ -132,7 +132,7 @@ kiln_array kiln_where(kiln_scope *scope, kiln_array condition, kiln_array a, kil
     return map(scope, OP_where, (kiln_array[]){condition, a, b});
 }
 
-static kiln_status build_cast(call *self, array_view *array, kiln_dtype dtype) {
+kiln_status build_cast(call *self, array_view *array, kiln_dtype dtype) {
     if (!dtype_is_valid(dtype))
         return FAIL(KILN_ERROR_TYPE, "%d is not an element type", (int)dtype);
     kiln_dtype own = view_type(array);

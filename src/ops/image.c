@@ -33,21 +33,22 @@ static kiln_status prepare_image(call *self, array_view *image, image_form *form
 }
 
 /* The result replaces the first operand. `operations` is for each output value. */
-static kiln_status add_image_node(call *self, op_id op, image_form form, const layout *shape,
-                                  int count, array_view *operands, op_parameters parameters,
-                                  double operations) {
+static kiln_status add_image_node(call *self, task_request request, image_form form,
+                                  const layout *shape, array_view *operands, double operations) {
     kiln_dtype dtype = view_type(operands);
     double inputs = (double)layout_count(&operands[0].layout),
            outputs = (double)layout_count(shape);
-    TRY(call_node(self, op, dtype, shape, count, operands, operands));
-    operands[0].node->parameters = parameters;
-    operands[0].node->work = (work){
+    request.operands = operands;
+    request.results[0].dtype = dtype;
+    request.results[0].shape = shape;
+    request.work = (work){
         .bytes = (inputs + outputs) * (double)dtype_size(dtype),
         .operations = outputs * operations,
         .parallelism = outputs,
         .launches = 1,
         .fp64 = operations > 0 && dtype_working_float(dtype) == KILN_F64,
     };
+    TRY(call_task(self, &request, operands));
     if (form.rank < 4) layout_remove_axis(&operands[0].layout, BATCH);
     operands[0].layout.rank = form.rank;
     return call_require(self, operands, form.dtype, 0);
@@ -78,9 +79,9 @@ static kiln_status build_resize(call *self, array_view *image, int64_t height, i
     if (samples_whole_pixels(image->layout.shape[HEIGHT], height, origin) &&
         samples_whole_pixels(image->layout.shape[WIDTH], width, origin))
         method = KILN_NEAREST;
-    return add_image_node(self, OP_resize, form, &shape, 1, image,
-                          (op_parameters){.resize = {method, origin}},
-                          method == KILN_LINEAR ? 8 : 0);
+    resize_parameters parameters = {method, origin};
+    task_request request = {&resize_task, TASK_PARAMETERS(parameters), .operand_count = 1};
+    return add_image_node(self, request, form, &shape, image, method == KILN_LINEAR ? 8 : 0);
 }
 
 kiln_array kiln_resize(kiln_scope *scope, kiln_array image, int64_t height, int64_t width,
@@ -124,8 +125,9 @@ static kiln_status build_correlate(call *self, array_view *operands, kiln_border
         if (flipped) layout_flip(&taps->layout, axis);
     }
     layout shape = operands[0].layout;
-    op_parameters parameters = {.correlate = {border, anchors[0], anchors[1]}};
-    return add_image_node(self, OP_correlate, form, &shape, 2, operands, parameters,
+    correlate_parameters parameters = {border, anchors[0], anchors[1]};
+    task_request request = {&correlate_task, TASK_PARAMETERS(parameters), .operand_count = 2};
+    return add_image_node(self, request, form, &shape, operands,
                           (double)layout_count(&taps->layout));
 }
 
@@ -159,10 +161,10 @@ static kiln_status build_bilateral(call *self, array_view *image, int radius, do
     image_form form;
     TRY(prepare_image(self, image, &form));
     layout shape = image->layout;
-    op_parameters parameters = {.bilateral = {border, radius, sigma_space, sigma_range}};
+    bilateral_parameters parameters = {border, radius, sigma_space, sigma_range};
+    task_request request = {&bilateral_task, TASK_PARAMETERS(parameters), .operand_count = 1};
     double side = 2 * radius + 1;
-    return add_image_node(self, OP_bilateral, form, &shape, 1, image, parameters,
-                          side * side * op_table[OP_exp].cost);
+    return add_image_node(self, request, form, &shape, image, side * side * op_table[OP_exp].cost);
 }
 
 kiln_array kiln_bilateral(kiln_scope *scope, kiln_array image, int radius, double sigma_space,

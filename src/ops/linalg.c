@@ -1,4 +1,5 @@
 /* Linear algebra. */
+#include "src/core/product.h"
 #include "src/graph/call.h"
 #include <kiln/linalg.h>
 
@@ -68,10 +69,9 @@ static kiln_status multiply(call *self, array_view *operands, kiln_dtype dtype,
     layout batch = *shape;
     batch.rank -= 2;
     for (int i = 0; i < 2; i++) TRY(prepare_matrix(self, &operands[i], dtype, &batch));
-    work cost = matmul_work(operands, shape, dtype);
-    TRY(call_node(self, OP_matmul, dtype, shape, 2, operands, operands));
-    operands[0].node->work = cost;
-    return KILN_OK;
+    task_request request = {&matmul_task, matmul_work(operands, shape, dtype), .operand_count = 2,
+                            .operands = operands, .results = {{dtype, shape}}};
+    return call_task(self, &request, operands);
 }
 
 static kiln_status build_matmul(call *self, array_view *operands) {

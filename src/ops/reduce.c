@@ -1,5 +1,5 @@
 /* Reductions. */
-#include "src/graph/call.h"
+#include "src/ops/compose.h"
 #include <kiln/reduce.h>
 
 static kiln_dtype accumulator_type(op_id combine, kiln_dtype dtype) {
@@ -9,21 +9,13 @@ static kiln_dtype accumulator_type(op_id combine, kiln_dtype dtype) {
     return dtype_is(dtype, TYPES_UNSIGNED) ? KILN_U64 : KILN_I64;
 }
 
-static kiln_status build_fold(call *self, op_id combine, array_view *array, int axis) {
+kiln_status build_fold(call *self, op_id combine, array_view *array, axis_set axes) {
     kiln_dtype dtype = view_type(array);
     if (!dtype_is(dtype, op_table[combine].types | TYPES_BOOL))
         return FAIL(KILN_ERROR_TYPE, "does not take %s input", dtype_name(dtype));
     layout shape = array->layout;
-    unsigned axes = (1U << shape.rank) - 1;
-    if (axis == KILN_ALL_AXES) {
-        shape.rank = 0;
-    } else {
-        TRY(layout_resolve_axis(&shape, &axis));
-        layout_remove_axis(&shape, axis);
-        axes = 1U << axis;
-    }
-    bool empty =
-        axis == KILN_ALL_AXES ? layout_count(&array->layout) == 0 : array->layout.shape[axis] == 0;
+    axes_remove(&shape, axes.mask);
+    bool empty = axes_count(&array->layout, axes.mask) == 0;
     if (empty && combine != OP_add && combine != OP_mul)
         return FAIL(KILN_ERROR_SHAPE, "shape %s has an empty axis to reduce",
                     SHAPE_TEXT(&array->layout));
@@ -33,9 +25,11 @@ static kiln_status build_fold(call *self, op_id combine, array_view *array, int 
     } else {
         TRY(call_node(self, OP_fold, accumulator, &shape, 1, array, array));
         array->node->parameters.fold.combine = combine;
-        array->node->parameters.fold.axes = axes;
+        array->node->parameters.fold.axes = axes.mask;
     }
-    return dtype == KILN_F16 ? call_cast(self, array, dtype) : KILN_OK;
+    if (dtype == KILN_F16) TRY(call_cast(self, array, dtype));
+    if (axes.keepdims) axes_insert(&array->layout, axes.mask);
+    return KILN_OK;
 }
 
 static kiln_array fold(kiln_scope *scope, const char *name, op_id combine, kiln_array array,
@@ -43,7 +37,10 @@ static kiln_array fold(kiln_scope *scope, const char *name, op_id combine, kiln_
     call self;
     array_view source;
     if (!call_begin(&self, scope, name, 1, &array, &source)) return NO_ARRAY;
-    return call_end(&self, build_fold(&self, combine, &source, axis), &source);
+    axis_set axes;
+    kiln_status status = axes_resolve(&source.layout, axis, &axes);
+    return call_end(&self, status == KILN_OK ? build_fold(&self, combine, &source, axes) : status,
+                    &source);
 }
 
 kiln_array kiln_sum(kiln_scope *scope, kiln_array array, int axis) {

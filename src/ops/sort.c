@@ -1,4 +1,5 @@
 /* Sorting. Backends sort contiguous rows; another axis is first brought last by a fused copy. */
+#include "src/core/sort.h"
 #include "src/graph/call.h"
 #include <kiln/sort.h>
 
@@ -42,9 +43,14 @@ static kiln_status build_sort(call *self, array_view *array, int axis, kiln_orde
     layout moved = array->layout;
     TRY(call_require(self, array, dtype, last));
     TRY(call_reshape(self, array, KILN_SHAPE(count / length, length)));
-    TRY(call_node(self, OP_sort, dtype, &array->layout, 1, array, array));
-    array->node->parameters.sort.descending = order == KILN_DESCENDING;
-    array->node->work = sort_work(&array->layout, dtype);
+    sort_parameters parameters = {order == KILN_DESCENDING};
+    task_request request = {&sort_task,
+                            sort_work(&array->layout, dtype),
+                            TASK_PARAMETERS(parameters),
+                            .operand_count = 1,
+                            .operands = array,
+                            .results = {{dtype, &array->layout}}};
+    TRY(call_task(self, &request, array));
     layout_pack(&array->layout, moved.rank, moved.shape);
     for (int i = last; i > axis; i--) layout_swap_axes(&array->layout, i - 1, i);
     return KILN_OK;

@@ -1,6 +1,6 @@
 /* kiln bench and kiln devices. */
-#include "bench/row.h"
 #include "tests/support/arrays.h"
+#include "tests/support/bench_rows.h"
 #include "tests/support/scratch.h"
 
 #include <jansson.h>
@@ -17,7 +17,7 @@ TEST(bench, patterns_choose_rows) {
     enter_scratch_directory();
     ASSERT_SHELL("$KILN bench --list | sort -u | wc -l", 0, "217");
     ASSERT_SHELL("$KILN bench --list elwise_f32_add | wc -l", 0, "1");
-    ASSERT_SHELL("$KILN bench --list f32_ADD 'Matrix*64' | xargs", 0,
+    ASSERT_SHELL("$KILN bench --list f32_ADD 'Matrix*64' --suite core | xargs", 0,
                  "Elwise_f32_ADD Elwise_f32_ADD_CONSTANT MatrixMultiply_f64\n");
     ASSERT_SHELL("$KILN bench nothing", 2, "no row matches");
     ASSERT_SHELL("$KILN bench --suite nothing", 2, "no suite");
@@ -41,42 +41,10 @@ TEST_EACH(bench, results_are_saved, 2) {
     json_decref(document);
 }
 
-/* Each kind of check must accept the library's result, and refuse it once it has been spoiled. */
-TEST(bench, checks_catch_wrong_results) {
+TEST(bench, core_checks_catch_wrong_results) {
     static const char *const names[] = {"Exp_f32_100003",          "Sum_2D_u8",
                                         "Sort_f32_10007",          "MatrixMultiply_f32_301",
                                         "Colour_u8_Shrink_0.37",   "Colour_f32_Convolve_3x3",
                                         "Colour_f32_Bilateral_5x5"};
-    int count, checked = 0;
-    const row *rows = all_rows(&count);
-    kiln_context *context = open_backend(CPU_AVX512);
-    for (const row *each = rows; each < rows + count; each++) {
-        bool chosen = false;
-        for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-            chosen |= !strcmp(names[i], each->name);
-        if (!chosen) continue;
-        kiln_scope *s = kiln_begin(context);
-        sample_array inputs[MOST_ROW_INPUTS] = {each->inputs[0], each->inputs[1]};
-        kiln_array arrays[MOST_ROW_INPUTS];
-        for (int i = 0; i < MOST_ROW_INPUTS; i++) {
-            ck_assert(sample_generate(&inputs[i], i));
-            arrays[i] = kiln_borrow(s, inputs[i].data, inputs[i].dtype, inputs[i].rank,
-                                    inputs[i].shape, NULL);
-        }
-        tensor result = tensor_read(s, row_call(each, s, arrays));
-        sample_array output = {result.dtype,
-                               result.rank,
-                               {result.shape[0], result.shape[1], result.shape[2]},
-                               .data = result.data};
-        ck_assert_int_eq(each->check(each, inputs, &output), -1);
-        tensor_set(&result, result.count - 1,
-                   tensor_real(&result, result.count - 1) * 1.001L + 2 * (result.dtype == KILN_U8));
-        ck_assert_msg(each->check(each, inputs, &output) >= 0, "%s", each->name);
-        ASSERT_OK(kiln_end(s));
-        for (int i = 0; i < MOST_ROW_INPUTS; i++) free(inputs[i].data);
-        tensor_free(&result);
-        checked++;
-    }
-    ck_assert_int_eq(checked, sizeof names / sizeof *names);
-    close_backend(context, CPU_AVX512);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) assert_row_is_checked(names[i]);
 }

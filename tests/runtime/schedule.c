@@ -11,7 +11,7 @@ typedef struct simulated_gpu {
     device base;
     device *host;
     implementation methods[3];
-    const implementation *families[2];
+
     bool fails_to_allocate, fails_to_start, fails_late;
 } simulated_gpu;
 
@@ -59,7 +59,7 @@ static kiln_context *open_with_gpu(double build_time) {
     methods.release = host->methods->release;
     gpu = (simulated_gpu){
         .base = {.methods = &methods,
-                 .families = gpu.families,
+                 .implementations = gpu.methods,
                  .model = {10e-6, 500e9, 10e12, 300e9, 50e3, 10e-6, 8e9, build_time},
                  .selector = "opencl:0",
                  .kind = KILN_DEVICE_OPENCL_GPU,
@@ -67,8 +67,9 @@ static kiln_context *open_with_gpu(double build_time) {
                  .max_allocation_bytes = 1 << 24,
                  .has_fp64 = true},
         .host = host,
-        .methods = {{.op = OP_map, .name = "simulated"}, {.op = OP_fold, .name = "simulated"}},
-        .families = {gpu.methods},
+        .methods = {{.kind = &map_task, .name = "simulated"},
+                    {.kind = &fold_task, .name = "simulated"}},
+
     };
     context->machine.discover = NULL;
     machine_add_device(&context->machine, &gpu.base);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TABLES = 64, MOST_ARGUMENTS = 8, TEXT_BYTES = 256, BATCH = 24, LARGE = 1 << 17 };
+enum { MOST_TABLES = 512, MOST_ARGUMENTS = 8, TEXT_BYTES = 256, BATCH = 24, LARGE = 1 << 17 };
 
 static struct {
     const op_case *rows;
@@ -66,6 +66,7 @@ bool case_has(const op_case *row, const char *name, const char *value) {
 /* One row with one type. */
 typedef struct trial {
     const op_case *row;
+    kiln_dtype dtype;
     int input_count;
     tensor inputs[MOST_OPERANDS];
     void *backings[MOST_OPERANDS];
@@ -74,7 +75,7 @@ typedef struct trial {
 } trial;
 
 static void trial_init(trial *self, const op_case *row, kiln_dtype dtype, uint64_t seed) {
-    *self = (trial){.row = row};
+    *self = (trial){.row = row, .dtype = dtype};
     for (const char *text = row->shapes; *text; text += strspn(text, " ")) {
         int64_t shape[KILN_MAX_RANK];
         int rank = 0;
@@ -89,6 +90,7 @@ static void trial_init(trial *self, const op_case *row, kiln_dtype dtype, uint64
         if (!row->fill) fill_plain(&self->inputs[i], &source);
         self->large |= self->inputs[i].count > LARGE;
     }
+    if (self->input_count == 0) self->inputs[0].dtype = dtype;
     self->expected = row->reference(row, self->inputs);
 }
 
@@ -104,7 +106,11 @@ static kiln_array trial_call(trial *self, kiln_scope *scope, form how) {
     char text[TEXT_BYTES];
     kiln_argument arguments[MOST_ARGUMENTS];
     int count = split_arguments(self->row, text, arguments);
-    return kiln_call(scope, self->row->op, self->input_count, arrays, count, arguments);
+    for (int i = 0; i < count; i++)
+        if (!strcmp(arguments[i].value, "$type")) arguments[i].value = kiln_dtype_name(self->dtype);
+    kiln_array results[KILN_MAX_RESULTS];
+    kiln_call_many(scope, self->row->op, self->input_count, arrays, count, arguments, results);
+    return results[self->row->result];
 }
 
 static void trial_check(const trial *self, kiln_scope *scope, kiln_array result, form how,
@@ -112,8 +118,8 @@ static void trial_check(const trial *self, kiln_scope *scope, kiln_array result,
     const op_case *row = self->row;
     char label[2 * TEXT_BYTES];
     snprintf(label, sizeof label, "%s(%s %s; %s) in form %d on %s", row->op,
-             kiln_dtype_name(self->inputs[0].dtype), row->shapes,
-             row->arguments ? row->arguments : "", how, backend_name(which));
+             kiln_dtype_name(self->dtype), row->shapes, row->arguments ? row->arguments : "", how,
+             backend_name(which));
     expectation_check(&self->expected, scope, result, label);
 }
 
@@ -149,14 +155,20 @@ static void run_batch(kiln_context *context, trial *trials, int count, backend w
     for (int i = 0; i < count; i++) trial_free(&trials[i]);
 }
 
+static unsigned types_to_run(const op_case *row, backend which) {
+    if (!is_opencl(which) || run_is_thorough()) return row->types;
+    unsigned everyday = row->types & (TYPE(U8) | TYPE(F32) | TYPE(C64));
+    return everyday ? everyday : 1U << (31 - __builtin_clz(row->types));
+}
+
 static void run_rows(kiln_context *context, const op_case *rows, int count, bool forced,
                      backend which) {
     trial trials[BATCH];
     for (kiln_dtype dtype = 0; kiln_dtype_name(dtype); dtype++) {
         int size = 0;
         for (const op_case *row = rows; row < rows + count; row++) {
-            if (!type_in(dtype, row->types) || (row->only && !(row->only >> which & 1U)) ||
-                (row->implementation && !forced))
+            if (!type_in(dtype, types_to_run(row, which)) ||
+                (row->only && !(row->only >> which & 1U)) || (row->implementation && !forced))
                 continue;
             trial_init(&trials[size++], row, dtype, (uint64_t)(row - rows) * 100 + dtype);
             if (size < BATCH && !trials[size - 1].large) continue;
@@ -175,7 +187,7 @@ static void run_forced(const op_case *row, kiln_options options, backend which) 
     options.log_user = &seen;
     kiln_context *context = open_with(&options);
     run_rows(context, row, 1, true, which);
-    ck_assert_msg(seen.count >= __builtin_popcount(row->types),
+    ck_assert_msg(seen.count >= __builtin_popcount(types_to_run(row, which)),
                   "%s(%s): %s did not run for every type on %s", row->op, row->shapes,
                   row->implementation, backend_name(which));
     close_backend(context, which);

@@ -6,7 +6,7 @@
 #include "tests/support/backend.h"
 #include "tests/support/tensor.h"
 
-enum { MOST_OPERANDS = 3 };
+enum { MOST_OPERANDS = 6 };
 
 /* What a result should be. NaN matches NaN; an infinity matches itself, or a largest finite value
  * within the tolerance of it. Zeros of either sign match unless `signed_zeros` is set. */
@@ -28,8 +28,8 @@ typedef struct op_case op_case;
 struct op_case {
     const char *op;
     unsigned types;        /* the row runs once for each, and every operand has it */
-    const char *shapes;    /* one for each operand, as in "3x4 4"; "()" is rank 0 */
-    const char *arguments; /* as in "axis=0 descending=true"; may be NULL */
+    const char *shapes;    /* one for each operand, as in "3x4 4"; "()" is rank 0. May be "" */
+    const char *arguments; /* as in "axis=0 descending=true dtype=$type"; may be NULL */
     expectation (*reference)(const op_case *row, const tensor *inputs);
     /* Gets zeroed operands, and may replace them. NULL means fill_plain. */
     void (*fill)(tensor *inputs, int count, generator *source);
@@ -39,6 +39,7 @@ struct op_case {
     /* The CPU always runs a row in every form. OpenCL, where each can cost a build, runs it packed
      * unless this is set. Large rows run packed alone everywhere. */
     bool all_forms;
+    int result; /* which of the op's results the reference gives */
 };
 
 enum {
@@ -54,10 +55,18 @@ const char *case_text(const op_case *row, const char *name);
 double case_number(const op_case *row, const char *name);
 bool case_has(const op_case *row, const char *name, const char *value);
 
+/* For an op that is tested on every backend by other means, such as residuals. */
+#define TESTED_ELSEWHERE(name)                                          \
+    __attribute__((constructor)) static void register_op_##name(void) { \
+        static const op_case row = {.op = #name};                       \
+        register_cases(&row, 1);                                        \
+    }
+
 void register_cases(const op_case *rows, int count);
 bool some_case_covers(const char *op);
 
-/* Rows of one type are evaluated together, so OpenCL builds one program for several maps. */
+/* Unless the run is thorough, OpenCL runs a row for u8, f32 and c64 alone, or else for its last
+ * type. Rows of one type are evaluated together, so OpenCL builds one program for several maps. */
 void run_cases(const op_case *rows, int count, const kiln_options *options, backend which);
 
 #define CASE_TABLE(suite, rows)                                           \

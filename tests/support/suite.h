@@ -7,6 +7,10 @@
 
 void register_test(const char *suite, const TTest *test, int repeats);
 
+/* `make test THOROUGH=1` adds the types, sizes and OpenCL builds that everyday runs have no time
+ * for. */
+bool run_is_thorough(void);
+
 /* The body runs once, in its own process, for each `_i` in [0, repeats). */
 #define TEST_EACH(suite, name, repeats)                              \
     static void name(int _i);                                        \

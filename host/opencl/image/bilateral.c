@@ -9,11 +9,11 @@ static kiln_status launch_bilateral(device *target, const task *work_item, tile_
     const operand *image = &work_item->inputs[0];
     image_launch self;
     image_launch_init(&self, target, work_item, image->dtype, image->layout.shape[WIDTH], shape);
-    self.grid.border = work_item->parameters->bilateral.border;
+    self.grid.border = bilateral_of(work_item)->border;
     int64_t planes = tiled ? self.grid.channels : MOST_PLANES;
     define_integer(&self.definitions, "TILED", tiled);
     define_integer(&self.definitions, "PLANES", planes);
-    int radius = work_item->parameters->bilateral.radius, side = 2 * radius + 1;
+    int radius = bilateral_of(work_item)->radius, side = 2 * radius + 1;
     image_window window = {.rows = side, .columns = side, .anchor_row = radius};
     bilateral_scales by = bilateral_scales_of(work_item);
     f32 singles[] = {(f32)by.space, work_item->work.fp64 ? 0 : (f32)by.range, (f32)by.cutoff};
@@ -44,7 +44,7 @@ static kiln_status run_direct(device *target, const task *work_item) {
 }
 
 const implementation opencl_bilateral_implementations[] = {
-    {OP_bilateral, "tiled", offer_tiled, run_tiled},
-    {OP_bilateral, "direct", NULL, run_direct},
+    {&bilateral_task, "tiled", offer_tiled, run_tiled},
+    {&bilateral_task, "direct", NULL, run_direct},
     {0},
 };

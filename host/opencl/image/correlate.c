@@ -10,11 +10,11 @@ static kiln_status run_tiled(device *target, const task *work_item) {
                                  : (tile_shape){1, taps->dtype == KILN_F32 ? 8 : 4, 64, 4, 1};
     image_launch self;
     image_launch_init(&self, target, work_item, image->dtype, image_row_elements(image), shape);
-    self.grid.border = work_item->parameters->correlate.border;
+    self.grid.border = correlate_of(work_item)->border;
     image_window window = {.rows = (i32)taps->layout.shape[0],
                            .columns = (i32)taps->layout.shape[1],
-                           .anchor_row = work_item->parameters->correlate.anchor_row,
-                           .anchor_column = work_item->parameters->correlate.anchor_column};
+                           .anchor_row = correlate_of(work_item)->anchor_row,
+                           .anchor_column = correlate_of(work_item)->anchor_column};
     size_t tile_bytes = image_fit_window(&self, &window, 1, self.grid.channels);
     return image_launch_start(
         &self, "cl/image/correlate.cl", "correlate",
@@ -24,6 +24,6 @@ static kiln_status run_tiled(device *target, const task *work_item) {
 }
 
 const implementation opencl_correlate_implementations[] = {
-    {OP_correlate, "tiled", NULL, run_tiled},
+    {&correlate_task, "tiled", NULL, run_tiled},
     {0},
 };

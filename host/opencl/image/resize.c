@@ -8,7 +8,7 @@ static kiln_dtype bits_of(kiln_dtype dtype) {
 
 static kiln_status run_stepped(device *target, const task *work_item) {
     const operand *output = work_item->outputs;
-    bool linear = work_item->parameters->resize.method == KILN_LINEAR;
+    bool linear = resize_of(work_item)->method == KILN_LINEAR;
     kiln_dtype pixels = linear ? output->dtype : bits_of(output->dtype);
     int64_t lanes = image_lanes(target, linear ? pixels : KILN_F32);
     /* An item's rows repay the divisions that locate it. On a CPU its rows are long too,
@@ -24,6 +24,6 @@ static kiln_status run_stepped(device *target, const task *work_item) {
 }
 
 const implementation opencl_resize_implementations[] = {
-    {OP_resize, "stepped", NULL, run_stepped},
+    {&resize_task, "stepped", NULL, run_stepped},
     {0},
 };

@@ -224,9 +224,9 @@ static fitness offer_clblast(const device *base, const task *work_item) {
 }
 
 const implementation opencl_matmul_implementations[] = {
-    {OP_matmul, "dots", offer_dots, run_dots},
-    {OP_matmul, "panels", offer_panels, run_panels},
-    {OP_matmul, "clblast", offer_clblast, clblast_matmul},
-    {OP_matmul, "tiled", NULL, run_tiled},
+    {&matmul_task, "dots", offer_dots, run_dots},
+    {&matmul_task, "panels", offer_panels, run_panels},
+    {&matmul_task, "clblast", offer_clblast, clblast_matmul},
+    {&matmul_task, "tiled", NULL, run_tiled},
     {0},
 };

@@ -28,8 +28,7 @@ void device_sort_init(device_sort *self, device *target, const task *work_item, 
     self->rows = input->layout.shape[0];
     self->length = input->layout.shape[1];
     self->key_bytes = dtype_size(input->dtype);
-    self->rule =
-        key_rule_create(input->dtype, self->key_bytes, work_item->parameters->sort.descending);
+    self->rule = key_rule_create(input->dtype, self->key_bytes, sort_of(work_item)->descending);
     self->input = rows_of(input);
     self->output = rows_of(work_item->outputs);
     self->spare = (device_rows){NULL, {0, self->length}};
@@ -54,8 +53,8 @@ kiln_status device_sort_launch(const device_sort *self, const char *kernel, int6
 }
 
 const implementation opencl_sort_implementations[] = {
-    {OP_sort, "lanes", offer_lane_sort, run_lane_sort},
-    {OP_sort, "radix", offer_radix_sort, run_radix_sort},
-    {OP_sort, "merge", NULL, run_merge_sort},
+    {&sort_task, "lanes", offer_lane_sort, run_lane_sort},
+    {&sort_task, "radix", offer_radix_sort, run_radix_sort},
+    {&sort_task, "merge", NULL, run_merge_sort},
     {0},
 };

@@ -4,6 +4,7 @@
 
 #include "cl/common/sort_key.h"
 #include "host/opencl/launch.h"
+#include "src/core/sort.h"
 
 /* Rows in a buffer. `layout` is the row_layout of cl/sort/keys.h. */
 typedef struct device_rows {
@@ -33,7 +34,7 @@ static inline int64_t tile_keys(tile_shape shape) { return shape.group_size * sh
 tile_shape fit_tile(const opencl_device *target, int64_t key_bytes, int64_t item_keys,
                     int64_t item_bytes);
 
-/* An OP_sort task, unpacked, and the program that is to do it. */
+/* A sort task, unpacked, and the program that is to do it. */
 typedef struct device_sort {
     opencl_device *target;
     const task *task;

@@ -8,10 +8,9 @@ import jax.numpy as jnp
 from jax import lax
 from jax.scipy import special
 
-from .work import EXPRESSIONS, Call, Work
-
-jax.config.update("jax_platforms", "cpu")
-jax.config.update("jax_enable_x64", True)
+from ..compiled import compiled
+from ..work import Call, Work
+from .expressions import EXPRESSIONS
 
 FUNCTIONS = EXPRESSIONS | {
     "sub": jnp.subtract,
@@ -70,6 +69,4 @@ def choose(work: Work) -> Callable[..., Any]:
 
 
 def prepare(work: Work) -> Call:
-    compiled = jax.jit(choose(work))
-    arrays = [jnp.array(array).block_until_ready() for array in work.arrays]
-    return lambda: compiled(*arrays).block_until_ready()
+    return compiled(choose(work), *work.arrays)

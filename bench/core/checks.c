@@ -1,19 +1,10 @@
-#include "bench/checks.h"
+#include "bench/core/checks.h"
 
+#include "bench/points.h"
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { END_POINTS = 64, SCATTERED_POINTS = 2000 };
-
-/* A right value, and how far rounding may move it. */
-typedef struct verdict {
-    long double value, tolerance;
-} verdict;
-
-typedef verdict point_reference(const row *self, const sample_array *inputs,
-                                const sample_array *output, int64_t index);
 
 static bool is_float(kiln_dtype dtype) { return dtype == KILN_F32 || dtype == KILN_F64; }
 static bool is_signed(kiln_dtype dtype) {
@@ -23,24 +14,6 @@ static bool is_signed(kiln_dtype dtype) {
 /* Of the float type that the library computes this type in. */
 static long double epsilon(kiln_dtype dtype) {
     return dtype == KILN_F32 || kiln_dtype_size(dtype) <= 2 ? FLT_EPSILON : DBL_EPSILON;
-}
-
-static bool agrees(long double actual, verdict expected) {
-    return isnan(expected.value)
-               ? isnan(actual)
-               : actual == expected.value || fabsl(actual - expected.value) <= expected.tolerance;
-}
-
-static int64_t check_points(const row *self, const sample_array *inputs, const sample_array *output,
-                            point_reference *reference) {
-    int64_t count = sample_count(output);
-    for (int64_t i = -END_POINTS; i < END_POINTS + SCATTERED_POINTS; i++) {
-        int64_t index =
-            i < END_POINTS ? (i % count + count) % count : (int64_t)(scramble(i) % count);
-        if (!agrees(sample_get(output, index), reference(self, inputs, output, index)))
-            return index;
-    }
-    return -1;
 }
 
 static long double wrap(kiln_dtype dtype, unsigned __int128 value) {

@@ -7,7 +7,8 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from .work import EXPRESSIONS, Call, UnsupportedError, Work
+from ..work import Call, UnsupportedError, Work
+from .expressions import EXPRESSIONS
 
 NAMES = {"rem": "fmod", "mod": "remainder", "equal": "eq"}
 

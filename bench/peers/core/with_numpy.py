@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import ndimage, special
 
-from .work import EXPRESSIONS, Call, UnsupportedError, Work
+from ..work import Call, UnsupportedError, Work
+from .expressions import EXPRESSIONS
 
 NAMES = {"sub": "subtract", "mul": "multiply", "rem": "fmod", "pow": "power"} | {
     f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")

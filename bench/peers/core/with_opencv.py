@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from .work import Call, UnsupportedError, Work
+from ..work import Call, UnsupportedError, Work
 
 # OpenCV saturates integer arithmetic, which is other work, so those are for floats only.
 FLOAT_MAPS = {
@@ -59,10 +59,6 @@ def prepare(work: Work) -> Call:
         return partial(function, image)
     working = "float32" if work.op == "bilateral" else work.working_float
     return lambda: function(image.astype(working)).astype(image.dtype)
-
-
-def use_threads(count: int) -> None:
-    cv2.setNumThreads(count)
 
 
 def umat_device() -> str:

@@ -1,0 +1,28 @@
+/* Making the list of rows. Each family has a folder that adds its own. */
+#ifndef BENCH_ROWS_H
+#define BENCH_ROWS_H
+
+#include "bench/row.h"
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+#define EACH_ROW_FAMILY(X)                                                                    \
+    X(core)                                                                                   \
+    X(elementwise)                                                                            \
+    X(layout) X(indexing) X(series) X(products) X(factor) X(small_matrix) X(fft) X(segmented) \
+        X(plans)
+#define DECLARE_ROW_FAMILY(family) void add_##family##_rows(void);
+EACH_ROW_FAMILY(DECLARE_ROW_FAMILY)
+
+/* For the rows that follow. */
+void begin_group(const char *suite, const char *group);
+
+/* Each of its inputs starts as `input`. Its name is made from the format. */
+__attribute__((format(printf, 5, 6))) row *add_row(const char *op, check_function *check,
+                                                   int input_count, sample_array input,
+                                                   const char *format, ...);
+
+void set_text(row *self, const char *name, const char *value);
+void set_number(row *self, const char *name, double value);
+
+#endif

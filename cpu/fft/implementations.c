@@ -1,0 +1,3 @@
+#include "cpu/device.h"
+
+const implementation cpu_fft_implementations[] = {{0}};

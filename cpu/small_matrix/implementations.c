@@ -1,0 +1,3 @@
+#include "cpu/device.h"
+
+const implementation cpu_small_matrix_implementations[] = {{0}};

@@ -1,0 +1,7 @@
+/* Reading and writing by index. */
+#ifndef KILN_INDEXING_H
+#define KILN_INDEXING_H
+
+#include <kiln/types.h>
+
+#endif

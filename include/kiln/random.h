@@ -1,0 +1,7 @@
+/* Random numbers. */
+#ifndef KILN_RANDOM_H
+#define KILN_RANDOM_H
+
+#include <kiln/types.h>
+
+#endif

@@ -1,0 +1,3 @@
+#include "src/core/sort.h"
+
+const task_kind sort_task = {.name = "sort"};

@@ -1,0 +1,6 @@
+#include "src/ops/catalog.h"
+#include <kiln/creation.h>
+
+#define ROWS(PLAIN, WITH, GENERAL)
+
+CATALOG(creation, ROWS)
