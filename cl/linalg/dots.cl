@@ -1,4 +1,4 @@
-/* Matrix products too small or too thin for tiles: a team of 2^team_bits neighbouring items makes
+/* Matrix products too small or too thin for tiles: a team of 2^option neighbouring items makes
  * each element as a dot product. Teams of one suit factors that are contiguous along the result's
  * rows, and larger teams those that are contiguous along the depth; either way neighbours read
  * neighbouring memory. Steps may be anything. GROUP_SIZE is a power of two.
@@ -6,45 +6,60 @@
  * An element is within depth x epsilon / 2 x sum |left| |right|, to first order. */
 #include "cl/linalg/layer.h"
 
+INLINE vector_type add_lane_products(vector_type sums, vector_type a, vector_type b) {
+#if PARTS == 2
+    vector_type real = a, imaginary = a;
+    real.odd = a.even;
+    imaginary.even = a.odd;
+    return imaginary * times_i_vector_type(b) + (real * b + sums);
+#else
+    return a * b + sums;
+#endif
+}
+
 /* One member's share of the terms. */
-INLINE T dot_share(const product_grid *grid, __global const T *left, __global const T *right,
-                   i64 depth, int member, int team) {
-    T sum = 0;
+INLINE element dot_share(const product_grid *grid, __global const element *left,
+                         __global const element *right, i64 depth, int member, int team) {
+    element sum = 0;
     i64 done = 0;
     if (grid->left_depth_step == 1 && grid->right_depth_step == 1 && depth >= WIDTH) {
         pack sums = {0};
         done = depth / WIDTH * WIDTH;
         for (i64 i = member * WIDTH; i < done; i += team * WIDTH)
-            sums.whole += load_vector(left + i) * load_vector(right + i);
+            sums.whole = add_lane_products(
+                sums.whole, load_vector(left + i),
+                CONJUGATE(vector_type, load_vector(right + i), grid->conjugates_right));
         UNROLLED for (int lane = 0; lane < WIDTH; lane++) sum += sums.lanes[lane];
     }
-    for (i64 i = done + member; i < depth; i += team)
-        sum += left[i * grid->left_depth_step] * right[i * grid->right_depth_step];
+    for (i64 i = done + member; i < depth; i += team) {
+        element term =
+            CONJUGATE(element, right[i * grid->right_depth_step], grid->conjugates_right);
+        ADD_PRODUCT(element, sum, left[i * grid->left_depth_step], term);
+    }
     return sum;
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-dots(product_grid grid, __global const T *left, __global const T *right, __global T *result,
-     int team_bits) {
-    int item = get_local_id(0), team = 1 << team_bits, member = item & (team - 1);
-    i64 element = get_global_id(0) >> team_bits;
-    bool live = element < grid.cuts * grid.count * grid.rows * grid.columns;
-    T sum = 0;
-    if (live) {
-        i64 line = element / grid.columns, index = line / grid.rows;
-        layer at;
-        find_layer(&at, &grid, index);
-        at.left += (line - index * grid.rows) * grid.left_row_step;
-        at.right += (element - line * grid.columns) * grid.right_column_step;
-        sum = dot_share(&grid, left + at.left, right + at.right, at.depth, member, team);
-    }
+__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void dots(PRODUCT_PARAMETERS) {
+    int item = get_local_id(0), team = 1 << option, member = item & (team - 1);
+    i64 position = get_global_id(0) >> option;
+    bool live = position < grid.cuts * grid.count * grid.rows * grid.columns;
+    i64 line = position / grid.columns, index = line / grid.rows;
+    i64 row = line - index * grid.rows, column = position - line * grid.columns;
+    FIND_LAYER(at, live ? index : 0);
+    element sum = 0;
+    if (live)
+        sum = dot_share(&grid, at.left + row * grid.left_row_step,
+                        at.right + column * grid.right_column_step, at.depth, member, team);
 #if HAS_TEAMS
-    __local T shares[GROUP_SIZE];
+    __local element shares[GROUP_SIZE];
     for (int reach = team / 2; reach > 0; reach /= 2) {
         if (member >= reach && member < 2 * reach) shares[item] = sum;
         barrier(CLK_LOCAL_MEM_FENCE);
         if (member < reach) sum += shares[item + reach];
     }
 #endif
-    if (live && member == 0) result[grid.result_offset + element] = sum;
+    if (!live || member > 0) return;
+    sum = alpha * CONJUGATE(element, sum, grid.conjugates_sums);
+    if (at.beta != 0) sum += at.beta * at.addend[row * at.addend_row_step + column];
+    at.result[row * grid.result_row_step + column] = sum;
 }

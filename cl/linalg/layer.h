@@ -1,5 +1,8 @@
-/* What the matmul kernels share. The host defines T, the float type, and WIDTH, the lanes of a
- * vector. */
+/* What the matmul kernels share. The host defines T, the type of an element's parts; PARTS, which
+ * is 2 for complex numbers; and LANES, the parts in a vector.
+ *
+ * Conjugating the left factor is the same as conjugating the right one and the sums, so kernels
+ * conjugate only those. */
 #include "cl/linalg/grid.h"
 
 /* Unlike fma, a contraction is not emulated where it is missing, and unlike mad it stays accurate.
@@ -8,13 +11,40 @@
 
 #define NATIVE_f32 float
 #define NATIVE_f64 double
-typedef JOIN(TRAIT(NATIVE), WIDTH) vector_type;
-#define load_vector(source) JOIN(vload, WIDTH)(0, source)
-#define store_vector(target, values) JOIN(vstore, WIDTH)(values, 0, target)
+#define NATIVE_u32 uint
+#define NATIVE_u64 ulong
+#define WIDTH (LANES / PARTS)
+typedef JOIN(TRAIT(NATIVE), LANES) vector_type;
+#define load_vector(source) JOIN(vload, LANES)(0, (__global const T *)(source))
+#define store_vector(target, values) JOIN(vstore, LANES)(values, 0, (__global T *)(target))
+
+/* ADD_PRODUCT multiplies an element by a `type`: an element or a vector. */
+#if PARTS == 2
+typedef JOIN(TRAIT(NATIVE), 2) element;
+#define DEFINE_TURNS(type)                              \
+    INLINE type conjugate_##type(type z, bool wanted) { \
+        z.odd = wanted ? -z.odd : z.odd;                \
+        return z;                                       \
+    }                                                   \
+    INLINE type times_i_##type(type z) {                \
+        type turned = z;                                \
+        turned.even = -z.odd;                           \
+        turned.odd = z.even;                            \
+        return turned;                                  \
+    }
+DEFINE_TURNS(element)
+DEFINE_TURNS(vector_type)
+#define CONJUGATE(type, z, wanted) conjugate_##type(z, wanted)
+#define ADD_PRODUCT(type, sum, a, b) sum = (a).y * times_i_##type(b) + ((a).x * (b) + (sum))
+#else
+typedef T element;
+#define CONJUGATE(type, z, wanted) (z)
+#define ADD_PRODUCT(type, sum, a, b) sum += (a) * (b)
+#endif
 
 typedef union {
     vector_type whole;
-    T lanes[WIDTH];
+    element lanes[WIDTH];
 } pack;
 
 #define UNROLLED _Pragma("unroll")
@@ -27,14 +57,14 @@ typedef union {
 #endif
 
 /* The vector at `start` of a line of `length` elements; lanes beyond the line are zero. */
-INLINE vector_type load_live(__global const T *line, i64 start, i64 length, i64 step) {
+INLINE vector_type load_live(__global const element *line, i64 start, i64 length, i64 step) {
     if (step == 1 && start + WIDTH <= length) return load_vector(line + start);
     pack values = {0};
     EACH_LANE if (start + lane < length) values.lanes[lane] = line[(start + lane) * step];
     return values.whole;
 }
 
-INLINE void store_live(__global T *line, i64 start, i64 length, vector_type whole) {
+INLINE void store_live(__global element *line, i64 start, i64 length, vector_type whole) {
     pack values = {whole};
     if (start + WIDTH <= length)
         store_vector(line + start, whole);
@@ -42,36 +72,61 @@ INLINE void store_live(__global T *line, i64 start, i64 length, vector_type whol
         EACH_LANE if (start + lane < length) line[start + lane] = values.lanes[lane];
 }
 
-/* Where a layer's operands start, and its depth. */
+/* Every kernel's parameters. Each has its own use for `option`. */
+#define PRODUCT_PARAMETERS                                                          \
+    product_grid grid, __global const element *left, __global const element *right, \
+        __global const element *addend, __global element *result, T alpha, T beta, int option
+
+/* One cut of one product. */
 typedef struct {
-    i64 left, right, result, depth;
+    __global const element *left, *right, *addend;
+    __global element *result;
+    i64 depth, addend_row_step;
+    T alpha, beta;
 } layer;
 
 /* Structs are filled and not returned, which Oclgrind cannot run. */
-INLINE void find_layer(layer *self, const product_grid *grid, i64 index) {
+INLINE void move_to_layer(layer *self, const product_grid *grid, i64 index) {
     i64 cut = grid->cuts > 1 ? index / grid->count : 0, level = cut * grid->cut_depth;
-    self->left = grid->left_offset + level * grid->left_depth_step;
-    self->right = grid->right_offset + level * grid->right_depth_step;
-    self->result = grid->result_offset + index * grid->rows * grid->columns;
+    i64 left = grid->left_offset + level * grid->left_depth_step;
+    i64 right = grid->right_offset + level * grid->right_depth_step;
+    batch_locate(&grid->batch, index - cut * grid->count, &left, &right);
+    self->left += left;
+    self->right += right;
+    self->addend += grid->addend_offset + (index - cut * grid->count) * grid->addend_step;
+    self->result += grid->result_offset + index * grid->result_step;
     self->depth = min(grid->cut_depth, grid->depth - level);
-    batch_locate(&grid->batch, index - cut * grid->count, &self->left, &self->right);
+    if (cut > 0) self->beta = 0;
 }
 
-/* This group's layer, and the corner of its tile. */
-INLINE void find_tile(layer *self, const product_grid *grid, int rows, int columns, i64 *row,
-                      i64 *column) {
+/* Declares a layer from a kernel's parameters. */
+#define FIND_LAYER(name, index)                                                       \
+    layer name = {left, right, addend, result, 0, grid.addend_row_step, alpha, beta}; \
+    move_to_layer(&name, &grid, index)
+
+/* The corner of this group's tile, and the number of its layer. */
+INLINE i64 find_tile(const product_grid *grid, int rows, int columns, i64 *row, i64 *column) {
     i64 across = (grid->columns + columns - 1) / columns, down = (grid->rows + rows - 1) / rows;
     i64 group = get_group_id(0);
     *row = group / across % down * rows;
     *column = group % across * columns;
-    find_layer(self, grid, group / across / down);
+    return group / across / down;
 }
 
-__kernel void add_cuts(__global const T *partial, __global T *result, i64 offset, i64 count,
-                       i64 cuts) {
+INLINE void store_sums(const layer *at, const product_grid *grid, i64 row, i64 column,
+                       vector_type sums) {
+    sums = at->alpha * CONJUGATE(vector_type, sums, grid->conjugates_sums);
+    if (at->beta != 0)
+        sums +=
+            at->beta * load_live(at->addend + row * at->addend_row_step, column, grid->columns, 1);
+    store_live(at->result + row * grid->result_row_step, column, grid->columns, sums);
+}
+
+__kernel void add_cuts(__global const element *partial, __global element *result, i64 offset,
+                       i64 count, i64 cuts) {
     i64 index = get_global_id(0);
     if (index >= count) return;
-    T sum = 0;
+    element sum = 0;
     for (i64 cut = 0; cut < cuts; cut++) sum += partial[cut * count + index];
     result[offset + index] = sum;
 }

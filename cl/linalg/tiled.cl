@@ -18,13 +18,13 @@
 /* A tile's part of one factor: `live` rows of the left or columns of the right, by the depth. It is
  * copied in runs of WIDTH neighbours in global memory. */
 typedef struct {
-    __global const T *first;
+    __global const element *first;
     i64 pitch;
     int live;
     bool along_depth;
 } band;
 
-INLINE void find_band(band *self, __global const T *matrix, i64 start, i64 size, i64 step,
+INLINE void find_band(band *self, __global const element *matrix, i64 start, i64 size, i64 step,
                       i64 depth_step, int side) {
     self->first = matrix + start * step;
     self->along_depth = depth_step == 1;
@@ -45,12 +45,13 @@ INLINE vector_type fetch_run(const band *self, int run, int side, i64 level, i64
     int steps = (int)min(depth - level, (i64)TILE_DEPTH);
     int length = (self->along_depth ? steps : self->live) - at.x;
     if (length <= 0 || at.y >= (self->along_depth ? self->live : steps)) return 0;
-    __global const T *source =
+    __global const element *source =
         self->first + (self->along_depth ? level : level * self->pitch) + at.y * self->pitch + at.x;
     return load_live(source, 0, length, 1);
 }
 
-INLINE void stage_run(const band *self, int run, int side, __local T *stage, vector_type fetched) {
+INLINE void stage_run(const band *self, int run, int side, __local element *stage,
+                      vector_type fetched) {
     if (run >= RUNS(side)) return;
     int2 at = locate_run(self, run, side);
     pack values = {fetched};
@@ -73,19 +74,17 @@ INLINE void stage_run(const band *self, int run, int side, __local T *stage, vec
 #define ROW(i) (((i) / 4 * GROUP_ROWS + item / GROUP_COLUMNS) * 4 + (i) % 4)
 #define COLUMN(j) (((j)*GROUP_COLUMNS + item % GROUP_COLUMNS) * WIDTH)
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-tiled(product_grid grid, __global const T *left, __global const T *right, __global T *result) {
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void tiled(PRODUCT_PARAMETERS) {
     __local vector_type left_vectors[TILE_DEPTH * PITCH(TILE_ROWS) / WIDTH];
     __local vector_type right_vectors[TILE_DEPTH * PITCH(TILE_COLUMNS) / WIDTH];
-    __local T *left_stage = (__local T *)left_vectors, *right_stage = (__local T *)right_vectors;
+    __local element *left_stage = (__local element *)left_vectors,
+                    *right_stage = (__local element *)right_vectors;
     const uint item = get_local_id(0);
     i64 row, column;
-    layer at;
-    find_tile(&at, &grid, TILE_ROWS, TILE_COLUMNS, &row, &column);
+    FIND_LAYER(at, find_tile(&grid, TILE_ROWS, TILE_COLUMNS, &row, &column));
     band rows, columns;
-    find_band(&rows, left + at.left, row, grid.rows, grid.left_row_step, grid.left_depth_step,
-              TILE_ROWS);
-    find_band(&columns, right + at.right, column, grid.columns, grid.right_column_step,
+    find_band(&rows, at.left, row, grid.rows, grid.left_row_step, grid.left_depth_step, TILE_ROWS);
+    find_band(&columns, at.right, column, grid.columns, grid.right_column_step,
               grid.right_depth_step, TILE_COLUMNS);
 
     vector_type sums[ITEM_ROWS][ITEM_VECTORS];
@@ -94,17 +93,22 @@ tiled(product_grid grid, __global const T *left, __global const T *right, __glob
     FETCH(0);
     for (i64 next = TILE_DEPTH; next < at.depth + TILE_DEPTH; next += TILE_DEPTH) {
         EACH_RUN(TILE_ROWS) stage_run(&rows, run, TILE_ROWS, left_stage, next_left[i]);
-        EACH_RUN(TILE_COLUMNS) stage_run(&columns, run, TILE_COLUMNS, right_stage, next_right[i]);
+        EACH_RUN(TILE_COLUMNS) {
+            stage_run(&columns, run, TILE_COLUMNS, right_stage,
+                      CONJUGATE(vector_type, next_right[i], grid.conjugates_right));
+        }
         barrier(CLK_LOCAL_MEM_FENCE);
         FETCH(next);
         UNROLLED for (int step = 0; step < TILE_DEPTH; step++) {
-            EACH_SUM sums[i][j] += left_stage[step * PITCH(TILE_ROWS) + ROW(i)] *
-                                   right_vectors[(step * PITCH(TILE_COLUMNS) + COLUMN(j)) / WIDTH];
+            EACH_SUM {
+                element scale = left_stage[step * PITCH(TILE_ROWS) + ROW(i)];
+                vector_type line = right_vectors[(step * PITCH(TILE_COLUMNS) + COLUMN(j)) / WIDTH];
+                ADD_PRODUCT(vector_type, sums[i][j], scale, line);
+            }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     EACH_SUM if (row + ROW(i) < grid.rows) {
-        store_live(result + at.result + (row + ROW(i)) * grid.columns, column + COLUMN(j),
-                   grid.columns, sums[i][j]);
+        store_sums(&at, &grid, row + ROW(i), column + COLUMN(j), sums[i][j]);
     }
 }

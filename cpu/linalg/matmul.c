@@ -6,6 +6,8 @@
  *   openblas  large products on processors for which Kiln's kernel is not the faster
  *
  * Thresholds and block sizes were measured on Zen 5, with AVX-512 and with AVX2. */
+#include "cpu/linalg/matmul.h"
+
 #include "cpu/linalg/openblas.h"
 #include "cpu/linalg/pieces.h"
 #include <unistd.h>
@@ -34,26 +36,39 @@ enum {
     BLAS_SIDE = 64
 };
 
+/* How one product is to be done. */
 typedef struct blocking {
+    const cpu_device *cpu;
     const matmul_kernels *kernels;
-    move_kernel move;
     int64_t size; /* of an element */
     int64_t depth;
     /* Each worker's scratch holds panels, then rows of the left factor; 0 bytes means in place. */
     int64_t panels_bytes, left_bytes;
     char *scratch;
+    division pieces;
 } blocking;
 
-static const matmul_kernels *kernels_for(const device *base, kiln_dtype dtype) {
-    isa level = as_cpu(base)->isa;
-    return dtype == KILN_F32 ? ISA_PICK(level, matmul_f32) : ISA_PICK(level, matmul_f64);
+/* Sets the depth, the scratch sizes and the pieces. */
+typedef void (*method)(blocking *self, product *whole);
+
+/* Signed integers wrap to the same bits as unsigned ones. */
+static const matmul_kernels *kernels_for(const cpu_device *cpu, kiln_dtype dtype) {
+    switch (dtype) {
+    case KILN_F32: return ISA_PICK(cpu->isa, matmul_f32);
+    case KILN_F64: return ISA_PICK(cpu->isa, matmul_f64);
+    case KILN_C64: return ISA_PICK(cpu->isa, matmul_c64);
+    case KILN_C128: return ISA_PICK(cpu->isa, matmul_c128);
+    default:
+        return dtype_size(dtype) == 4 ? ISA_PICK(cpu->isa, matmul_u32)
+                                      : ISA_PICK(cpu->isa, matmul_u64);
+    }
 }
 
 /* A transposed matrix times a vector becomes a vector times a matrix, which fills the lanes. */
-static product oriented_product(const task *work_item) {
-    product whole = product_of_task(work_item);
-    if (whole.columns == 1 && whole.rows > 1 && whole.left.row_step == 1) product_transpose(&whole);
-    return whole;
+static void orient(product *whole) {
+    if (whole->columns == 1 && whole->rows > 1 && whole->left.row_step == 1 &&
+        whole->result.row_step == 1 && whole->addend.row_step == 1)
+        product_transpose(whole);
 }
 
 /* Panels get half of L2. */
@@ -72,14 +87,15 @@ static int64_t panel_budget(void) {
 static int64_t pack_right(const blocking *self, block_product *block, char *panels) {
     const matrix *right = &block->right;
     int64_t panel_bytes = self->kernels->panel_bytes, width = panel_bytes / self->size;
+    move_kernel move = self->cpu->moves->by_size[__builtin_ctzll(self->size)];
     if (right->column_step == self->size)
         self->kernels->pack_panels(panels, right->data, right->row_step, block->depth,
                                    block->columns);
     else
         for (int64_t column = 0; column < block->columns; column += width)
-            self->move(panels + column * self->size * block->depth, panel_bytes, self->size,
-                       matrix_from(*right, 0, column).data, right->row_step, right->column_step,
-                       block->depth, min64(width, block->columns - column));
+            move(panels + column * self->size * block->depth, panel_bytes, self->size,
+                 matrix_from(*right, 0, column).data, right->row_step, right->column_step,
+                 block->depth, min64(width, block->columns - column));
     block->right = (matrix){panels, panel_bytes, self->size, 0};
     return panel_bytes * block->depth;
 }
@@ -91,7 +107,7 @@ static void multiply_packing_left(const blocking *self, const block_product *blo
             block_part(block, row, LEFT_BLOCK_ROWS, 0, block->columns, 0, block->depth);
         self->kernels->pack_strips(copy, part.left.data, part.left.column_step, part.depth,
                                    part.rows);
-        part.left = (matrix){copy, self->size, TILE_ROWS * self->size, 0};
+        part.left = (matrix){copy, self->size, self->kernels->strip_rows * self->size, 0};
         self->kernels->multiply(&part, (spacing){part.depth * part.left.column_step, panel_step});
     }
 }
@@ -105,17 +121,18 @@ static void multiply_blocks(const blocking *self, const block_product *piece, ch
         if (self->left_bytes)
             multiply_packing_left(self, &block, panel_step, scratch + self->panels_bytes);
         else
-            self->kernels->multiply(&block, (spacing){TILE_ROWS * block.left.row_step, panel_step});
+            self->kernels->multiply(
+                &block, (spacing){self->kernels->strip_rows * block.left.row_step, panel_step});
     }
 }
 
-static void multiply_in_place(const void *method, const block_product *piece, int worker) {
+static void multiply_in_place(const void *context, const block_product *piece, int worker) {
     (void)worker;
-    multiply_blocks(method, piece, NULL);
+    multiply_blocks(context, piece, NULL);
 }
 
-static void multiply_packing(const void *method, const block_product *piece, int worker) {
-    const blocking *self = method;
+static void multiply_packing(const void *context, const block_product *piece, int worker) {
+    const blocking *self = context;
     char *scratch = self->scratch + worker * (self->panels_bytes + self->left_bytes);
     for (int64_t index = 0; index < piece->count; index++) {
         block_product one = block_at(*piece, index);
@@ -123,39 +140,22 @@ static void multiply_packing(const void *method, const block_product *piece, int
     }
 }
 
-static void multiply_by_dots(const void *method, const block_product *piece, int worker) {
+static void multiply_by_dots(const void *context, const block_product *piece, int worker) {
     (void)worker;
-    const matmul_kernels *kernels = method;
+    const blocking *self = context;
     for (int64_t level = 0; level < piece->depth; level += DOT_DEPTH) {
         block_product block =
             block_part(piece, 0, piece->rows, 0, piece->columns, level, DOT_DEPTH);
-        kernels->dots(&block);
+        self->kernels->dots(&block);
     }
 }
 
-static division division_for(const device *base, const task *work_item, const product *whole,
-                             int64_t widest_bytes) {
-    int workers = parallel_workers(as_cpu(base), &work_item->work);
-    int64_t size = dtype_size(whole->dtype);
-    int64_t tile_columns = kernels_for(base, whole->dtype)->panel_bytes / size;
-    return (division){.whole = whole,
-                      .piece = piece_for_workers(whole, workers, tile_columns, widest_bytes / size),
-                      .workers = workers};
-}
-
-static kiln_status run_pieces(const device *base, const task *work_item, division *pieces,
-                              piece_function multiply, const void *method) {
+static void divide(blocking *self, const product *whole, int64_t widest_bytes,
+                   piece_function multiply) {
+    division *pieces = &self->pieces;
+    pieces->piece = piece_for_workers(
+        whole, pieces->workers, self->kernels->panel_bytes / self->size, widest_bytes / self->size);
     pieces->multiply = multiply;
-    pieces->method = method;
-    TRY(division_prepare(pieces, work_item));
-    division_run(pieces, as_cpu(base));
-    return KILN_OK;
-}
-
-static kiln_status run_dots(device *base, const task *work_item) {
-    product whole = product_of_task(work_item);
-    division pieces = division_for(base, work_item, &whole, STREAM_BYTES);
-    return run_pieces(base, work_item, &pieces, multiply_by_dots, kernels_for(base, whole.dtype));
 }
 
 static bool is_small(const product *whole, int64_t side) {
@@ -167,57 +167,125 @@ static bool jumps(const product *whole, int64_t depth_step) {
     return depth_step * dtype_size(whole->dtype) >= FAR_BYTES && !is_small(whole, depth_step);
 }
 
+static void by_dots(blocking *self, product *whole) {
+    divide(self, whole, STREAM_BYTES, multiply_by_dots);
+}
+
+static void directly(blocking *self, product *whole) {
+    orient(whole);
+    bool streams = jumps(whole, whole->right.row_step) || jumps(whole, whole->left.column_step);
+    self->depth = streams ? STREAM_DEPTH : even_part(whole->depth, BLOCK_DEPTH, 1);
+    divide(self, whole, STREAM_BYTES, multiply_in_place);
+}
+
+static int64_t left_block_bytes(const matmul_kernels *kernels, int64_t depth, int64_t size) {
+    return round_up(LEFT_BLOCK_ROWS * depth * size, kernels->panel_bytes);
+}
+
+static void by_packing(blocking *self, product *whole) {
+    orient(whole);
+    self->depth = even_part(piece_depth(whole), BLOCK_DEPTH, 16);
+    divide(self, whole, panel_budget() / self->depth, multiply_packing);
+    self->panels_bytes =
+        round_up(self->pieces.piece.columns * self->size, self->kernels->panel_bytes) * self->depth;
+    if (factor_is_transposed(&whole->left) && jumps(whole, whole->left.column_step))
+        self->left_bytes = left_block_bytes(self->kernels, self->depth, self->size);
+}
+
+static void blocking_init(blocking *self, const cpu_device *cpu, product *whole, int workers,
+                          method how) {
+    self->cpu = cpu;
+    self->kernels = kernels_for(cpu, whole->dtype);
+    self->size = dtype_size(whole->dtype);
+    self->panels_bytes = self->left_bytes = 0;
+    self->pieces = (division){.whole = whole, .workers = workers, .method = self};
+    how(self, whole);
+}
+
+static fitness fitness_of_dots(const product *whole) {
+    if (whole->left.column_step != 1 || whole->right.row_step != 1) return DECLINES;
+    int64_t side = min64(whole->rows, whole->columns);
+    return side <= DOT_SIDE && whole->depth * dtype_size(whole->dtype) >= side * DOT_LEAST_BYTES
+               ? PREFERRED
+               : ABLE;
+}
+
+static fitness fitness_of_direct(product *whole) {
+    orient(whole);
+    if (factor_is_transposed(&whole->right)) return DECLINES;
+    bool small = is_small(whole, whole->right.row_step) && !jumps(whole, whole->left.column_step);
+    bool narrow = whole->columns * dtype_size(whole->dtype) <= THIN_BYTES &&
+                  !jumps(whole, whole->right.row_step);
+    return small || narrow || whole->rows <= THIN_ROWS ? PREFERRED : ABLE;
+}
+
+kiln_status multiplier_init(multiplier *self, const device *base, const task *work_item,
+                            kiln_dtype dtype, int workers) {
+    const matmul_kernels *kernels = kernels_for(as_cpu(base), dtype);
+    /* A block's width is rounded up to a whole panel. */
+    int64_t panels_bytes = round_up(panel_budget(), KIB) + kernels->panel_bytes * BLOCK_DEPTH;
+    *self = (multiplier){as_cpu(base), workers,
+                         panels_bytes + left_block_bytes(kernels, BLOCK_DEPTH, dtype_size(dtype))};
+    return task_scratch(work_item, workers * self->worker_bytes, (void **)&self->scratch);
+}
+
+void cpu_multiply(const multiplier *self, product whole, int worker) {
+    double operations = (double)product_result_count(&whole) * (double)whole.depth;
+    work cost = {.operations = operations * dtype_parts(whole.dtype) * dtype_parts(whole.dtype),
+                 .fp64 = dtype_needs_fp64(whole.dtype)};
+    int64_t workers =
+        worker == ALL_WORKERS ? min64(self->workers, parallel_workers(self->cpu, &cost)) : 1;
+    method how = fitness_of_dots(&whole) == PREFERRED     ? by_dots
+                 : fitness_of_direct(&whole) == PREFERRED ? directly
+                                                          : by_packing;
+    blocking blocks;
+    blocking_init(&blocks, self->cpu, &whole, (int)workers, how);
+    blocks.scratch = self->scratch + max64(worker, 0) * self->worker_bytes;
+    division_run(&blocks.pieces, self->cpu);
+}
+
+static kiln_status run(const device *base, const task *work_item, method how) {
+    product whole = product_of_task(work_item);
+    int workers = parallel_workers(as_cpu(base), &work_item->work);
+    blocking blocks;
+    blocking_init(&blocks, as_cpu(base), &whole, workers, how);
+    if (blocks.panels_bytes > 0)
+        TRY(task_scratch(work_item, workers * (blocks.panels_bytes + blocks.left_bytes),
+                         (void **)&blocks.scratch));
+    TRY(division_prepare(&blocks.pieces, work_item));
+    division_run(&blocks.pieces, as_cpu(base));
+    return KILN_OK;
+}
+
+static kiln_status run_dots(device *base, const task *work_item) {
+    return run(base, work_item, by_dots);
+}
+
 static kiln_status run_direct(device *base, const task *work_item) {
-    product whole = oriented_product(work_item);
-    bool streams = jumps(&whole, whole.right.row_step) || jumps(&whole, whole.left.column_step);
-    blocking blocks = {.kernels = kernels_for(base, whole.dtype),
-                       .depth = streams ? STREAM_DEPTH : even_part(whole.depth, BLOCK_DEPTH, 1)};
-    division pieces = division_for(base, work_item, &whole, STREAM_BYTES);
-    return run_pieces(base, work_item, &pieces, multiply_in_place, &blocks);
+    return run(base, work_item, directly);
 }
 
 static kiln_status run_packed(device *base, const task *work_item) {
-    product whole = oriented_product(work_item);
-    int64_t size = dtype_size(whole.dtype);
-    blocking blocks = {.kernels = kernels_for(base, whole.dtype),
-                       .move = as_cpu(base)->moves->by_size[__builtin_ctzll(size)],
-                       .size = size,
-                       .depth = even_part(piece_depth(&whole), BLOCK_DEPTH, 16)};
-    division pieces = division_for(base, work_item, &whole, panel_budget() / blocks.depth);
-    blocks.panels_bytes =
-        round_up(pieces.piece.columns * size, blocks.kernels->panel_bytes) * blocks.depth;
-    if (factor_is_transposed(&whole.left) && jumps(&whole, whole.left.column_step))
-        blocks.left_bytes =
-            round_up(LEFT_BLOCK_ROWS * blocks.depth * size, blocks.kernels->panel_bytes);
-    TRY(task_scratch(work_item, pieces.workers * (blocks.panels_bytes + blocks.left_bytes),
-                     (void **)&blocks.scratch));
-    return run_pieces(base, work_item, &pieces, multiply_packing, &blocks);
+    return run(base, work_item, by_packing);
 }
 
 static fitness offer_dots(const device *base, const task *work_item) {
     (void)base;
     product whole = product_of_task(work_item);
-    if (whole.left.column_step != 1 || whole.right.row_step != 1) return DECLINES;
-    int64_t side = min64(whole.rows, whole.columns);
-    return side <= DOT_SIDE && whole.depth * dtype_size(whole.dtype) >= side * DOT_LEAST_BYTES
-               ? PREFERRED
-               : ABLE;
+    return fitness_of_dots(&whole);
 }
 
 static fitness offer_direct(const device *base, const task *work_item) {
     (void)base;
-    product whole = oriented_product(work_item);
-    if (factor_is_transposed(&whole.right)) return DECLINES;
-    bool small = is_small(&whole, whole.right.row_step) && !jumps(&whole, whole.left.column_step);
-    bool narrow = whole.columns * dtype_size(whole.dtype) <= THIN_BYTES &&
-                  !jumps(&whole, whole.right.row_step);
-    return small || narrow || whole.rows <= THIN_ROWS ? PREFERRED : ABLE;
+    product whole = product_of_task(work_item);
+    return fitness_of_direct(&whole);
 }
 
 /* Kiln's kernel is level with OpenBLAS or ahead at the same vector width. But a processor at the
  * baseline may have wider vectors that OpenBLAS can use, such as AVX or SVE. */
 static fitness offer_openblas(const device *base, const task *work_item) {
     product whole = product_of_task(work_item);
+    if (dtype_is(whole.dtype, TYPES_INTEGER)) return DECLINES;
     bool large = min64(min64(whole.rows, whole.columns), whole.depth) >= BLAS_SIDE;
     return large && as_cpu(base)->isa == ISA_BASELINE ? PREFERRED : ABLE;
 }

@@ -15,7 +15,7 @@ enum {
 };
 
 int64_t piece_depth(const product *whole) {
-    if (whole->depth < 2 * LEAST_DEPTH) return whole->depth;
+    if (whole->depth < 2 * LEAST_DEPTH || !whole->may_cut_depth) return whole->depth;
     int64_t shares =
         whole->count * divide_up(whole->rows, SHARE_SIDE) * divide_up(whole->columns, SHARE_SIDE);
     int64_t least = max64(LEAST_DEPTH, LEAST_VOLUME / (whole->rows * whole->columns));
@@ -55,7 +55,7 @@ static int64_t depth_cuts(const division *self) {
 static char *result_of_cut(const division *self, int64_t cut) {
     const product *whole = self->whole;
     int64_t size = dtype_size(whole->dtype);
-    return cut == 0 ? (char *)whole->result + whole->result_offset * size
+    return cut == 0 ? (char *)whole->result.memory + whole->result.offset * size
                     : self->partial_results + (cut - 1) * product_result_count(whole) * size;
 }
 
@@ -65,19 +65,25 @@ static matrix factor_matrix(const factor *side, int64_t position, int64_t batch_
                     side->column_step * size, batch_step * size};
 }
 
-static block_product matrices_at(const division *self, int64_t index, int64_t count, int64_t cut) {
-    const product *whole = self->whole;
-    int64_t size = dtype_size(whole->dtype), bytes = whole->rows * whole->columns * size;
+static block_product matrices_at(const product *whole, int64_t index, int64_t count) {
+    int64_t size = dtype_size(whole->dtype);
     int64_t left = whole->left.offset, right = whole->right.offset;
-    batch_locate(&whole->batch, index, &left, &right);
+    int64_t result = whole->result.offset + index * whole->result_step;
+    int64_t addend = whole->addend.offset + index * whole->addend_step;
+    if (index > 0) batch_locate(&whole->batch, index, &left, &right);
     return (block_product){
         .left = factor_matrix(&whole->left, left, whole->batch.left_steps[0], size),
         .right = factor_matrix(&whole->right, right, whole->batch.right_steps[0], size),
-        .result = {result_of_cut(self, cut) + index * bytes, whole->columns * size, size, bytes},
+        .result = factor_matrix(&whole->result, result, whole->result_step, size),
+        .addend = factor_matrix(&whole->addend, addend, whole->addend_step, size),
         .rows = whole->rows,
         .columns = whole->columns,
         .depth = whole->depth,
-        .count = count};
+        .count = count,
+        .alpha = whole->alpha,
+        .beta = whole->beta,
+        .conjugates_left = whole->left.conjugated,
+        .conjugates_right = whole->right.conjugated};
 }
 
 static void multiply_matrices(void *context, int64_t begin, int64_t end, int worker) {
@@ -86,7 +92,7 @@ static void multiply_matrices(void *context, int64_t begin, int64_t end, int wor
     int64_t line = whole->batch.sizes[0];
     for (int64_t index = begin, count; index < end; index += count) {
         count = min64(end - index, line - index % line);
-        block_product run = matrices_at(self, index, count, 0);
+        block_product run = matrices_at(whole, index, count);
         self->multiply(self->method, &run, worker);
     }
 }
@@ -98,11 +104,15 @@ static void multiply_pieces(void *context, int64_t begin, int64_t end, int worke
     int64_t down = divide_up(self->whole->rows, shape->rows), cuts = depth_cuts(self);
     for (int64_t item = begin; item < end; item++) {
         int64_t layer = item / across / down, cut = layer % cuts;
-        block_product matrices = matrices_at(self, layer / cuts, 1, cut);
+        block_product matrices = matrices_at(self->whole, layer / cuts, 1);
         block_product piece = block_part(&matrices, item / across % down * shape->rows, shape->rows,
                                          item % across * shape->columns, shape->columns,
                                          cut * shape->depth, shape->depth);
-        piece.accumulates = false;
+        if (cut > 0) {
+            piece.result.data =
+                result_of_cut(self, cut) + (piece.result.data - result_of_cut(self, 0));
+            piece.beta = 0;
+        }
         self->multiply(self->method, &piece, worker);
     }
 }

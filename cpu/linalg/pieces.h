@@ -12,7 +12,7 @@ typedef struct piece_shape {
     int64_t rows, columns, depth;
 } piece_shape;
 
-/* Overwrites the piece's result. Only whole matrices come more than one at a time. */
+/* Only whole matrices come more than one at a time. */
 typedef void (*piece_function)(const void *method, const block_product *piece, int worker);
 
 typedef struct division {

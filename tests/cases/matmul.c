@@ -1,8 +1,9 @@
 /* Rows of the case table: matrix products. */
-#include "tests/support/case_table.h"
+#include "tests/cases/products_terms.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A vector becomes a row on the left and a column on the right. */
 static tensor as_matrices(tensor operand, bool on_left) {
@@ -11,13 +12,6 @@ static tensor as_matrices(tensor operand, bool on_left) {
     operand.shape[1] = operand.shape[0];
     operand.shape[!on_left] = 1;
     return operand;
-}
-
-static double *values_of(const tensor *operand) {
-    double *values = calloc(operand->count + 1, sizeof *values);
-    ck_assert_ptr_nonnull(values);
-    for (int64_t i = 0; i < operand->count; i++) values[i] = (double)tensor_real(operand, i);
-    return values;
 }
 
 static int64_t size_from_end(const tensor *operand, int place) {
@@ -38,32 +32,34 @@ static expectation product_form(const tensor *left, const tensor *right) {
 
 /* The tolerance is far below the worst case, yet many deviations of a sum of random roundings. */
 static expectation matmul_reference(const op_case *row, const tensor *inputs) {
-    (void)row;
     tensor left = as_matrices(inputs[0], true), right = as_matrices(inputs[1], false);
     expectation expected = product_form(&left, &right);
-    tensor *result = &expected.form;
-    double *a = values_of(&left), *b = values_of(&right);
+    tensor matrices = expected.form, *result = &expected.form;
     int64_t depth = size_from_end(&left, 1), columns = size_from_end(&right, 1), at[KILN_MAX_RANK];
-    long double epsilon = type_ulp(left.dtype, 1);
-    for (int64_t index = 0; index < result->count; index++) {
-        tensor_unravel(result, index, at);
-        int64_t column = at[result->rank - 1];
-        at[result->rank - 1] = 0;
-        int64_t first_left = tensor_locate(&left, result->rank, at);
-        at[result->rank - 2] = 0;
-        int64_t first_right = tensor_locate(&right, result->rank, at) + column;
-        long double sum = 0, magnitude = 0;
-        for (int64_t i = 0; i < depth; i++) {
-            long double term = (long double)a[first_left + i] * b[first_right + i * columns];
-            sum += term;
-            magnitude += fabsl(term);
-        }
-        expected.values[index] = sum;
-        expected.tolerances[index] = isfinite(magnitude) ? 4 * epsilon * magnitude : 0;
-    }
     if (inputs[0].rank == 1) result->shape[result->rank - 2] = columns;
     for (int i = 0; i < 2; i++)
         if (inputs[i].rank == 1) result->shape[--result->rank] = 0;
+    bool adds = !strcmp(row->op, "matmul_add");
+    double alpha = adds ? case_number(row, "alpha") : 1, beta = adds ? case_number(row, "beta") : 0;
+    term *a = terms_of(&left), *b = terms_of(&right);
+    for (int64_t index = 0; index < result->count; index++) {
+        tensor_unravel(&matrices, index, at);
+        int64_t column = at[matrices.rank - 1];
+        at[matrices.rank - 1] = 0;
+        int64_t first_left = tensor_locate(&left, matrices.rank, at);
+        at[matrices.rank - 2] = 0;
+        int64_t first_right = tensor_locate(&right, matrices.rank, at) + column;
+        term sum = {0};
+        for (int64_t i = 0; i < depth; i++)
+            add_product(&sum, &a[first_left + i], &b[first_right + i * columns]);
+        sum = term_times(sum, term_of_number(alpha));
+        if (beta != 0) {
+            tensor_unravel(result, index, at);
+            term addend = term_at(&inputs[2], tensor_locate(&inputs[2], result->rank, at));
+            sum = term_plus(sum, term_times(addend, term_of_number(beta)));
+        }
+        expect_term(&expected, index, sum, 4);
+    }
     free(a);
     free(b);
     return expected;
@@ -78,7 +74,20 @@ static void fill_rare_specials(tensor *inputs, int count, generator *source) {
     }
 }
 
+static void fill_nan_addend(tensor *inputs, int count, generator *source) {
+    for (int i = 0; i < count; i++) fill_plain(&inputs[i], source);
+    for (int64_t i = 0; i < inputs[2].count; i++) tensor_set(&inputs[2], i, NAN);
+}
+
+/* Mostly false, so that the products are not all true. */
+static void fill_sparse(tensor *inputs, int count, generator *source) {
+    for (int i = 0; i < count; i++)
+        for (int64_t j = 0; j < inputs[i].count; j++)
+            tensor_set(&inputs[i], j, !random_below(source, 6));
+}
+
 #define BOTH (TYPE(F32) | TYPE(F64))
+#define INEXACT (BOTH | COMPLEX_TYPES)
 #define FORCED(name, types, shapes, only) \
     { "matmul", types, shapes, NULL, matmul_reference, NULL, name, only, true }
 #define ROW(shapes, only) FORCED(NULL, BOTH, shapes, only)
@@ -122,6 +131,49 @@ static const op_case products[] = {
 };
 
 CASE_TABLE(matmul, products)
+
+#define TYPED_ROW(types, shapes) FORCED(NULL, types, shapes, 0)
+#define OF_EACH_METHOD(types)                                          \
+    TYPED_ROW(types, "50x5x7 50x7x3"), TYPED_ROW(types, "23x131 131"), \
+        TYPED_ROW(types, "2x37x41 41x43"), FORCED(NULL, types, "25x530 530x75", ONLY_CPU)
+
+static const op_case other_types[] = {
+    OF_EACH_METHOD(COMPLEX_TYPES),
+    OF_EACH_METHOD(TYPE(I32) | TYPE(U64)),
+    TYPED_ROW(COMPLEX_TYPES, "5x2100 2100x3"),
+    {"matmul", INTEGER_TYPES | TYPE(F16), "19x33 33x21", NULL, matmul_reference},
+    {"matmul", TYPE(F16), "3x3001 3001", NULL, matmul_reference, .only = ONLY_CPU},
+    {"matmul", TYPE(BOOL), "19x33 33x21", NULL, matmul_reference, fill_sparse},
+};
+
+CASE_TABLE(matmul, other_types)
+
+#define ADDING(name, types, shapes, only) \
+    { "matmul_add", types, shapes, "alpha=-3 beta=2", matmul_reference, NULL, name, only }
+#define ADDS(shapes) ADDING(NULL, INEXACT | TYPE(I32), shapes, 0)
+
+static const op_case sums[] = {
+    ADDS("37x41 41x43 37x43"),
+    ADDS("19x530 530x35 35"),
+    ADDS("3x19x5 5x21 19x21"),
+    ADDS("3x19x5 5x21 3x19x21"),
+    ADDS("9x1x5 5x21 9x1x21"),
+    ADDS("3x1x4x5 2x5x3 2x4x1"),
+    ADDS("40x4x4 40x4x4 40x4x4"),
+    ADDS("23x131 131 23"),
+    ADDS("23x31 31 ()"),
+    ADDS("31 31x23 23"),
+    ADDS("2x5x2100 2x2100x3 5x3"),
+    ADDS("3x0 0x4 3x4"),
+    ADDING(NULL, TYPE(I8) | TYPE(U64) | TYPE(F16), "7x9 9x5 7x5", ONLY_CPU),
+    ADDING("openblas", INEXACT, "2x19x23 23x17 19x17", ONLY_CPU),
+    ADDING("packed", INEXACT, "19x600 600x70 19x70", ONLY_CPU),
+    {"matmul_add", INEXACT, "33x33 33x33 33x33", "alpha=0.5 beta=0", matmul_reference,
+     fill_nan_addend},
+    {"matmul_add", INEXACT, "2x2 2x2", "alpha=0.5 beta=0", matmul_reference},
+};
+
+CASE_TABLE(matmul, sums)
 
 #define EACH_SHAPE(name, only)                                                                \
     FORCED(name, BOTH, "3x1x29x37 2x37x70", only), FORCED(name, BOTH, "5x2100 2100x3", only), \

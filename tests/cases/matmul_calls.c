@@ -54,8 +54,8 @@ TEST(matmul, bad_operands_are_named) {
                  KILN_ERROR_SHAPE, "[2, 1, 1] and [3, 1, 1]");
     ASSERT_FAILS(multiply_zeros(context, KILN_F32, 0, NULL, KILN_SHAPE(1)), KILN_ERROR_SHAPE,
                  "cannot multiply");
-    ASSERT_FAILS(multiply_zeros(context, KILN_I32, KILN_SHAPE(2), KILN_SHAPE(2)), KILN_ERROR_TYPE,
-                 "i32");
+    ASSERT_FAILS(multiply_zeros(context, KILN_I128, KILN_SHAPE(2), KILN_SHAPE(2)), KILN_ERROR_TYPE,
+                 "i128");
     ASSERT_FAILS(multiply_zeros(context, KILN_F32, KILN_SHAPE(INT64_C(1) << 31),
                                 KILN_SHAPE(INT64_C(1) << 31)),
                  KILN_ERROR_SIZE, "2^31");

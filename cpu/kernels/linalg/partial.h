@@ -14,16 +14,36 @@ INLINE vector_f32 load_prefix(const void *source, prefix part) {
 INLINE void store_prefix(void *target, vector_f32 values, prefix part) {
     _mm512_mask_storeu_ps(target, part, values);
 }
-#elif defined(__AVX2__)
-typedef __m256i prefix;
+#elif VECTOR_BYTES == 32
+typedef struct prefix {
+    __m256i mask;
+    int64_t bytes;
+} prefix;
 INLINE prefix prefix_of(int64_t bytes) {
-    return (prefix)((vector_i32){0, 4, 8, 12, 16, 20, 24, 28} < (i32)bytes);
+    return (prefix){(__m256i)((vector_i32){0, 4, 8, 12, 16, 20, 24, 28} < (i32)bytes), bytes};
 }
 INLINE vector_f32 load_prefix(const void *source, prefix part) {
-    return _mm256_maskload_ps(source, part);
+    return _mm256_maskload_ps(source, part.mask);
 }
+/* A masked store takes AMD's processors a dozen cycles. */
 INLINE void store_prefix(void *target, vector_f32 values, prefix part) {
-    _mm256_maskstore_ps(target, part, values);
+    if (part.bytes == VECTOR_BYTES) {
+        store_f32(target, values);
+        return;
+    }
+    float *next = target;
+    __m128 rest = _mm256_castps256_ps128(values);
+    if (part.bytes & 16) {
+        _mm_storeu_ps(next, rest);
+        rest = _mm256_extractf128_ps(values, 1);
+        next += 4;
+    }
+    if (part.bytes & 8) {
+        memcpy(next, &rest, 8);
+        rest = _mm_movehl_ps(rest, rest);
+        next += 2;
+    }
+    if (part.bytes & 4) memcpy(next, &rest, 4);
 }
 #else
 typedef int64_t prefix;
@@ -35,8 +55,9 @@ INLINE u32 load_word(const char *source, int lane, prefix part) {
 }
 INLINE vector_f32 load_prefix(const void *source, prefix part) {
     if (part == LANES(u32)) return load_f32(source);
-    return (vector_f32)(vector_u32){load_word(source, 0, part), load_word(source, 1, part),
-                                    load_word(source, 2, part), 0};
+    vector_u32 words = {0};
+    for (int lane = 0; lane < LANES(u32) - 1; lane++) words[lane] = load_word(source, lane, part);
+    return (vector_f32)words;
 }
 INLINE void store_prefix(void *target, vector_f32 values, prefix part) {
     for (int lane = 0; lane < LANES(u32); lane++) {

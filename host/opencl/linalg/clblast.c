@@ -75,12 +75,13 @@ static bool has_room_for_groups(const opencl_device *self) {
 }
 
 bool clblast_can_multiply(const opencl_device *self, const product *whole) {
+    if (!dtype_is(whole->dtype, TYPES_FLOAT) || whole->alpha != 1 || whole->beta != 0) return false;
     double padded = padded_count(whole);
     return has_room_for_groups(self) && padded < INT32_MAX &&
            padded * (double)dtype_size(whole->dtype) <= (double)self->base.max_allocation_bytes &&
            fits_int(whole, &whole->left, whole->batch.left_steps, whole->rows, whole->depth) &&
            fits_int(whole, &whole->right, whole->batch.right_steps, whole->depth, whole->columns) &&
-           whole->result_offset + product_result_count(whole) < INT32_MAX;
+           whole->result.offset + product_result_count(whole) < INT32_MAX;
 }
 
 static CLBlastTranspose orientation(const factor *side) {
@@ -94,7 +95,7 @@ static kiln_status check(const opencl_device *self, CLBlastStatusCode code) {
 /* Moves the offsets to one product of the batch. */
 static product product_at(product whole, int64_t index) {
     batch_locate(&whole.batch, index, &whole.left.offset, &whole.right.offset);
-    whole.result_offset += index * whole.rows * whole.columns;
+    whole.result.offset += index * whole.rows * whole.columns;
     return whole;
 }
 
@@ -111,16 +112,16 @@ static kiln_status measure_copies(opencl_device *self, const product *whole, siz
         size_t bytes = 0;
         TRY(check(self,
                   (one.dtype == KILN_F32 ? CLBlastSGemmTempBufferSize : CLBlastDGemmTempBufferSize)(
-                      SHAPE(one), PLACE(one.left), PLACE(one.right), one.result_offset, one.columns,
+                      SHAPE(one), PLACE(one.left), PLACE(one.right), one.result.offset, one.columns,
                       &self->queue, &bytes)));
         if (bytes > *most) *most = bytes;
     }
     return KILN_OK;
 }
 
-#define GEMM(function, self, one, copies)                                             \
-    function(SHAPE(one), 1, (one).left.memory, PLACE((one).left), (one).right.memory, \
-             PLACE((one).right), 0, (one).result, (one).result_offset, (one).columns, \
+#define GEMM(function, self, one, copies)                                                    \
+    function(SHAPE(one), 1, (one).left.memory, PLACE((one).left), (one).right.memory,        \
+             PLACE((one).right), 0, (one).result.memory, (one).result.offset, (one).columns, \
              &(self)->queue, NULL, copies)
 
 static kiln_status multiply_each(opencl_device *self, const product *whole, cl_mem copies) {

@@ -5,7 +5,8 @@
 #include "host/opencl/device.h"
 #include "src/core/product.h"
 
-/* CLBlast prints its errors, so it is called only where this is true. */
+/* It gets plain real products. CLBlast prints its errors, so it is called only where this is true.
+ */
 bool clblast_can_multiply(const opencl_device *self, const product *whole);
 
 kiln_status clblast_matmul(device *base, const task *work_item);

@@ -1,9 +1,12 @@
 /* Matrix multiplication on OpenCL: the choice of method, and the launchers of Kiln's kernels.
  *
- *   dots     tiny matrices and matrix-vector products
+ *   small    matrices up to 16 x 16
+ *   dots     matrix-vector products, and others with a thin result
  *   panels   all else on a CPU-class device, where it is several times as fast as a tuned CLBlast
  *   clblast  large products on a GPU, which repay its seconds of building in every process
  *   tiled    the rest */
+#include "host/opencl/linalg/matmul.h"
+
 #include "cl/linalg/grid.h"
 #include "host/opencl/launch.h"
 #include "host/opencl/linalg/clblast.h"
@@ -26,9 +29,11 @@ enum {
     CLBLAST_SIDE = 1024,
     /* The blocks of cl/linalg/panels.cl, measured on PoCL with Zen 5. */
     STRIP_ROWS = 6,
+    COMPLEX_STRIP_ROWS = 4,
     PANEL_ROWS = 512,
     PANEL_DEPTH = 512,
-    NO_OPTION = -1
+    /* On a CPU, an item of cl/linalg/small.cl needs this many sums to hide their latency. */
+    SMALL_CPU_ROWS = 4
 };
 
 /* cl/linalg/tiled.cl explains these. */
@@ -50,13 +55,14 @@ static int64_t tile_count(const tile_shape *tile, const product *whole) {
            divide_up(whole->columns, tile_columns(tile));
 }
 
-/* A CPU's own vectors, and 4 lanes on a GPU, whose widest load is 4 floats. */
+/* In elements: a CPU's own vectors, and 4 parts on a GPU, whose widest load is 4 floats. */
 static int vector_width(const opencl_device *self, kiln_dtype dtype) {
     cl_uint floats = 0;
     if (opencl_is_cpu(self))
         clGetDeviceInfo(self->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof floats, &floats,
                         NULL);
-    return (int)power_of_two_below(clamp64(floats * 4 / dtype_size(dtype), 4, 16));
+    int64_t lanes = clamp64(floats * 4 / dtype_size(dtype_component(dtype)), 4, 16);
+    return (int)power_of_two_below(lanes) / dtype_parts(dtype);
 }
 
 static bool tile_fits(const opencl_device *self, const tile_shape *tile, kiln_dtype dtype) {
@@ -65,10 +71,10 @@ static bool tile_fits(const opencl_device *self, const tile_shape *tile, kiln_dt
            staged * dtype_size(dtype) <= (int64_t)self->local_memory_bytes;
 }
 
-/* The largest tile that the result fills and that gives every compute unit a group. In f64 the
- * largest would need too many registers. */
+/* The largest tile that the result fills and that gives every compute unit a group. With wider
+ * elements than f32 the largest would need too many registers. */
 static tile_shape gpu_tile(const opencl_device *self, const product *whole) {
-    const tile_shape *tile = &gpu_tiles[whole->dtype == KILN_F64];
+    const tile_shape *tile = &gpu_tiles[dtype_size(whole->dtype) > 4];
     while (tile < &gpu_tiles[COUNT_OF(gpu_tiles) - 1] &&
            (2 * min64(whole->rows, whole->columns) <= tile_rows(tile) ||
             tile_count(tile, whole) < self->base.compute_units))
@@ -78,6 +84,7 @@ static tile_shape gpu_tile(const opencl_device *self, const product *whole) {
 
 static tile_shape choose_tile(const opencl_device *self, const product *whole) {
     tile_shape tile = gpu_tile(self, whole);
+    if (whole->dtype == KILN_C128) tile.depth /= 2; /* to stay within 32 KiB */
     while (!tile_fits(self, &tile, whole->dtype) && tile_items(&tile) > 1)
         *(tile.group_rows > tile.group_columns ? &tile.group_rows : &tile.group_columns) /= 2;
     return tile;
@@ -88,7 +95,8 @@ static product_grid grid_for(const opencl_device *self, const product *whole, in
                              int64_t least_depth) {
     int64_t cuts =
         min64(self->base.compute_units * ITEMS_PER_UNIT / items, whole->depth / least_depth);
-    int64_t cut_depth = round_up(divide_up(whole->depth, clamp64(cuts, 1, MOST_CUTS)), 16);
+    int64_t cut_depth = round_up(
+        divide_up(whole->depth, clamp64(cuts, 1, whole->may_cut_depth ? MOST_CUTS : 1)), 16);
     return (product_grid){.rows = whole->rows,
                           .columns = whole->columns,
                           .depth = whole->depth,
@@ -101,40 +109,62 @@ static product_grid grid_for(const opencl_device *self, const product *whole, in
                           .right_offset = whole->right.offset,
                           .right_depth_step = whole->right.row_step,
                           .right_column_step = whole->right.column_step,
+                          .result_offset = whole->result.offset,
+                          .result_row_step = whole->result.row_step,
+                          .result_step = whole->result_step,
+                          .addend_offset = whole->addend.offset,
+                          .addend_row_step = whole->addend.row_step,
+                          .addend_step = whole->addend_step,
+                          .conjugates_right = whole->left.conjugated != whole->right.conjugated,
+                          .conjugates_sums = whole->left.conjugated,
                           .batch = whole->batch};
+}
+
+/* Signed integers wrap to the same bits as unsigned ones. */
+static kiln_dtype part_type(kiln_dtype dtype) {
+    return dtype == KILN_I32 ? KILN_U32 : dtype == KILN_I64 ? KILN_U64 : dtype_component(dtype);
+}
+
+static element as_part(double number, kiln_dtype dtype) {
+    bool whole = dtype_is(dtype, TYPES_INTEGER);
+    return constant_convert(&(constant){whole, whole ? (int64_t)number : 0, number},
+                            part_type(dtype));
 }
 
 /* Launches `request`, with `option` as its kernel's last argument, and then adds up the cuts. */
 static kiln_status launch_layers(opencl_device *self, const task *work_item, const product *whole,
                                  product_grid grid, launch request, int option) {
     int64_t count = product_result_count(whole);
-    void *target = whole->result;
-    if (grid.cuts == 1)
-        grid.result_offset = whole->result_offset;
-    else
+    void *target = whole->result.memory;
+    if (grid.cuts > 1) {
+        grid.result_offset = 0;
         TRY(task_scratch(work_item, grid.cuts * count * dtype_size(whole->dtype), &target));
-    kernel_argument arguments[] = {ARGUMENT(grid), ARGUMENT(whole->left.memory),
-                                   ARGUMENT(whole->right.memory), ARGUMENT(target),
-                                   ARGUMENT(option)};
-    TRY(opencl_launch(self, &request, COUNT_OF(arguments) - (option == NO_OPTION), arguments));
+    }
+    element alpha = as_part(whole->alpha, whole->dtype), beta = as_part(whole->beta, whole->dtype);
+    size_t part_bytes = dtype_size(part_type(whole->dtype));
+    TRY(opencl_launch(self, &request,
+                      ARGUMENTS(ARGUMENT(grid), ARGUMENT(whole->left.memory),
+                                ARGUMENT(whole->right.memory), ARGUMENT(whole->addend.memory),
+                                ARGUMENT(target), {&alpha, part_bytes}, {&beta, part_bytes},
+                                ARGUMENT(option))));
     if (grid.cuts == 1) return KILN_OK;
     request.kernel = "add_cuts";
     request.groups[0] = divide_up(count, (int64_t)request.group_size[0]);
     return opencl_launch(self, &request,
-                         ARGUMENTS(ARGUMENT(target), ARGUMENT(whole->result),
-                                   ARGUMENT(whole->result_offset), ARGUMENT(count),
+                         ARGUMENTS(ARGUMENT(target), ARGUMENT(whole->result.memory),
+                                   ARGUMENT(whole->result.offset), ARGUMENT(count),
                                    ARGUMENT(grid.cuts)));
 }
 
 static void define_vector(definitions *text, kiln_dtype dtype, int width) {
     definitions_init(text);
-    define_type(text, "T", dtype);
-    define_integer(text, "WIDTH", width);
+    define_type(text, "T", part_type(dtype));
+    define_integer(text, "PARTS", dtype_parts(dtype));
+    define_integer(text, "LANES", width * dtype_parts(dtype));
 }
 
-static kiln_status run_tiled(device *base, const task *work_item) {
-    opencl_device *self = as_opencl(base);
-    product whole = product_of_task(work_item);
+/* These need the task only if the product may cut its depth. */
+static kiln_status launch_tiled(opencl_device *self, const task *work_item, product whole) {
     tile_shape tile = choose_tile(self, &whole);
     definitions text;
     define_vector(&text, whole.dtype, tile.width);
@@ -147,24 +177,24 @@ static kiln_status run_tiled(device *base, const task *work_item) {
     product_grid grid = grid_for(self, &whole, tiles * tile_items(&tile), LEAST_CUT_DEPTH);
     launch request = {
         "cl/linalg/tiled.cl", "tiled", &text, {tiles * grid.cuts}, {tile_items(&tile)}};
-    return launch_layers(self, work_item, &whole, grid, request, NO_OPTION);
+    return launch_layers(self, work_item, &whole, grid, request, 0);
 }
 
-static kiln_status run_panels(device *base, const task *work_item) {
-    opencl_device *self = as_opencl(base);
-    product whole = product_of_task(work_item);
+static kiln_status launch_panels(opencl_device *self, const task *work_item, product whole) {
     int width = vector_width(self, whole.dtype);
     int64_t vector_bytes = width * dtype_size(whole.dtype);
     /* Processors with vectors of 64 bytes have 32 registers, and others may have 16. */
     int64_t vectors =
         min64(vector_bytes == 64 ? 4 : 2, power_of_two_above(divide_up(whole.columns, width)));
     int64_t panels = whole.count * divide_up(whole.columns, vectors * width);
-    int64_t down = max64(divide_up(whole.rows, PANEL_ROWS), divide_up(base->compute_units, panels));
-    int64_t rows = round_up(divide_up(whole.rows, down), STRIP_ROWS);
+    int64_t down =
+        max64(divide_up(whole.rows, PANEL_ROWS), divide_up(self->base.compute_units, panels));
+    int64_t strip = dtype_parts(whole.dtype) == 2 ? COMPLEX_STRIP_ROWS : STRIP_ROWS;
+    int64_t rows = round_up(divide_up(whole.rows, down), strip);
     definitions text;
     define_vector(&text, whole.dtype, width);
     define_integer(&text, "VECTORS", vectors);
-    define_integer(&text, "STRIP_ROWS", STRIP_ROWS);
+    define_integer(&text, "STRIP_ROWS", strip);
     define_integer(
         &text, "PANEL_DEPTH",
         clamp64((int64_t)self->local_memory_bytes / (vectors * vector_bytes), 1, PANEL_DEPTH));
@@ -180,9 +210,7 @@ static bool runs_along_depth(const product *whole) {
     return (whole->rows >= whole->columns ? whole->left.column_step : whole->right.row_step) == 1;
 }
 
-static kiln_status run_dots(device *base, const task *work_item) {
-    opencl_device *self = as_opencl(base);
-    product whole = product_of_task(work_item);
+static kiln_status launch_dots(opencl_device *self, const task *work_item, product whole) {
     int width = vector_width(self, whole.dtype);
     int64_t group_size = min64(GROUP_SIZE, (int64_t)self->group_limit), team = 1;
     if (!opencl_is_cpu(self) && runs_along_depth(&whole) && whole.depth > TINY_SIDE)
@@ -202,13 +230,56 @@ static kiln_status run_dots(device *base, const task *work_item) {
     return launch_layers(self, work_item, &whole, grid, request, __builtin_ctzll(team));
 }
 
+static kiln_status launch_small(opencl_device *self, const task *work_item, product whole) {
+    int width = 4 / dtype_parts(whole.dtype), rows = opencl_is_cpu(self) ? SMALL_CPU_ROWS : 1;
+    int64_t group_size = opencl_is_cpu(self) ? 1 : min64(GROUP_SIZE, (int64_t)self->group_limit);
+    int64_t matrices =
+        max64(GROUP_SIZE / (divide_up(whole.rows, rows) * divide_up(whole.columns, width)), 1);
+    definitions text;
+    define_vector(&text, whole.dtype, width);
+    define_integer(&text, "GROUP_SIZE", group_size);
+    define_integer(&text, "ITEM_ROWS", rows);
+    launch request = {
+        "cl/linalg/small.cl", "small", &text, {divide_up(whole.count, matrices)}, {group_size}};
+    return launch_layers(self, work_item, &whole, grid_for(self, &whole, 1, whole.depth), request,
+                         (int)matrices);
+}
+
+static bool is_small(const product *whole) {
+    return max64(whole->rows, whole->columns) <= TINY_SIDE && whole->depth <= TINY_DEPTH;
+}
+
+static bool suits_dots(const opencl_device *self, const product *whole) {
+    bool vectorises =
+        whole->left.column_step == 1 && whole->right.row_step == 1 && whole->depth >= TINY_SIDE;
+    return min64(whole->rows, whole->columns) <= THIN_SIDE && (vectorises || !opencl_is_cpu(self));
+}
+
+kiln_status opencl_multiply(opencl_device *self, product whole) {
+    return (is_small(&whole)           ? launch_small
+            : suits_dots(self, &whole) ? launch_dots
+            : opencl_is_cpu(self)      ? launch_panels
+                                       : launch_tiled)(self, NULL, whole);
+}
+
+#define DEFINE_RUN(name)                                                              \
+    static kiln_status run_##name(device *base, const task *work_item) {              \
+        return launch_##name(as_opencl(base), work_item, product_of_task(work_item)); \
+    }
+DEFINE_RUN(small)
+DEFINE_RUN(dots)
+DEFINE_RUN(panels)
+DEFINE_RUN(tiled)
+
+static fitness offer_small(const device *base, const task *work_item) {
+    (void)base;
+    product whole = product_of_task(work_item);
+    return is_small(&whole) ? PREFERRED : DECLINES;
+}
+
 static fitness offer_dots(const device *base, const task *work_item) {
     product whole = product_of_task(work_item);
-    bool thin = min64(whole.rows, whole.columns) <= THIN_SIDE;
-    bool tiny = max64(whole.rows, whole.columns) <= TINY_SIDE && whole.depth <= TINY_DEPTH;
-    bool vectorises =
-        whole.left.column_step == 1 && whole.right.row_step == 1 && whole.depth >= TINY_SIDE;
-    return (opencl_is_cpu(as_opencl(base)) ? thin && vectorises : thin || tiny) ? PREFERRED : ABLE;
+    return suits_dots(as_opencl(base), &whole) ? PREFERRED : ABLE;
 }
 
 static fitness offer_panels(const device *base, const task *work_item) {
@@ -224,6 +295,7 @@ static fitness offer_clblast(const device *base, const task *work_item) {
 }
 
 const implementation opencl_matmul_implementations[] = {
+    {&matmul_task, "small", offer_small, run_small},
     {&matmul_task, "dots", offer_dots, run_dots},
     {&matmul_task, "panels", offer_panels, run_panels},
     {&matmul_task, "clblast", offer_clblast, clblast_matmul},

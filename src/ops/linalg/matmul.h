@@ -1,0 +1,13 @@
+/* Matrix products inside a call. */
+#ifndef SRC_OPS_LINALG_MATMUL_H
+#define SRC_OPS_LINALG_MATMUL_H
+
+#include "src/ops/compose.h"
+
+/* As kiln_matmul. The result replaces the first of the two operands. */
+kiln_status build_matmul(call *self, array_view *operands);
+
+/* The type that the operands promote to. */
+kiln_status product_type(int count, const array_view *operands, kiln_dtype *result);
+
+#endif
