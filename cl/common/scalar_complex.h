@@ -8,6 +8,7 @@ INLINE T TYPED(sub)(T a, T b) { return (T){a.re - b.re, a.im - b.im}; }
 INLINE T TYPED(mul)(T a, T b) { return (T){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
 INLINE T TYPED(neg)(T x) { return (T){-x.re, -x.im}; }
 INLINE T TYPED(conj)(T x) { return (T){x.re, -x.im}; }
+INLINE T TYPED(round)(T x) { return (T){OF_PART(round)(x.re), OF_PART(round)(x.im)}; }
 INLINE PART TYPED(real)(T x) { return x.re; }
 INLINE PART TYPED(imag)(T x) { return x.im; }
 INLINE PART TYPED(abs)(T x) { return OF_PART(hypot)(x.re, x.im); }
@@ -15,10 +16,11 @@ INLINE PART TYPED(abs)(T x) { return OF_PART(hypot)(x.re, x.im); }
 /* Smith's method: scaling by the divisor's larger part avoids squaring either. */
 INLINE T TYPED(div)(T a, T b) {
     bool turned = OF_PART(abs)(b.re) < OF_PART(abs)(b.im);
-    T top = turned ? (T){a.im, -a.re} : a, bottom = turned ? (T){b.im, -b.re} : b;
-    PART ratio = bottom.re == 0 ? bottom.im * 0 : bottom.im / bottom.re;
-    PART scale = bottom.re == 0 ? 0 : bottom.re + bottom.im * ratio;
-    return (T){(top.re + top.im * ratio) / scale, (top.im - top.re * ratio) / scale};
+    PART re = turned ? a.im : a.re, im = turned ? -a.re : a.im;
+    PART larger = turned ? b.im : b.re, smaller = turned ? -b.re : b.im;
+    PART ratio = smaller / (larger == 0 ? 1 : larger);
+    PART scale = larger + smaller * ratio;
+    return (T){(re + im * ratio) / scale, (im - re * ratio) / scale};
 }
 
 INLINE u8 TYPED(equal)(T a, T b) { return (a.re == b.re) & (a.im == b.im); }

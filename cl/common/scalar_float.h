@@ -18,6 +18,13 @@ INLINE T TYPED(fma)(T a, T b, T c) { return MATHS(fma)(a, b, c); }
 INLINE T TYPED(fdim)(T a, T b) { return a <= b ? 0 : a - b; }
 INLINE T TYPED(sign)(T x) { return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? 0 : x; }
 
+#if TRAIT(BITS) == 32
+typedef c64 complex_of_f32;
+#else
+typedef c128 complex_of_f64;
+#endif
+STRUCT_INLINE TYPED(complex_of) TYPED(complex)(T a, T b) { return (TYPED(complex_of)){a, b}; }
+
 INLINE u8 TYPED(signbit)(T x) { return (u8)(TYPED(to_bits)(x) >> (TRAIT(BITS) - 1)); }
 INLINE u8 TYPED(isinf)(T x) { return TYPED(abs)(x) == (T)INFINITY; }
 
@@ -71,6 +78,15 @@ INLINE T TYPED(mod_from_rem)(T remainder, T b) {
 }
 INLINE T TYPED(rem)(T a, T b) { return MATHS(fmod)(a, b); }
 INLINE T TYPED(mod)(T a, T b) { return TYPED(mod_from_rem)(TYPED(rem)(a, b), b); }
+
+/* floor(a / b) would be one too many where the division rounds up to an integer. */
+INLINE T TYPED(floor_divide)(T a, T b) {
+    T rest = TYPED(rem)(a, b);
+    T whole = TYPED(round)((a - rest) / b) - (T)(rest != 0 && (rest < 0) != (b < 0));
+    return b == 0 ? a / b : TYPED(copysign)(whole, a / b);
+}
+
+#include "cl/common/scalar_activation.h"
 
 #undef MATHS
 #undef LIBRARY_1

@@ -30,15 +30,21 @@ INLINE T TYPED(div)(T a, T b) {
     return b == 0 ? 0 : (T)(a / b);
 }
 
-/* rem and mod, given div. */
+/* rem, mod and floor_divide, given div. */
 INLINE T TYPED(rem_from_quotient)(T a, T b, T quotient) {
     return b == 0 ? 0 : TYPED(sub)(a, TYPED(mul)(quotient, b));
 }
 INLINE T TYPED(mod_from_rem)(T remainder, T b) {
     return remainder == 0 ? 0 : TYPED(add)(remainder, b & TYPED(sign_mask)(remainder ^ b));
 }
+INLINE T TYPED(floor_from_quotient)(T quotient, T remainder, T b) {
+    return TYPED(add)(quotient, remainder == 0 ? 0 : TYPED(sign_mask)(remainder ^ b));
+}
 INLINE T TYPED(rem)(T a, T b) { return TYPED(rem_from_quotient)(a, b, TYPED(div)(a, b)); }
 INLINE T TYPED(mod)(T a, T b) { return TYPED(mod_from_rem)(TYPED(rem)(a, b), b); }
+INLINE T TYPED(floor_divide)(T a, T b) {
+    return TYPED(floor_from_quotient)(TYPED(div)(a, b), TYPED(rem)(a, b), b);
+}
 
 INLINE T TYPED(pow)(T base, T exponent) {
     if (TYPED(signbit)(exponent) && TYPED(abs)(base) != 1) return 0;

@@ -7,6 +7,7 @@
 #define RESULT_TYPE_SAME T
 #define RESULT_TYPE_BOOL u8
 #define RESULT_TYPE_COMPONENT TRAIT(COMPONENT)
+#define RESULT_TYPE_COMPLEX TYPED(complex_of)
 #define OPERANDS_1 a[i]
 #define OPERANDS_2 a[i], b[i]
 #define OPERANDS_3 a[i], b[i], c[i]

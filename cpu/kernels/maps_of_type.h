@@ -19,6 +19,7 @@
 #endif
 #define IF_ORDERED IF_REAL
 #define IF_BITS IF_INTEGER
+#define IF_INEXACT IF_FLOAT /* complex maths has only vector kernels */
 
 #define MAP(name, count, types, result, ...) IF_##types(ROW(name##_, OP_##name, count, result))
 #include "src/core/maps.def"

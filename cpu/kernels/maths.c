@@ -22,11 +22,13 @@ COMPLEX_ABS(c128, f64)
 #define ENTRIES(name, operands)                           \
     {OP_##name, KILN_F32, 0, MATHS_KERNEL(name##_, f32)}, \
         {OP_##name, KILN_F64, 0, MATHS_KERNEL(name##_, f64)},
+#define COMPLEX_ENTRIES(name, operands, op) \
+    {op, KILN_C64, 0, MATHS_KERNEL(name##_, c64)}, {op, KILN_C128, 0, MATHS_KERNEL(name##_, c128)},
 
 static const map_entry entries[] = {
     {OP_abs, KILN_C64, 0, abs_c64},
     {OP_abs, KILN_C128, 0, abs_c128},
-    EACH_VECTOR_FUNCTION(ENTRIES){0},
+    EACH_VECTOR_FUNCTION(ENTRIES) EACH_COMPLEX_FUNCTION(COMPLEX_ENTRIES){0},
 };
 
 const map_list ISA_SYMBOL(vector_maths) = {entries};

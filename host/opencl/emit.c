@@ -4,16 +4,31 @@ static const char *register_type(const program *code, int index) {
     return dtype_name(code->types[index]);
 }
 
+static bool uses_complex_maths(const program *code, kiln_dtype part) {
+    for (int i = 0; i < code->instruction_count; i++) {
+        const instruction *step = &code->instructions[i];
+        if (op_is_complex_maths(step->op, step->dtype) && dtype_component(step->dtype) == part)
+            return true;
+    }
+    return false;
+}
+
+static void emit_template(definitions *out, const char *name, kiln_dtype dtype) {
+    definitions_print(out, "#define T %s\n#include \"cl/common/%s.h\"\n#undef T\n",
+                      dtype_name(dtype), name);
+}
+
 /* In the order of the types, so that a complex type's component comes before it. */
 static void emit_scalar_rules(definitions *out, const program *code) {
     unsigned mask = program_type_mask(code);
     if (mask & 1U << KILN_C64) mask |= 1U << KILN_F32;
     if (mask & 1U << KILN_C128) mask |= 1U << KILN_F64;
     definitions_print(out, "#include \"cl/common/half.h\"\n");
-    for (int dtype = 0; dtype < DTYPE_COUNT; dtype++)
-        if (mask >> dtype & 1U && dtype != KILN_F16 && !dtype_is(dtype, TYPES_KEY))
-            definitions_print(out, "#define T %s\n#include \"cl/common/scalar.h\"\n#undef T\n",
-                              dtype_name(dtype));
+    for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
+        if (!(mask >> dtype & 1U) || dtype == KILN_F16 || dtype_is(dtype, TYPES_KEY)) continue;
+        emit_template(out, "scalar", dtype);
+        if (uses_complex_maths(code, dtype)) emit_template(out, "complex_scalars", dtype);
+    }
 }
 
 static void emit_instruction(definitions *out, const program *code, int index) {

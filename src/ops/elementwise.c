@@ -1,5 +1,5 @@
 /* Elementwise ops: promotion, broadcasting and the public functions. */
-#include "src/ops/compose.h"
+#include "src/ops/elementwise.h"
 #include <inttypes.h>
 #include <kiln/array.h>
 #include <kiln/elementwise.h>
@@ -9,7 +9,7 @@ static const constant *as_constant(const array_view *array) {
     return array->node->op == OP_constant ? &array->node->parameters.constant : NULL;
 }
 
-static kiln_status refuse_type(kiln_dtype dtype) {
+kiln_status elementwise_refuse(kiln_dtype dtype) {
     return FAIL(KILN_ERROR_TYPE, "does not take %s operands", dtype_name(dtype));
 }
 
@@ -23,20 +23,19 @@ static kiln_status admit_integer(op_id op, int64_t number, kiln_dtype *dtype) {
     return KILN_OK;
 }
 
-static kiln_status common_type(op_id op, int count, const array_view *operands,
-                               kiln_dtype *result) {
+kiln_status elementwise_type(op_id op, int count, const array_view *operands, kiln_dtype *result) {
     kiln_dtype dtype = KILN_BOOL;
     bool has_real_constant = false, has_array = false;
     for (int i = 0; i < count; i++) {
         const constant *number = as_constant(&operands[i]);
         kiln_dtype own = view_type(&operands[i]);
-        if (dtype_is(own, TYPES_KEY)) return refuse_type(own);
+        if (dtype_is(own, TYPES_KEY)) return elementwise_refuse(own);
         if (!number && own != dtype) dtype = dtype_promote(dtype, own);
         has_real_constant |= number && !number->is_integer;
         has_array |= !number;
     }
     if (dtype_is(dtype, TYPES_BITS) && has_real_constant) dtype = KILN_F32;
-    if (dtype_is(dtype, TYPES_BITS) && op_table[op].types == TYPES_FLOAT)
+    if (dtype_is(dtype, TYPES_BITS) && !(op_table[op].types & TYPES_BITS))
         dtype = has_array ? dtype_working_float(dtype) : KILN_F64;
     for (int i = 0; i < count; i++) {
         const constant *number = as_constant(&operands[i]);
@@ -63,8 +62,7 @@ kiln_status broadcast_together(int count, array_view *operands) {
     return KILN_OK;
 }
 
-/* The result replaces the first operand. */
-static kiln_status add_map(call *self, op_id op, kiln_dtype dtype, array_view *operands) {
+kiln_status elementwise_node(call *self, op_id op, kiln_dtype dtype, array_view *operands) {
     int count = op_table[op].operand_count;
     TRY(broadcast_together(count, operands));
     TRY(call_node(self, op, op_result_type(op, dtype), &operands[0].layout, count, operands,
@@ -77,38 +75,52 @@ static kiln_status add_map(call *self, op_id op, kiln_dtype dtype, array_view *o
  * and 0, which compare the same way; elsewhere u64 holds both. */
 static kiln_status compare_mixed_signs(call *self, op_id op, array_view *operands, int signed_one) {
     array_view negative = operands[signed_one];
-    TRY(add_map(self, OP_signbit, view_type(&negative), &negative));
+    TRY(elementwise_node(self, OP_signbit, view_type(&negative), &negative));
     for (int i = 0; i < 2; i++) {
         array_view choice[3] = {negative, negative, operands[i]};
         TRY(call_constant(self, (constant){.is_integer = true, .integer = i != signed_one},
                           &choice[1]));
-        TRY(add_map(self, OP_where, KILN_U64, choice));
+        TRY(elementwise_node(self, OP_where, KILN_U64, choice));
         operands[i] = choice[0];
     }
-    return add_map(self, op, KILN_U64, operands);
+    return elementwise_node(self, op, KILN_U64, operands);
 }
 
 kiln_status build_map(call *self, op_id op, array_view *operands) {
     int skipped = op == OP_where; /* its condition */
     if (skipped && dtype_is(view_type(operands), TYPES_KEY))
-        return refuse_type(view_type(operands));
+        return elementwise_refuse(view_type(operands));
     kiln_dtype dtype;
-    TRY(common_type(op, op_table[op].operand_count - skipped, operands + skipped, &dtype));
+    TRY(elementwise_type(op, op_table[op].operand_count - skipped, operands + skipped, &dtype));
     if (dtype == KILN_BOOL && op == OP_add) op = OP_bitwise_or;
     if (dtype == KILN_BOOL && op == OP_mul) op = OP_bitwise_and;
     if (dtype == KILN_BOOL && op == OP_bitwise_invert) {
         TRY(call_constant(self, (constant){.is_integer = true}, &operands[1]));
         op = OP_equal;
     }
-    if (!dtype_is(dtype, op_table[op].types)) return refuse_type(dtype);
+    if (dtype_is(dtype, TYPES_COMPLEX) && op == OP_pow) op = OP_complex_pow;
+    if (dtype_is(dtype, TYPES_COMPLEX) && op == OP_sign) op = OP_complex_sign;
+    if (!dtype_is(dtype, op_table[op].types)) return elementwise_refuse(dtype);
     if (dtype == KILN_F64 && op_table[op].result == RESULT_BOOL &&
         op_table[op].operand_count == 2 && dtype_is(view_type(&operands[0]), TYPES_INTEGER) &&
         dtype_is(view_type(&operands[1]), TYPES_INTEGER))
         return compare_mixed_signs(self, op, operands, view_type(&operands[0]) == KILN_U64);
-    return add_map(self, op, dtype, operands);
+    return elementwise_node(self, op, dtype, operands);
+}
+
+/* With no limit at all, x is its own. */
+static kiln_array clamp_one_side(kiln_scope *scope, kiln_array x, kiln_array low, kiln_array high) {
+    call self;
+    array_view operands[MAX_OPERANDS];
+    kiln_array arrays[] = {x, array_is_given(low) ? low : array_is_given(high) ? high : x};
+    if (!call_begin(&self, scope, "clamp", 2, arrays, operands)) return NO_ARRAY;
+    op_id op = array_is_given(low) ? OP_maximum : OP_minimum;
+    return call_end(&self, build_map(&self, op, operands), operands);
 }
 
 static kiln_array map(kiln_scope *scope, op_id op, const kiln_array *arrays) {
+    if (op == OP_clamp && !(array_is_given(arrays[1]) && array_is_given(arrays[2])))
+        return clamp_one_side(scope, arrays[0], arrays[1], arrays[2]);
     call self;
     array_view operands[MAX_OPERANDS];
     if (!call_begin(&self, scope, op_table[op].name, op_table[op].operand_count, arrays, operands))

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#undef complex /* it names an op here */
+
 #define ANY_TYPES (NUMBER_TYPES | TYPE(BOOL))
 #define BIT_TYPES (INTEGER_TYPES | TYPE(BOOL))
 #define MATHS_TYPES (FLOAT_TYPES | TYPE(I16))
@@ -21,9 +23,12 @@ static const op_case arithmetic[] = {
     BINARY(pow, REAL_TYPES), UNARY(neg, NUMBER_TYPES), UNARY(square, NUMBER_TYPES),
     UNARY(conj, NUMBER_TYPES), UNARY(abs, NUMBER_TYPES), UNARY(real, NUMBER_TYPES),
     UNARY(imag, NUMBER_TYPES), UNARY(sign, REAL_TYPES), UNARY(floor, REAL_TYPES),
-    UNARY(ceil, REAL_TYPES), UNARY(trunc, REAL_TYPES), UNARY(round, REAL_TYPES),
+    UNARY(ceil, REAL_TYPES), UNARY(trunc, REAL_TYPES), UNARY(round, NUMBER_TYPES),
     UNARY(copy, EVERY_TYPE), BINARY(minimum, ORDERED_TYPES), BINARY(maximum, ORDERED_TYPES),
     BINARY(fmin, ORDERED_TYPES), BINARY(fmax, ORDERED_TYPES), TERNARY(clamp, ORDERED_TYPES),
+    BINARY(floor_divide, REAL_TYPES), BINARY(true_divide, ANY_TYPES), UNARY(reciprocal, ANY_TYPES),
+    UNARY(positive, NUMBER_TYPES), UNARY(relu, REAL_TYPES), UNARY(angle, ANY_TYPES),
+    BINARY(complex, MATHS_TYPES),
 };
 
 static const op_case logic[] = {
@@ -48,7 +53,9 @@ static const op_case maths[] = {
     UNARY(atanh, FLOAT_TYPES), UNARY(erf, FLOAT_TYPES), UNARY(erfc, FLOAT_TYPES),
     UNARY(tgamma, FLOAT_TYPES), UNARY(lgamma, FLOAT_TYPES), BINARY(atan2, MATHS_TYPES),
     BINARY(hypot, FLOAT_TYPES), BINARY(copysign, FLOAT_TYPES), BINARY(nextafter, FLOAT_TYPES),
-    BINARY(fdim, FLOAT_TYPES), TERNARY(fma, FLOAT_TYPES),
+    BINARY(fdim, FLOAT_TYPES), TERNARY(fma, FLOAT_TYPES), BINARY(logaddexp, MATHS_TYPES),
+    UNARY(sigmoid, MATHS_TYPES), UNARY(silu, FLOAT_TYPES), UNARY(softplus, FLOAT_TYPES),
+    UNARY(gelu, FLOAT_TYPES), UNARY(gelu_tanh, FLOAT_TYPES),
 };
 /* clang-format on */
 

@@ -13,32 +13,69 @@ long double wrap_integer(kiln_dtype dtype, __int128 value) {
 
 static long double reciprocal_root(long double x) { return 1 / sqrtl(x); }
 
-/* The error bounds, in ulps, are the OpenCL 1.2 specification's. It sets none for lgamma. */
+static long double sigmoid(long double x) { return 1 / (1 + expl(-x)); }
+static long double gate(long double x, long double share) { return share == 0 ? -0.0L : x * share; }
+static long double silu(long double x) { return gate(x, sigmoid(x)); }
+static long double softplus(long double x) { return x > 1000 ? x : log1pl(expl(x)); }
+static long double gelu(long double x) { return gate(x, erfcl(-x / sqrtl(2)) / 2); }
+static long double gelu_tanh(long double x) {
+    return gate(x, sigmoid(sqrtl(8 / acosl(-1)) * (x + 0.044715L * x * x * x)));
+}
+static long double log_add_exp(long double x, long double y) {
+    return x == y ? x + logl(2) : fmaxl(x, y) + log1pl(expl(-fabsl(x - y)));
+}
+
+/* The error bounds, in ulps, are the OpenCL 1.2 specification's where it has the function, and
+ * else those of docs/elementwise.md. */
 static const struct library_function {
     const char *name;
     long double (*unary)(long double);
     long double (*binary)(long double, long double);
     long double ulps;
 } library[] = {
-    {"sqrt", sqrtl, NULL, 3},      {"rsqrt", reciprocal_root, NULL, 2},
-    {"cbrt", cbrtl, NULL, 2},      {"exp", expl, NULL, 3},
-    {"exp2", exp2l, NULL, 3},      {"expm1", expm1l, NULL, 3},
-    {"log", logl, NULL, 3},        {"log2", log2l, NULL, 3},
-    {"log10", log10l, NULL, 3},    {"log1p", log1pl, NULL, 2},
-    {"sin", sinl, NULL, 4},        {"cos", cosl, NULL, 4},
-    {"tan", tanl, NULL, 5},        {"asin", asinl, NULL, 4},
-    {"acos", acosl, NULL, 4},      {"atan", atanl, NULL, 5},
-    {"sinh", sinhl, NULL, 4},      {"cosh", coshl, NULL, 4},
-    {"tanh", tanhl, NULL, 5},      {"asinh", asinhl, NULL, 4},
-    {"acosh", acoshl, NULL, 4},    {"atanh", atanhl, NULL, 5},
-    {"erf", erfl, NULL, 16},       {"erfc", erfcl, NULL, 16},
-    {"tgamma", tgammal, NULL, 16}, {"lgamma", lgammal, NULL, 16},
-    {"atan2", NULL, atan2l, 6},    {"hypot", NULL, hypotl, 4},
-    {"pow", NULL, powl, 16},       {"floor", floorl, NULL, 0},
-    {"ceil", ceill, NULL, 0},      {"trunc", truncl, NULL, 0},
-    {"round", rintl, NULL, 0},     {"abs", fabsl, NULL, 0},
-    {"rem", NULL, fmodl, 0},       {"copysign", NULL, copysignl, 0},
+    {"sqrt", sqrtl, NULL, 3},
+    {"rsqrt", reciprocal_root, NULL, 2},
+    {"cbrt", cbrtl, NULL, 2},
+    {"exp", expl, NULL, 3},
+    {"exp2", exp2l, NULL, 3},
+    {"expm1", expm1l, NULL, 3},
+    {"log", logl, NULL, 3},
+    {"log2", log2l, NULL, 3},
+    {"log10", log10l, NULL, 3},
+    {"log1p", log1pl, NULL, 2},
+    {"sin", sinl, NULL, 4},
+    {"cos", cosl, NULL, 4},
+    {"tan", tanl, NULL, 5},
+    {"asin", asinl, NULL, 4},
+    {"acos", acosl, NULL, 4},
+    {"atan", atanl, NULL, 5},
+    {"sinh", sinhl, NULL, 4},
+    {"cosh", coshl, NULL, 4},
+    {"tanh", tanhl, NULL, 5},
+    {"asinh", asinhl, NULL, 4},
+    {"acosh", acoshl, NULL, 4},
+    {"atanh", atanhl, NULL, 5},
+    {"erf", erfl, NULL, 16},
+    {"erfc", erfcl, NULL, 16},
+    {"tgamma", tgammal, NULL, 16},
+    {"lgamma", lgammal, NULL, 16},
+    {"atan2", NULL, atan2l, 6},
+    {"hypot", NULL, hypotl, 4},
+    {"pow", NULL, powl, 16},
+    {"floor", floorl, NULL, 0},
+    {"ceil", ceill, NULL, 0},
+    {"trunc", truncl, NULL, 0},
+    {"round", rintl, NULL, 0},
+    {"abs", fabsl, NULL, 0},
+    {"rem", NULL, fmodl, 0},
+    {"copysign", NULL, copysignl, 0},
     {"fdim", NULL, fdiml, 0.5L},
+    {"sigmoid", sigmoid, NULL, 6},
+    {"silu", silu, NULL, 6},
+    {"softplus", softplus, NULL, 6},
+    {"gelu", gelu, NULL, 16},
+    {"gelu_tanh", gelu_tanh, NULL, 16},
+    {"logaddexp", NULL, log_add_exp, 6},
 };
 
 static const struct library_function *find_function(const char *op) {
@@ -77,7 +114,7 @@ static bool pick(const char *op, const number *operands, number *result) {
     long double x = creall(operands[0]), y = creall(operands[1]);
     if (IS("where"))
         *result = operands[0] != 0 ? operands[1] : operands[2];
-    else if (IS("copy"))
+    else if (IS("copy") || IS("positive"))
         *result = operands[0];
     else if (IS("real"))
         *result = x;
@@ -89,6 +126,10 @@ static bool pick(const char *op, const number *operands, number *result) {
         *result = smaller(x, y);
     else if (IS("maximum"))
         *result = larger(x, y);
+    else if (IS("relu"))
+        *result = larger(x, 0);
+    else if (IS("complex"))
+        *result = CMPLXL(x, y);
     else if (IS("fmin"))
         *result = fminl(x, y);
     else if (IS("fmax"))
@@ -117,6 +158,7 @@ static __int128 integer_rule(const char *op, kiln_dtype dtype, __int128 a, __int
     if (IS("div")) return b ? a / b : 0;
     if (IS("rem")) return b ? a % b : 0;
     if (IS("mod")) return b ? (a % b + b) % b : 0;
+    if (IS("floor_divide")) return b ? (a - (a % b + b) % b) / b : 0;
     if (IS("pow")) return integer_power(a, b);
     if (IS("neg")) return -a;
     if (IS("abs")) return a < 0 ? -a : a;
@@ -138,6 +180,13 @@ static long double next_after(kiln_dtype dtype, long double x, long double y) {
     return copysignl(type_round(dtype, x < y ? x + step : x - step), x == 0 ? y : x);
 }
 
+/* The exact quotient, rounded down, with NumPy's special values. */
+static long double floor_divide(long double x, long double y) {
+    long double rest = fmodl(x, y), whole = rintl((x - rest) / y);
+    if (y == 0) return x / y;
+    return copysignl(rest != 0 && (rest < 0) != (y < 0) ? whole - 1 : whole, x / y);
+}
+
 /* Sets the error bound in ulps, too. */
 static number float_rule(const char *op, kiln_dtype dtype, const number *operands,
                          long double *ulps) {
@@ -157,8 +206,16 @@ static number float_rule(const char *op, kiln_dtype dtype, const number *operand
         long double rest = fmodl(x, y);
         return rest == 0 ? copysignl(0, y) : (rest < 0) != (y < 0) ? rest + y : rest;
     }
+    if (IS("round") && is_complex) return *ulps = 0, CMPLXL(rintl(x), rintl(cimagl(a)));
     *ulps = is_complex ? 6 : dtype == KILN_F32 ? 2.5L : 0.501L;
-    if (IS("div")) return is_complex ? a / b : x / y;
+    if (IS("div") || IS("true_divide")) return is_complex ? a / b : x / y;
+    if (IS("reciprocal")) return is_complex ? 1 / a : 1 / x;
+    if (IS("angle")) return *ulps = 6, atan2l(is_complex ? cimagl(a) : 0, x);
+    if (IS("floor_divide")) {
+        long double whole = floor_divide(x, y);
+        *ulps = type_ulp(dtype, whole) < 0.125L ? 0 : 4;
+        return whole;
+    }
     const struct library_function *function = find_function(op);
     /* f16 is computed as f32, whose error hardly shows once it is rounded. */
     *ulps = function->ulps == 0 ? 0 : dtype == KILN_F16 ? 0.51L : function->ulps + 0.001L;
@@ -167,12 +224,14 @@ static number float_rule(const char *op, kiln_dtype dtype, const number *operand
 
 static kiln_dtype result_type(const char *op, kiln_dtype dtype) {
     if (truth(op, 0, 0) >= 0) return KILN_BOOL;
-    if (IS("abs") || IS("real") || IS("imag"))
-        return dtype == KILN_C64 ? KILN_F32 : dtype == KILN_C128 ? KILN_F64 : dtype;
+    if (IS("complex")) return result_type("sqrt", dtype) == KILN_F64 ? KILN_C128 : KILN_C64;
+    if (type_in(dtype, COMPLEX_TYPES) && (IS("abs") || IS("real") || IS("imag") || IS("angle")))
+        return dtype == KILN_C64 ? KILN_F32 : KILN_F64;
     const struct library_function *function = find_function(op);
     bool needs_float = (function && function->ulps > 0 && !IS("pow")) || IS("copysign") ||
-                       IS("nextafter") || IS("fma");
-    if (!needs_float || type_in(dtype, FLOAT_TYPES)) return dtype;
+                       IS("nextafter") || IS("fma") || IS("angle") || IS("true_divide") ||
+                       IS("reciprocal");
+    if (!needs_float || type_in(dtype, FLOAT_TYPES | COMPLEX_TYPES)) return dtype;
     return kiln_dtype_size(dtype) <= 2 ? KILN_F32 : KILN_F64;
 }
 
@@ -193,9 +252,13 @@ static void expect_element(expectation *expected, int64_t index, const char *op,
         *value = float_rule(op, type_in(dtype, COMPLEX_TYPES) ? dtype : result, operands, &ulps);
         long double scale = type_in(dtype, COMPLEX_TYPES) ? cabsl(*value) : creall(*value);
         /* lgamma passes through zero, where only an absolute error makes sense. */
-        expected->tolerances[index] =
-            ulps * type_ulp(result, IS("lgamma") ? fmaxl(fabsl(scale), 1) : scale);
-        expected->signed_zeros = !type_in(dtype, COMPLEX_TYPES) && !IS("lgamma");
+        if (IS("lgamma")) scale = fmaxl(fabsl(scale), 1);
+        /* So does logaddexp, as the sum of the larger operand and a logarithm. */
+        if (IS("logaddexp") && isfinite(scale))
+            scale = fmaxl(fabsl(scale), scale - larger(creall(operands[0]), creall(operands[1])));
+        expected->tolerances[index] = ulps * type_ulp(result, scale);
+        expected->signed_zeros =
+            !type_in(dtype, COMPLEX_TYPES) && !IS("lgamma") && !IS("logaddexp");
     }
 }
 

@@ -46,6 +46,13 @@ INLINE vector vector_mod(vector a, vector b) {
     return with_sign_of(choose((rest != 0) & ((rest < 0) ^ (b < 0)), rest + b, rest), b);
 }
 
+INLINE vector vector_floor_divide(vector a, vector b) {
+    vector rest = vector_rem(a, b), quotient = a / b;
+    vector whole =
+        vector_round((a - rest) / b) - CHOOSE((rest != 0) & ((rest < 0) ^ (b < 0)), 1, 0);
+    return choose(b == 0, quotient, with_sign_of(whole, quotient));
+}
+
 /* The neighbour of a nonzero x: further from zero where `outwards`, and else nearer. */
 INLINE vector neighbour(vector x, mask outwards) {
     return (vector)((words)x - ((words)outwards | 1));

@@ -4,6 +4,7 @@
  * its neighbours. The error bounds in their comments are the largest errors seen, rounded up. */
 #include "cpu/kernels/maths/functions.h"
 
+#include "cpu/kernels/maths/complex_vectors.h"
 #include "cpu/kernels/maths/error_function.h"
 #include "cpu/kernels/maths/exact.h"
 #include "cpu/kernels/maths/exponential.h"
@@ -12,14 +13,18 @@
 #include "cpu/kernels/maths/power.h"
 #include "cpu/kernels/maths/trigonometric.h"
 
-/* Runs the elements from `done` on, which are fewer than a vector, as one padded vector. */
-static void run_tail(map_kernel kernel, int64_t done, int64_t count, T *out,
+/* Runs the elements from `done` on, which are fewer than LANES(T), padded to that many. Each is
+ * `parts` values of T. */
+static void run_tail(map_kernel kernel, int parts, int64_t done, int64_t count, T *out,
                      const T *const *operands, int operand_count) {
-    vector padded[3] = {SPLAT(1), SPLAT(1), SPLAT(1)};
-    size_t bytes = (count - done) * sizeof(T);
-    for (int i = 0; i < operand_count; i++) memcpy(&padded[i], operands[i] + done, bytes);
-    kernel(LANES(T), padded, &padded[0], &padded[1], &padded[2]);
-    memcpy(out + done, padded, bytes);
+    vector padded[3][2];
+    size_t bytes = (count - done) * parts * sizeof(T);
+    for (int i = 0; i < operand_count; i++) {
+        padded[i][0] = padded[i][1] = SPLAT(1);
+        memcpy(padded[i], operands[i] + done * parts, bytes);
+    }
+    kernel(LANES(T), padded, padded[0], padded[1], padded[2]);
+    memcpy(out + done * parts, padded, bytes);
 }
 
 #define OPERANDS_1 TYPED(load)((const T *)a + i)
@@ -42,17 +47,25 @@ enum { STAGE_VECTORS = 32, STAGE_ELEMENTS = STAGE_VECTORS * LANES(T) };
         EACH_VECTOR(begin, end) TYPED(store)((T *)out + i, finish_##name(*take++, operands)); \
     }
 
-#define DEFINE_KERNEL(kernel, operand_count, loop)                                       \
-    void kernel(int64_t count, void *out, const void *a, const void *b, const void *c) { \
-        int64_t whole = count - count % LANES(T);                                        \
-        loop;                                                                            \
-        if (whole < count)                                                               \
-            run_tail(kernel, whole, count, out, (const T *[]){a, b, c}, operand_count);  \
+#define DEFINE_KERNEL(kernel, parts, operand_count, loop)                                      \
+    void kernel(int64_t count, void *out, const void *a, const void *b, const void *c) {       \
+        int64_t whole = count - count % LANES(T);                                              \
+        loop;                                                                                  \
+        if (whole < count)                                                                     \
+            run_tail(kernel, parts, whole, count, out, (const T *[]){a, b, c}, operand_count); \
     }
 
 #define DIRECT_KERNEL(name, operands) \
-    DEFINE_KERNEL(MATHS_KERNEL(name##_, T), operands, DIRECT_LOOP(name, OPERANDS_##operands))
+    DEFINE_KERNEL(MATHS_KERNEL(name##_, T), 1, operands, DIRECT_LOOP(name, OPERANDS_##operands))
 #define STAGED_KERNEL(name, operands) \
-    DEFINE_KERNEL(MATHS_KERNEL(name##_, T), operands, STAGED_LOOP(name, OPERANDS_##operands))
+    DEFINE_KERNEL(MATHS_KERNEL(name##_, T), 1, operands, STAGED_LOOP(name, OPERANDS_##operands))
 EACH_DIRECT_FUNCTION(DIRECT_KERNEL)
 EACH_STAGED_FUNCTION(STAGED_KERNEL)
+
+#define COMPLEX_OPERANDS_1 load_complex((const T *)a + 2 * i)
+#define COMPLEX_OPERANDS_2 COMPLEX_OPERANDS_1, load_complex((const T *)b + 2 * i)
+#define COMPLEX_KERNEL(name, operands, op)                                \
+    DEFINE_KERNEL(MATHS_KERNEL(name##_, BY_TYPE(c64, c128)), 2, operands, \
+                  EACH_VECTOR(0, whole) store_complex(                    \
+                      (T *)out + 2 * i, complex_##name(COMPLEX_OPERANDS_##operands)))
+EACH_COMPLEX_FUNCTION(COMPLEX_KERNEL)

@@ -67,6 +67,30 @@ INLINE bool any(mask condition) {
 #endif
 }
 
+/* These work within each 16 bytes of a and of b. The last two undo the first two. */
+#ifdef __x86_64__
+#define EVERY_OTHER(a, b, for_f32, for_f64) \
+    BY_TYPE(X86(shuffle_ps)(a, b, for_f32), X86(for_f64)(a, b))
+INLINE vector even_lanes(vector a, vector b) { return EVERY_OTHER(a, b, 0x88, unpacklo_pd); }
+INLINE vector odd_lanes(vector a, vector b) { return EVERY_OTHER(a, b, 0xdd, unpackhi_pd); }
+INLINE vector interleave_low(vector a, vector b) { return PACKED(unpacklo)(a, b); }
+INLINE vector interleave_high(vector a, vector b) { return PACKED(unpackhi)(a, b); }
+#else
+#define PICK_LANES __builtin_shufflevector
+INLINE vector even_lanes(vector a, vector b) {
+    return BY_TYPE(PICK_LANES(a, b, 0, 2, 4, 6), PICK_LANES(a, b, 0, 2));
+}
+INLINE vector odd_lanes(vector a, vector b) {
+    return BY_TYPE(PICK_LANES(a, b, 1, 3, 5, 7), PICK_LANES(a, b, 1, 3));
+}
+INLINE vector interleave_low(vector a, vector b) {
+    return BY_TYPE(PICK_LANES(a, b, 0, 4, 1, 5), PICK_LANES(a, b, 0, 2));
+}
+INLINE vector interleave_high(vector a, vector b) {
+    return BY_TYPE(PICK_LANES(a, b, 2, 6, 3, 7), PICK_LANES(a, b, 1, 3));
+}
+#endif
+
 INLINE words sign_of(vector x) { return (words)x & (words)SPLAT(-(T)0); }
 INLINE vector flip_sign(vector x, words sign) { return (vector)((words)x ^ sign); }
 INLINE vector magnitude(vector x) { return (vector)((words)x & ~(words)SPLAT(-(T)0)); }
