@@ -1,0 +1,88 @@
+/* Crout's LU with partial pivoting, and the determinant from it. P L U is within about n roundings
+ * of |L| |U| of A, entry by entry. */
+
+ROUTINE void factor_lu(matrix a, int rows, int columns, real *swaps) {
+    EACH(k, 0, smaller(rows, columns)) {
+        subtract_product(corner(a, k, k), corner(a, k, 0), corner(a, 0, k), rows - k, k, false);
+        synchronise();
+        leader best = {sum_of_parts(CELL(a, k, k)), every(k)};
+        EACH(i, k + 1, rows) best = challenge(best, sum_of_parts(CELL(a, i, k)), i);
+        swaps[k] = best.place;
+        synchronise();
+        swap_rows(a, rows, columns, k, k + 1, best.place);
+        synchronise();
+        divisor pivot = divisor_of(pick(best.size == 0, whole(1), CELL(a, k, k)));
+        SHARE(i, k + 1, rows) CELL(a, i, k) = divided(CELL(a, i, k), pivot);
+        subtract_product(transposed(corner(a, k, k + 1)), transposed(corner(a, 0, k + 1)),
+                         transposed(corner(a, k, 0)), columns - k - 1, k, false);
+        synchronise();
+    }
+}
+
+INLINE void small_lu_factor(group self, int rows, int columns) {
+    matrix a = load_input(self, rows, columns);
+    real swaps[SIDE];
+    factor_lu(a, rows, columns, swaps);
+    store_result(self, RESULT_LU, a, rows, columns);
+    store_integers(self, RESULT_SWAPS, swaps, smaller(rows, columns));
+}
+
+INLINE void small_lu(group self, int rows, int columns) {
+    int steps = smaller(rows, columns);
+    matrix a = load_input(self, rows, columns);
+    matrix p = matrix_at(self.cells + AREA, rows), l = matrix_at(self.cells + AREA, steps);
+    real swaps[SIDE], order[SIDE];
+    factor_lu(a, rows, columns, swaps);
+
+    EACH(i, 0, rows) order[i] = every(i);
+    EACH(k, 0, steps) swap_entries(order, rows, k, swaps[k]);
+    SHARE(i, 0, rows) {
+        real row = every(i);
+        EACH(j, 0, rows) CELL(p, i, j) = from_real(choose(order[j] == row, every(1), every(0)));
+    }
+    store_result(self, RESULT_P, p, rows, rows);
+
+    SHARE(j, 0, steps) {
+        EACH(i, 0, j) CELL(l, i, j) = whole(0);
+        CELL(l, j, j) = whole(1);
+        EACH(i, j + 1, rows) {
+            CELL(l, i, j) = CELL(a, i, j);
+            CELL(a, i, j) = whole(0);
+        }
+    }
+    store_result(self, RESULT_L, l, rows, steps);
+    store_result(self, RESULT_UPPER, a, steps, columns);
+}
+
+/* Brings x near 1, and adds the power of two that it took out to `exponent`. */
+LEAF number take_exponent(number x, real *exponent) {
+    real power = power_below(largest_part(x));
+    *exponent += exponent_of_power(power);
+    return scaled(x, inverse_of_power(power));
+}
+
+/* The exponent is kept apart, so only a determinant that is itself out of range overflows. */
+INLINE void small_det(group self, int n, int columns) {
+    matrix a = load_input(self, n, columns), out = matrix_at(self.cells, 1);
+    real swaps[SIDE], exponent = every(0);
+    factor_lu(a, n, n, swaps);
+    number value = whole(1);
+    EACH(k, 0, n) {
+        value = scaled(value, choose(swaps[k] == every(k), every(1), every(-1)));
+        value = take_exponent(times(value, take_exponent(CELL(a, k, k), &exponent)), &exponent);
+    }
+    real size = modulus(value);
+    bool whole_value = factor_wants(self.job, RESULT_DET);
+    if (whole_value) {
+        real low = every(1 - EXPONENT_BIAS), high = every(EXPONENT_BIAS);
+        real most = limited(exponent, low, high), rest = limited(exponent - most, low, high);
+        value = scaled(scaled(value, two_to_the(rest)), two_to_the(most));
+    } else {
+        real log_size = fused(exponent, every(LOG_OF_TWO), logarithm(size));
+        store_reals(self, RESULT_LOG_ABS, &log_size, 1);
+        value = over_real(value, size);
+    }
+    synchronise();
+    if (MEMBER == 0) CELL(out, 0, 0) = pick(size == 0, whole(0), value);
+    store_result(self, whole_value ? RESULT_DET : RESULT_SIGN, out, 1, 1);
+}

@@ -1,0 +1,3 @@
+#define T c128
+#define FIXED_SIZE 0
+#include "cpu/kernels/small_matrix/kernels_of_type.h"

@@ -1,0 +1,3 @@
+#define T f64
+#define FIXED_SIZE 1
+#include "cpu/kernels/small_matrix/kernels_of_type.h"
