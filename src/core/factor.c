@@ -33,7 +33,7 @@ factor_problem factor_problem_of(const task *work_item) {
                            .options = *(const factor_parameters *)work_item->parameters,
                            .a = matrices_of(&inputs[0]),
                            .fault = work_item->fault};
-    if (self.kind == &inv_task) self.right_columns = self.columns;
+    if (self.kind == &inv_task || self.kind == &lstsq_task) self.right_columns = self.rows;
     if (work_item->input_count > 1) {
         self.b = matrices_of(&inputs[1]);
         self.right_columns = inputs[1].layout.shape[2];

@@ -27,7 +27,8 @@ extern const task_kind inv_task;
 /* The same where A and inputs[2] are the results of lu_factor_task. A row number outside 0 to n - 1
  * is a bad pivot too, and is not followed. */
 extern const task_kind lu_solve_task;
-/* The same where A is a triangle. Nothing outside it, and no unit diagonal, affects the result. */
+/* The same where A is a triangle. Nothing outside it, and no unit diagonal, affects the result.
+ * In these last two, A is row-major or column-major, at a pitch below 2^31. */
 extern const task_kind triangular_solve_task;
 enum { RESULT_ANSWER, RESULT_STATUS };
 
@@ -67,7 +68,8 @@ extern const task_kind svd_task;
 enum { RESULT_U, RESULT_S, RESULT_VH };
 
 /* The ANSWER, n x r, of least length that minimises |A X - B|, taking singular values up to
- * `tolerance` times the largest as 0. A is never small: that is composed from svd_task. */
+ * `tolerance` times the largest as 0. Without B, it is the pseudo-inverse. A is never small:
+ * that is composed from svd_task. */
 extern const task_kind lstsq_task;
 
 typedef struct factor_parameters {
@@ -93,7 +95,7 @@ typedef struct factor_problem {
     const task_kind *kind;
     kiln_dtype dtype;
     int64_t count, rows, columns;
-    int64_t right_columns; /* r; n for inv_task */
+    int64_t right_columns; /* r, also where B is the identity */
     factor_parameters options;
     matrices a, b, swaps; /* swaps[i] is at i * row_step */
     matrices results[MAX_FACTOR_RESULTS];
