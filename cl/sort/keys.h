@@ -24,6 +24,7 @@ typedef struct row_layout {
 INLINE i64 row_start(row_layout layout, i64 row) { return layout.offset + row * layout.pitch; }
 
 #define to_key TYPED(to_key)
+#define to_tie_key TYPED(to_tie_key)
 #define from_key TYPED(from_key)
 
 #if KEY_BYTES == 16

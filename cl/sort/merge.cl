@@ -5,17 +5,7 @@
  * path, so the work is even whatever the keys. Rows are contiguous. Only the network is unstable.
  */
 #include "cl/common/sort_network.h"
-#include "cl/sort/keys.h"
-
-/* Sets `taken` to how many of a merge's first `outputs` keys come from its first run. */
-#define SEARCH_MERGE_PATH(index, taken, outputs, first_count, second_count, FIRST, SECOND) \
-    taken = max((outputs) - (second_count), (index)0);                                     \
-    for (index most = min(outputs, first_count); taken < most;) {                          \
-        index probe = (taken + most) >> 1;                                                 \
-        bool is_past = key_is_less(SECOND((outputs)-1 - probe), FIRST(probe));             \
-        most = is_past ? probe : most;                                                     \
-        taken = is_past ? taken : probe + 1;                                               \
-    }
+#include "cl/sort/merge_path.h"
 
 INLINE void order_pair(T *keys, int low, int high) {
     if (high >= ITEM_KEYS) return;
@@ -29,32 +19,12 @@ INLINE void sort_item(T *keys) {
     SORT_NETWORK(ORDER)
 }
 
-/* Takes the keys after the first `skipped` in the merge of [begin, middle) and [middle, end). */
-INLINE void merge_item(T *keys, __local const T *tile, int begin, int middle, int end,
-                       int skipped) {
-#define FIRST_IN_TILE(i) tile[begin + (i)]
-#define SECOND_IN_TILE(i) tile[middle + (i)]
-    int taken;
-    SEARCH_MERGE_PATH(int, taken, skipped, middle - begin, end - middle, FIRST_IN_TILE,
-                      SECOND_IN_TILE)
-    int first = begin + taken, second = middle + skipped - taken;
-    T a = tile[min(first, end - 1)], b = tile[min(second, end - 1)];
-    EACH_KEY(i) {
-        bool takes_second = (first >= middle) | ((second < end) & key_is_less(b, a));
-        keys[i] = select_key(takes_second, b, a);
-        first += !takes_second;
-        second += takes_second;
-        T next = tile[min(takes_second ? second : first, end - 1)];
-        a = select_key(takes_second, a, next);
-        b = select_key(takes_second, next, b);
-    }
-}
-
 /* Sorts each segment of `segment_items` items' keys, in the first `live_items` items' part. */
 INLINE void sort_segments(__local T *tile, int segment_items, int live_items) {
     int item = get_local_id(0), lane = item % segment_items, base = (item - lane) * ITEM_KEYS;
     __local T *own = tile + item * ITEM_KEYS;
     T keys[ITEM_KEYS];
+    int places[ITEM_KEYS];
     if (item < live_items) {
         EACH_KEY(i) keys[i] = own[i];
         sort_item(keys);
@@ -64,7 +34,7 @@ INLINE void sort_segments(__local T *tile, int segment_items, int live_items) {
     for (int width = 1; width < segment_items; width *= 2) {
         int leader = lane & -2 * width;
         if (item < live_items)
-            merge_item(keys, tile, base + leader * ITEM_KEYS,
+            merge_item(keys, places, tile, base + leader * ITEM_KEYS,
                        base + min(leader + width, segment_items) * ITEM_KEYS,
                        base + min(leader + 2 * width, segment_items) * ITEM_KEYS,
                        (lane - leader) * ITEM_KEYS);
@@ -151,7 +121,8 @@ GROUP_KERNEL merge_tiles(__global const T *source, row_layout from, __global T *
     }
     LOCAL_BARRIER();
     T keys[ITEM_KEYS];
-    merge_item(keys, tile, 0, first_count, count, min(item * ITEM_KEYS, count));
+    int places[ITEM_KEYS];
+    merge_item(keys, places, tile, 0, first_count, count, min(item * ITEM_KEYS, count));
     LOCAL_BARRIER();
     EACH_KEY(i) tile[item * ITEM_KEYS + i] = keys[i];
     LOCAL_BARRIER();

@@ -21,6 +21,16 @@ typedef struct counting_run {
     int64_t *ends;
 } counting_run;
 
+void count_bytes(const sorter *tools, void *target, const void *source, int64_t count) {
+    const counting_kernels *kernels = ISA_PICK(tools->cpu->isa, sort_counting_8);
+    key_rule rule = key_rule_signed(tools->rule, 1); /* which undoes itself */
+    uint32_t histogram[BYTE_BINS];
+    int64_t ends[BYTE_BINS];
+    kernels->count(histogram, source, count);
+    kernels->accumulate(ends, histogram, 1, rule);
+    kernels->expand(target, 0, count, ends, rule);
+}
+
 static void sort_whole_rows(void *context, int64_t begin, int64_t end, int worker) {
     const counting_run *run = context;
     const row_sort *job = &run->job;

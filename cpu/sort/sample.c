@@ -69,6 +69,12 @@ static kiln_status allocate_sample_sort(sample_sort *self, const task *work_item
                         (void **)&self->piece_ends);
 }
 
+int64_t sample_sort_extra_bytes(int64_t row_bytes) {
+    int64_t pieces = row_bytes / SMALLEST_PIECE_BYTES + MOST_BUCKETS;
+    return max64(row_bytes / ROOM_SHARE, 2 * SMALLEST_ROOM_BYTES) + 2 * LINE_BYTES +
+           pieces * (int64_t)sizeof(uint32_t);
+}
+
 static char *room_of(const sample_sort *self, int worker, int which) {
     return self->rooms + (2 * worker + which) * self->room_keys * self->key_bytes;
 }

@@ -95,5 +95,13 @@ const implementation cpu_sort_implementations[] = {
     {&sort_task, "staged", offer_staged, run_staged},
     {&sort_task, "sample", offer_sample_sort, run_sample_sort},
     {&sort_task, "quicksort", offer_quicksort, run_quicksort},
+    {&segmented_sort_task, "segments", NULL, run_segmented_sort},
+    {&pair_sort_task, "words", NULL, run_stable_sort},
+    {&segmented_pair_sort_task, "words", NULL, run_stable_sort},
+    {&top_k_task, "filter", NULL, run_top_k},
+    {&quantile_task, "select", NULL, run_quantile},
+    {&count_runs_task, "chunks", NULL, run_count_runs},
+    {&list_runs_task, "chunks", NULL, run_list_runs},
+    {&segmented_fold_task, "blocks", NULL, run_segmented_fold},
     {0},
 };

@@ -2,7 +2,7 @@
 #ifndef CPU_SORT_SORTER_H
 #define CPU_SORT_SORTER_H
 
-#include "cpu/kernels/sort/kernels.h"
+#include "cpu/kernels/sort/segment_kernels.h"
 #include "cpu/parallel.h"
 #include "src/core/sort.h"
 
@@ -10,6 +10,7 @@
 typedef struct sorter {
     const cpu_device *cpu;
     const key_kernels *keys;
+    const span_kernels *spans;
     const coding_kernels *coding;
     key_rule rule; /* gives signed keys */
     int64_t value_bytes;
@@ -33,9 +34,22 @@ row_sort row_sort_create(const device *cpu, const task *work_item);
 /* Whether there are rows enough to keep the workers evenly busy with whole ones. */
 bool rows_occupy_workers(int64_t rows, int workers);
 
+/* Sorts fewer than 2^32 one-byte values on the calling thread. */
+void count_bytes(const sorter *tools, void *target, const void *source, int64_t count);
+
 fitness offer_counting_sort(const device *self, const task *work_item);
 kiln_status run_counting_sort(device *self, const task *work_item);
 fitness offer_sample_sort(const device *self, const task *work_item);
 kiln_status run_sample_sort(device *self, const task *work_item);
+/* An upper bound on its scratch for a row of so many bytes, besides a copy of the row. */
+int64_t sample_sort_extra_bytes(int64_t row_bytes);
+
+kiln_status run_segmented_sort(device *self, const task *work_item);
+kiln_status run_stable_sort(device *self, const task *work_item);
+kiln_status run_top_k(device *self, const task *work_item);
+kiln_status run_quantile(device *self, const task *work_item);
+kiln_status run_count_runs(device *self, const task *work_item);
+kiln_status run_list_runs(device *self, const task *work_item);
+kiln_status run_segmented_fold(device *self, const task *work_item);
 
 #endif

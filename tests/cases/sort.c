@@ -1,5 +1,5 @@
 /* Rows of the case table, and other tests: sorting. */
-#include "tests/support/case_table.h"
+#include "tests/cases/sort_reference.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -9,104 +9,20 @@
 #include <unistd.h>
 
 /* -0 goes first, so that comparing signs checks that no zero has changed. */
-static int compare_reals(const void *first, const void *second) {
-    long double a = creall(*(const number *)first), b = creall(*(const number *)second);
-    if (isnan(a) || isnan(b)) return !!isnan(a) - !!isnan(b);
-    return a == b ? !!signbit(b) - !!signbit(a) : a < b ? -1 : 1;
-}
-
-static int compare_u128(const void *first, const void *second) {
-    long double a = cimagl(*(const number *)first), b = cimagl(*(const number *)second);
-    return a == b ? compare_reals(first, second) : a < b ? -1 : 1;
-}
-
-static int compare_i128(const void *first, const void *second) {
-    bool a_is_negative = cimagl(*(const number *)first) >= 0x1p63L;
-    bool b_is_negative = cimagl(*(const number *)second) >= 0x1p63L;
-    return a_is_negative == b_is_negative ? compare_u128(first, second)
-                                          : b_is_negative - a_is_negative;
-}
-
 static expectation sort_reference(const op_case *row, const tensor *input) {
-    bool all = case_has(row, "axis", "all"), descending = case_has(row, "descending", "true");
-    int axis = all ? 0 : ((int)case_number(row, "axis") + input->rank) % input->rank;
-    int64_t length = all ? input->count : input->shape[axis], inner = 1;
-    for (int i = axis + 1; i < input->rank && !all; i++) inner *= input->shape[i];
-    expectation expected =
-        expectation_create(input->dtype, all ? 1 : input->rank, all ? &length : input->shape);
-    expected.signed_zeros = true;
-    number *line = calloc(length + 1, sizeof *line);
-    for (int64_t index = 0; index * length < input->count; index++) {
-        int64_t first = index / inner * length * inner + index % inner;
-        for (int64_t i = 0; i < length; i++) line[i] = tensor_get(input, first + i * inner);
-        qsort(line, length, sizeof *line,
-              input->dtype == KILN_I128   ? compare_i128
-              : input->dtype == KILN_U128 ? compare_u128
-                                          : compare_reals);
-        for (int64_t i = 0; i < length; i++)
-            expected.values[first + i * inner] = line[descending ? length - 1 - i : i];
+    line along;
+    find_line(row, input, 0, &along);
+    expectation expected = expect_lines(row, input, input->dtype, along.length);
+    for (int64_t index = 0; find_line(row, input, index, &along); index++) {
+        int64_t *places = order_line(input, along, case_has(row, "descending", "true"), true);
+        for (int64_t i = 0; i < along.length; i++)
+            expected.values[along.first + i * along.step] =
+                tensor_get(input, along.first + places[i] * along.step);
+        free(places);
     }
-    free(line);
     return expected;
 }
 
-/* fill_awkward, and 128-bit keys that often tie in the high word or lie at the limits. */
-static void fill_keys(tensor *input, int count, generator *source) {
-    static const uint64_t limits[] = {0, UINT64_MAX, INT64_MAX, (uint64_t)INT64_MIN};
-    fill_all_awkward(input, count, source);
-    for (int64_t i = 0; i < 2 * input->count && type_in(input->dtype, KEY_TYPES); i++)
-        if (random_below(source, 2)) ((uint64_t *)input->data)[i] = limits[random_below(source, 4)];
-}
-
-typedef enum pattern {
-    RISING,
-    FALLING,
-    CONSTANT,
-    FEW_VALUED,
-    MOSTLY_LOWEST,
-    ALL_HIGHEST,
-    ORGAN_PIPE,
-    POWERS,
-    PATTERN_COUNT
-} pattern;
-
-/* As the top bits of an unsigned integer. */
-static uint64_t pattern_bits(pattern kind, int64_t i, int64_t length, generator *source) {
-    uint64_t step = UINT64_MAX / length;
-    switch (kind) {
-    case RISING: return i * step;
-    case FALLING: return ~(i * step);
-    case CONSTANT: return step;
-    case FEW_VALUED: return random_below(source, 5) * (UINT64_MAX / 4);
-    case MOSTLY_LOWEST: return random_below(source, 10) ? 0 : random_bits(source);
-    case ALL_HIGHEST: return UINT64_MAX;
-    case ORGAN_PIPE: return 2 * (2 * i < length ? i : length - 1 - i) * step;
-    default: return random_bits(source) >> random_below(source, 64);
-    }
-}
-
-/* A pattern in each row of a matrix. */
-static void fill_patterns(tensor *input, int count, generator *source) {
-    (void)count;
-    int64_t length = input->shape[1], size = (int64_t)tensor_bytes(input) / input->count;
-    for (int64_t i = 0; i < input->count; i++) {
-        uint64_t bits = pattern_bits(i / length % PATTERN_COUNT, i % length, length, source);
-        const uint64_t words[] = {bits, bits};
-        memcpy((char *)input->data + i * size, (const char *)words + sizeof words - size, size);
-    }
-}
-
-enum {
-    SORTABLE = ORDERED_TYPES | KEY_TYPES,
-    NARROW = TYPE(BOOL) | TYPE(I8) | TYPE(U8) | TYPE(I16) | TYPE(U16) | TYPE(F16),
-    WIDE_KEYS = TYPE(U16) | TYPE(U32) | TYPE(U64) | TYPE(U128),
-    EACH_WIDTH = TYPE(I8) | TYPE(F16) | TYPE(F32) | TYPE(F64) | TYPE(I128),
-    SHARED = 1 << OPENCL_SHARED,
-    DISCRETE = 1 << OPENCL_DISCRETE
-};
-
-#define UP "descending=false"
-#define DOWN "descending=true"
 #define ROW(types, shape, arguments, only) \
     { "sort", types, shape, arguments, sort_reference, fill_keys, NULL, only, true }
 #define FORCED(method, types, shape, arguments, fill, only) \
@@ -195,19 +111,24 @@ TEST_EACH(sort_methods, small_groups_without_fp64, 2) {
 TEST_EACH(sort, nan_leaves_the_rest_in_order, BACKEND_COUNT) {
     static const float values[] = {3, NAN, 1, -INFINITY, -NAN, 2};
     static const int64_t lengths[] = {6, 257, 100003};
-    static const int ascending[] = {3, 2, 5, 0, 1, 4};
+    static const int ascending[] = {3, 2, 5, 0, 1};
     kiln_context *context = open_backend(_i);
     for (int trial = 0; trial < 3; trial++) {
         int64_t length = lengths[trial], at = 0;
         tensor input = tensor_create(KILN_F32, 1, &length);
         expectation expected = expectation_create(KILN_F32, 1, &length);
         for (int64_t i = 0; i < length; i++) ((float *)input.data)[i] = values[i % 6];
-        for (int rank = 0; rank < 6; rank++)
-            for (int64_t i = ascending[rank]; i < length; i += 6)
+        expectation places = expectation_create(KILN_I64, 1, &length);
+        for (int rank = 0; rank < 5; rank++)
+            for (int64_t i = ascending[rank]; i < length; i += rank < 4 ? 6 : 3) {
+                places.values[at] = i;
                 expected.values[at++] = values[i % 6];
+            }
         kiln_scope *scope = kiln_begin(context);
         kiln_array keys = kiln_from(scope, input.data, KILN_F32, 1, &length);
         expectation_check(&expected, scope, kiln_sort(scope, keys, 0, KILN_ASCENDING), "sort");
+        expectation_check(&places, scope, kiln_argsort(scope, keys, 0, KILN_ASCENDING), "argsort");
+        expectation_free(&places);
         ASSERT_OK(kiln_end(scope));
         expectation_free(&expected);
         tensor_free(&input);

@@ -16,6 +16,9 @@ enum {
 typedef struct key_kernels {
     int64_t key_bytes, lanes, longest_short_row;
     void (*sort)(void *keys, void *spare, int64_t count);
+    /* Gives places [begin, end) their sorted keys, and leaves junk in the others. */
+    void (*sort_places)(void *keys, void *spare, int64_t count, int64_t begin, int64_t end);
+    int64_t (*count_up_to)(const void *keys, int64_t count, const void *limit);
     /* Packed rows. The target and the source do not overlap. */
     void (*sort_short_rows)(void *target, const void *source, int64_t rows, int64_t length);
     /* Takes `buckets` - 1 splitters from a sorted sample of `buckets` * `spacing` keys. A key that

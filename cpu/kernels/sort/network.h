@@ -114,7 +114,7 @@ INLINE void sort_in_vectors(key *target, const key *source, int count, int vecto
 }
 
 /* Up to NETWORK_KEYS keys. The target may be the source. */
-static void sort_by_network(key *target, const key *source, int count) {
+__attribute__((unused)) static void sort_by_network(key *target, const key *source, int count) {
     if (count > 8 * KEY_LANES) {
         sort_in_vectors(target, source, count, 16);
     } else if (count > 4 * KEY_LANES) {
@@ -156,7 +156,8 @@ INLINE void sort_row_in_each_lane(key *target, const key *source, int64_t length
     }
 }
 
-static void sort_short_rows(void *target, const void *source, int64_t rows, int64_t length) {
+__attribute__((unused)) static void sort_short_rows(void *target, const void *source, int64_t rows,
+                                                    int64_t length) {
     for (int64_t row = 0; row < rows; row += KEY_LANES) {
         key *out = (key *)target + row * length;
         const key *in = (const key *)source + row * length;

@@ -127,12 +127,14 @@ INLINE void divide_run(run *self, run *larger) {
     larger->after_lopsided = was_sampled && self->count < count / LOPSIDED;
 }
 
-static void sort_keys(void *keys, void *spare, int64_t count) {
+static void sort_places(void *keys, void *spare, int64_t count, int64_t begin, int64_t end) {
     /* The run in hand at least halves for each one that waits. */
     run waiting[64], current = {keys, spare, keys, count, LOWEST_KEY, HIGHEST_KEY, false};
     for (int depth = 0;;) {
+        int64_t first = current.target - (key *)keys;
+        if (first >= end || first + current.count <= begin) current.count = 0;
         if (current.after_lopsided && current.count > NETWORK_KEYS) tighten_bounds(&current);
-        if (current.low == current.high) {
+        if (current.low == current.high || current.count == 0) {
             key only = current.low;
             fill_keys(current.target, &only, current.count);
         } else if (current.count <= NETWORK_KEYS) {
@@ -144,6 +146,17 @@ static void sort_keys(void *keys, void *spare, int64_t count) {
         if (depth == 0) return;
         current = waiting[--depth];
     }
+}
+
+static void sort_keys(void *keys, void *spare, int64_t count) {
+    sort_places(keys, spare, count, 0, count);
+}
+
+static int64_t count_up_to(const void *keys, int64_t count, const void *limit) {
+    key highest = *(const key *)limit;
+    int64_t total = 0;
+    for (int64_t i = 0; i < count; i++) total += ((const key *)keys)[i] <= highest;
+    return total;
 }
 
 static void choose_splitters(void *result, bool *is_constant, const void *sample, int64_t buckets,
@@ -183,6 +196,8 @@ const key_kernels JOIN(JOIN(JOIN(sort_keys_, KEY_BITS), _),
                                .lanes = KEY_LANES,
                                .longest_short_row = LONGEST_SHORT_ROW,
                                .sort = sort_keys,
+                               .sort_places = sort_places,
+                               .count_up_to = count_up_to,
                                .sort_short_rows = sort_short_rows,
                                .choose_splitters = choose_splitters,
                                .split = split_keys,

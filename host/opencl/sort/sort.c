@@ -21,7 +21,6 @@ static device_rows rows_of(const operand *array) {
 
 void device_sort_init(device_sort *self, device *target, const task *work_item, const char *path,
                       tile_shape shape) {
-    static const kiln_dtype key_types[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64, KILN_U128};
     const operand *input = work_item->inputs;
     self->target = as_opencl(target);
     self->task = work_item;
@@ -35,7 +34,7 @@ void device_sort_init(device_sort *self, device *target, const task *work_item, 
     self->path = path;
     self->shape = shape;
     definitions_init(&self->definitions);
-    define_type(&self->definitions, "T", key_types[__builtin_ctzll(self->key_bytes)]);
+    define_type(&self->definitions, "T", unsigned_type(self->key_bytes));
     define_integer(&self->definitions, "KEY_BYTES", self->key_bytes);
     define_integer(&self->definitions, "GROUP_SIZE", shape.group_size);
     define_integer(&self->definitions, "ITEM_KEYS", shape.item_keys);
@@ -56,5 +55,13 @@ const implementation opencl_sort_implementations[] = {
     {&sort_task, "lanes", offer_lane_sort, run_lane_sort},
     {&sort_task, "radix", offer_radix_sort, run_radix_sort},
     {&sort_task, "merge", NULL, run_merge_sort},
+    {&segmented_sort_task, "segments", NULL, run_segment_merge},
+    {&pair_sort_task, "segments", NULL, run_segment_merge},
+    {&segmented_pair_sort_task, "segments", NULL, run_segment_merge},
+    {&top_k_task, "segments", NULL, run_segment_merge},
+    {&quantile_task, "pick", NULL, run_device_quantile},
+    {&count_runs_task, "chunks", NULL, run_device_count_runs},
+    {&list_runs_task, "chunks", NULL, run_device_list_runs},
+    {&segmented_fold_task, "tree", NULL, run_fold_tree},
     {0},
 };

@@ -46,6 +46,15 @@ typedef struct device_sort {
     definitions definitions;
 } device_sort;
 
+/* Kernels only move values, as unsigned integers. */
+static inline kiln_dtype unsigned_type(int64_t bytes) {
+    static const kiln_dtype types[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64, KILN_U128};
+    return types[__builtin_ctzll(bytes)];
+}
+
+/* For a kernel's pair of a pointer and an offset. */
+#define OPERAND_ARGUMENTS(array) ARGUMENT((array)->memory), ARGUMENT((array)->layout.offset)
+
 void device_sort_init(device_sort *self, device *target, const task *work_item, const char *path,
                       tile_shape shape);
 
@@ -65,5 +74,10 @@ kiln_status run_lane_sort(device *self, const task *work_item);
 kiln_status run_merge_sort(device *self, const task *work_item);
 fitness offer_radix_sort(const device *self, const task *work_item);
 kiln_status run_radix_sort(device *self, const task *work_item);
+kiln_status run_segment_merge(device *self, const task *work_item);
+kiln_status run_device_quantile(device *self, const task *work_item);
+kiln_status run_device_count_runs(device *self, const task *work_item);
+kiln_status run_device_list_runs(device *self, const task *work_item);
+kiln_status run_fold_tree(device *self, const task *work_item);
 
 #endif

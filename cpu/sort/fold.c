@@ -1,0 +1,107 @@
+/* Segmented reductions, by the folds' row kernels. Workers first total the aligned blocks that lie
+ * within one segment. A long segment is then its two ends and the totals of its blocks, so work is
+ * even at any lengths, and the order of the operations depends on the offsets alone. */
+#include "cpu/sort/segments.h"
+
+/* A block of converted values stays in the first-level cache. */
+enum { BLOCK = 1024 };
+
+typedef struct segment_fold {
+    const void *offsets;
+    segment_list list;
+    fold_kernel fold;
+    map_kernel convert; /* NULL if the values have the accumulator's type */
+    const char *values;
+    char *results, *totals;
+    int64_t value_bytes, total_bytes;
+} segment_fold;
+
+/* Values [begin, end) in the accumulator's type, in `room` if need be. */
+static const char *converted(const segment_fold *self, u64 *room, int64_t begin, int64_t end) {
+    const char *values = self->values + begin * self->value_bytes;
+    if (!self->convert) return values;
+    self->convert(end - begin, room, values, NULL, NULL);
+    return (const char *)room;
+}
+
+static void fold_values(const segment_fold *self, void *result, int64_t begin, int64_t end) {
+    u64 room[BLOCK];
+    self->fold(1, end - begin, result, converted(self, room, begin, end));
+}
+
+static void total_blocks(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const segment_fold *self = context;
+    for (int64_t block = begin, segment_end = 0; block < end; block++) {
+        int64_t first = block * BLOCK;
+        if (segment_end <= first) {
+            int64_t next = offsets_below(self->offsets, self->list, first + 1);
+            if (next > self->list.count) return;
+            segment_end = segment_start(self->offsets, self->list, next);
+        }
+        if (first + BLOCK <= segment_end)
+            fold_values(self, self->totals + block * self->total_bytes, first, first + BLOCK);
+    }
+}
+
+static void fold_totals(const segment_fold *self, void *result, int64_t begin, int64_t end) {
+    if (end - begin <= BLOCK) {
+        self->fold(1, end - begin, result, self->totals + begin * self->total_bytes);
+        return;
+    }
+    element halves[2];
+    fold_totals(self, halves, begin, (begin + end) / 2);
+    fold_totals(self, (char *)halves + self->total_bytes, (begin + end) / 2, end);
+    self->fold(1, 2, result, halves);
+}
+
+static void fold_long_segment(const segment_fold *self, void *result, int64_t begin, int64_t end) {
+    int64_t first = divide_up(begin, BLOCK), last = end / BLOCK;
+    element parts[3];
+    fold_values(self, parts, begin, first * BLOCK);
+    fold_totals(self, (char *)parts + self->total_bytes, first, last);
+    fold_values(self, (char *)parts + 2 * self->total_bytes, last * BLOCK, end);
+    self->fold(1, 3, result, parts);
+}
+
+/* Short segments share the conversion of a block's worth of values, from `held` on. */
+static void fold_segments(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const segment_fold *self = context;
+    u64 room[BLOCK];
+    const char *values = NULL;
+    for (int64_t segment = begin, held = 0; segment < end; segment++) {
+        int64_t first = segment_start(self->offsets, self->list, segment);
+        int64_t stop = segment_start(self->offsets, self->list, segment + 1);
+        char *result = self->results + segment * self->total_bytes;
+        if (stop - first >= BLOCK) {
+            fold_long_segment(self, result, first, stop);
+            continue;
+        }
+        if (!values || stop > held + BLOCK) {
+            held = first;
+            values = converted(self, room, held, min64(held + BLOCK, self->list.key_count));
+        }
+        self->fold(1, stop - first, result, values + (first - held) * self->total_bytes);
+    }
+}
+
+kiln_status run_segmented_fold(device *self, const task *work_item) {
+    if (!offsets_are_valid(self, work_item)) return KILN_OK;
+    const cpu_device *cpu = as_cpu(self);
+    kiln_dtype from = dtype_in_kernels(work_item->inputs->dtype), to = work_item->outputs->dtype;
+    segment_fold run = {offsets_of(work_item)->memory,
+                        segments_of(work_item),
+                        cpu->folds->rows[fold_index(sort_of(work_item)->combine)][to],
+                        from == to ? NULL : cpu->casts[from][to],
+                        operand_address(work_item->inputs),
+                        operand_address(work_item->outputs),
+                        .value_bytes = dtype_size(from),
+                        .total_bytes = dtype_size(to)};
+    int64_t blocks = run.list.key_count / BLOCK;
+    int workers = parallel_workers(cpu, &work_item->work);
+    if (blocks > 0) TRY(task_scratch(work_item, blocks * run.total_bytes, (void **)&run.totals));
+    parallel_for(workers, blocks, total_blocks, &run);
+    parallel_for(workers, run.list.count, fold_segments, &run);
+    return KILN_OK;
+}
