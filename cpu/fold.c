@@ -2,8 +2,8 @@
  * are combined in a tree of fan-in 16, so the rounding error grows with the log of the length. When
  * outputs are few, the reduced tiles are cut into chunks for the threads. The tiles, the tree and
  * the chunks depend on the layout alone, not on the threads or the instruction set. */
-#include "cpu/interpreter.h"
 #include "cpu/parallel.h"
+#include "cpu/series/lines.h"
 #include <string.h>
 
 enum {
@@ -19,7 +19,7 @@ typedef struct fold_run {
     bool rows_kept, columns_kept;
     int64_t steps, chunk_steps, chunks; /* reduced tiles: in all, and for each chunk */
     int64_t partial_bytes;              /* room for one tile's results */
-    int64_t trees, spare;               /* offsets into a worker's space */
+    int64_t trees, spare, padded;       /* offsets into a worker's space */
     int levels;
     char *chunk_results; /* [kept tile][chunk][output] */
 } fold_run;
@@ -85,18 +85,23 @@ static void tree_init(tree *self, const fold_run *run, const tile *current, int 
     memset(self->filled, 0, sizeof self->filled);
 }
 
-/* Combines the lower half of the rows with the upper until one is left. */
-static const void *fold_columns(map_kernel combine, const char *values, char *spare, int64_t rows,
-                                int64_t columns, int64_t size) {
-    while (rows > 1) {
-        int64_t pairs = rows / 2, row_bytes = columns * size;
-        rows -= pairs;
-        combine(pairs * columns, spare, values, values + rows * row_bytes, NULL);
-        if (rows > pairs && values != spare)
-            memcpy(spare + pairs * row_bytes, values + pairs * row_bytes, row_bytes);
-        values = spare;
-    }
-    return values;
+/* An output that ends early goes on with a value that changes nothing. */
+static const void *pad_output(const fold_run *run, const frame *state, const tile *current,
+                              int output, const void *values) {
+    const interpreter *shared = &run->interpreter;
+    tile part;
+    if (!tile_shorten(shared, current, shared->program->input_count + output, &part)) return values;
+    kiln_dtype dtype = output_type(run, output);
+    int64_t size = dtype_size(dtype);
+    patch padded = packed_patch(state->space + run->padded, current->columns, size), rest = padded;
+    memcpy(padded.data, values, part.rows * padded.row_stride);
+    bool fewer_rows = part.rows < current->rows;
+    rest.data += fewer_rows ? part.rows * rest.row_stride : part.columns * size;
+    fill_patch(shared->cpu, size, rest,
+               combine_identity(shared->program->combine[output], dtype).bytes,
+               current->rows - (fewer_rows ? part.rows : 0),
+               current->columns - (fewer_rows ? 0 : part.columns));
+    return padded.data;
 }
 
 static const void *fold_tile(const fold_run *run, const frame *state, const tile *current,
@@ -104,6 +109,7 @@ static const void *fold_tile(const fold_run *run, const frame *state, const tile
     const program *code = run->interpreter.program;
     kiln_dtype dtype = output_type(run, output);
     const void *values = state->registers[code->outputs[output]];
+    if (run->interpreter.ragged) values = pad_output(run, state, current, output, values);
     char *spare = state->space + run->spare;
     if (run->columns_kept)
         return run->rows_kept ? values
@@ -190,7 +196,12 @@ static void join_chunks(const fold_run *run, int64_t kept_tiles) {
 static kiln_status run_fold(device *self, const task *work_item) {
     fold_run run;
     interpreter *shared = &run.interpreter;
-    interpreter_init(shared, as_cpu(self), work_item, TILE_ELEMENTS);
+    bool along_lines = work_item->kind == &line_fold_task;
+    if (along_lines)
+        tiling_init_lines(&shared->tiling, work_item);
+    else
+        tiling_init(&shared->tiling, work_item, TILE_ELEMENTS);
+    interpreter_prepare(shared, as_cpu(self), work_item);
     const tiling *tiles = &shared->tiling;
     run.rows_kept = tiles->row_axis < tiles->kept_rank;
     run.columns_kept = tiles->column_axis < tiles->kept_rank;
@@ -198,7 +209,9 @@ static kiln_status run_fold(device *self, const task *work_item) {
             widest = widest_register(work_item->program);
     run.steps = tiling_count(tiles, tiles->kept_rank, tiles->rank);
     run.chunk_steps =
-        round_up(divide_up(run.steps, divide_up(ENOUGH_PIECES, kept_tiles)), SHORTEST_CHUNK);
+        along_lines
+            ? run.steps
+            : round_up(divide_up(run.steps, divide_up(ENOUGH_PIECES, kept_tiles)), SHORTEST_CHUNK);
     run.chunks = divide_up(run.steps, run.chunk_steps);
     run.levels = 1;
     for (int64_t reach = FAN_IN; reach < run.steps; reach *= FAN_IN) run.levels++;
@@ -208,6 +221,7 @@ static kiln_status run_fold(device *self, const task *work_item) {
     run.trees =
         interpreter_reserve(shared, run.partial_bytes * run.levels * work_item->output_count);
     run.spare = interpreter_reserve(shared, tiling_capacity(tiles) * widest);
+    if (shared->ragged) run.padded = interpreter_reserve(shared, tiling_capacity(tiles) * widest);
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     TRY(interpreter_allocate(shared, work_item, workers));
     if (run.chunks > 1)
@@ -220,4 +234,8 @@ static kiln_status run_fold(device *self, const task *work_item) {
     return KILN_OK;
 }
 
-const implementation cpu_fold_implementations[] = {{&fold_task, "tiled", NULL, run_fold}, {0}};
+const implementation cpu_fold_implementations[] = {
+    {&fold_task, "tiled", NULL, run_fold},
+    {&line_fold_task, "tiled", NULL, run_fold},
+    {0},
+};

@@ -12,8 +12,12 @@ typedef struct interpreter {
     const program *program;
     tiling tiling;
     bool prefetches;
-    map_kernel kernels[MAX_INSTRUCTIONS];
-    int64_t buffers[MAX_REGISTERS]; /* offsets into a worker's space */
+    /* Lines, and the reduced axis of a ragged fold, are the tiling's last axis. */
+    bool ragged;
+    int64_t lengths[MAX_INPUTS + MAX_OUTPUTS]; /* along that axis, if it is ragged */
+    map_kernel kernels[MAX_INSTRUCTIONS];      /* NULL for the line instructions */
+    int64_t states[MAX_INSTRUCTIONS];          /* their room, as an offset */
+    int64_t buffers[MAX_REGISTERS];            /* offsets into a worker's space */
     int64_t space_bytes;
     char *spaces;
 } interpreter;
@@ -22,6 +26,8 @@ typedef struct interpreter {
 typedef struct frame {
     const interpreter *shared;
     char *space;
+    int instruction_count; /* how many it runs */
+    bool ignores_carry;    /* scans start afresh in each tile */
     const void *registers[MAX_REGISTERS];
     struct {
         const char *source;
@@ -43,8 +49,22 @@ static inline bool reads_from_memory(const task *work_item) {
 /* The size of the widest type in a program. */
 int64_t widest_register(const program *code);
 
-void interpreter_init(interpreter *self, const cpu_device *cpu, const task *work_item,
-                      int64_t tile_elements);
+/* The tiling must have been set. */
+void interpreter_prepare(interpreter *self, const cpu_device *cpu, const task *work_item);
+
+static inline void interpreter_init(interpreter *self, const cpu_device *cpu, const task *work_item,
+                                    int64_t tile_elements) {
+    tiling_init(&self->tiling, work_item, tile_elements);
+    interpreter_prepare(self, cpu, work_item);
+}
+
+/* Whether the last axis of the tiling is that of the tiles' columns. */
+static inline bool lines_are_rows(const tiling *tiles) {
+    return tiles->column_axis == tiles->rank - 1;
+}
+
+/* Cuts a tile down to the part that an operand of a ragged fold has. False if that is all of it. */
+bool tile_shorten(const interpreter *self, const tile *current, int operand_index, tile *result);
 
 /* Adds room to each worker's space, and returns its offset. */
 int64_t interpreter_reserve(interpreter *self, int64_t bytes);
@@ -62,6 +82,11 @@ static inline void move_patch(const cpu_device *cpu, int64_t size, patch target,
     cpu->moves->by_size[__builtin_ctzll(size)](target.data, target.row_stride, target.column_stride,
                                                source.data, source.row_stride, source.column_stride,
                                                rows, columns);
+}
+
+static inline void fill_patch(const cpu_device *cpu, int64_t size, patch target, const void *value,
+                              int64_t rows, int64_t columns) {
+    move_patch(cpu, size, target, (patch){(char *)value, 0, 0}, rows, columns);
 }
 
 #endif

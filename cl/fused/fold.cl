@@ -8,7 +8,7 @@
 #include "cl/fused/operands.h"
 
 typedef struct {
-    POSITION output_count, steps, lanes, chunks, chunk_steps;
+    POSITION output_count, steps, lanes, chunks, chunk_steps, shortest;
 } fold_plan;
 
 #define START(index, type, result, op) \
@@ -19,6 +19,19 @@ typedef struct {
 #define JOIN_LANES(index, type, result, op) \
     type total##index = sums##index[0];     \
     EACH_LANE if (lane > 0) total##index = op##_##type(total##index, sums##index[lane]);
+
+/* Where some operand has ended. */
+#if RAGGED
+#define LOAD_LATE(index, type, aligned)                                                 \
+    type r##index =                                                                     \
+        input##index[at[RANK - 1] < from##index.length ? locate(&from##index, at, RANK) \
+                                                       : from##index.offset];
+#define ACCUMULATE_LATE(index, type, result, op) \
+    if (at[RANK - 1] < to##index.length) ACCUMULATE(index, type, result, op)
+#else
+#define LOAD_LATE LOAD_ONE
+#define ACCUMULATE_LATE ACCUMULATE
+#endif
 
 #define DECLARE_SHARED(index, type, result, op) __local type shared##index[GROUP_SIZE];
 #define SHARE(index, type, result, op) shared##index[item] = total##index;
@@ -41,7 +54,7 @@ fold(extents space, fold_plan plan OPERAND_PARAMETERS) {
     POSITION end = exists ? min(plan.steps, (chunk + 1) * plan.chunk_steps) : 0;
     for (POSITION step = chunk * plan.chunk_steps + rank_in_unit; step < end; step += lanes) {
         unravel(step, &space, KEPT_RANK, RANK, at);
-        if (PACK_IS_WHOLE) {
+        if (RAGGED ? at[RANK - 1] + WIDTH <= plan.shortest : PACK_IS_WHOLE) {
             INPUTS(LOAD_PACK)
             EACH_LANE {
                 INPUTS(TAKE_LANE)
@@ -51,9 +64,9 @@ fold(extents space, fold_plan plan OPERAND_PARAMETERS) {
         } else {
             const int lane = 0;
             EACH_LEFT_OVER {
-                INPUTS(LOAD_ONE)
+                INPUTS(LOAD_LATE)
                 PROGRAM
-                OUTPUTS(ACCUMULATE)
+                OUTPUTS(ACCUMULATE_LATE)
             }
         }
     }

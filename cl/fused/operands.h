@@ -2,6 +2,7 @@
  *
  *   RANK, POSITION   the number of axes, and the integer type of positions
  *   WIDTH            how many neighbours along the last axis an item takes: its pack
+ *   RAGGED           whether operands have their own lengths along the last axis
  *   INPUTS(X)        X(index, type, aligned) for each input
  *   SCALARS(X)       X(register, type)
  *   OUTPUTS(X)       X(index, type, register, combining op)
@@ -13,6 +14,10 @@ typedef struct {
 
 typedef struct {
     POSITION offset, strides[RANK];
+#if RAGGED
+    POSITION length;
+#endif
+
 } placement;
 
 /* Sets at[first] to at[last - 1] from a row-major count of packs. */
@@ -81,5 +86,6 @@ INLINE POSITION locate(const placement *where, const POSITION *at, int rank) {
 #define TAKE_LANE(index, type, aligned) type r##index = in##index[lane];
 
 #define PACK_IS_WHOLE (WIDTH == 1 || at[RANK - 1] + WIDTH <= space.sizes[RANK - 1])
-#define EACH_LEFT_OVER \
-    _Pragma("unroll 1") for (; at[RANK - 1] < space.sizes[RANK - 1]; at[RANK - 1]++)
+#define EACH_LEFT_OVER                                                                         \
+    _Pragma("unroll 1") for (POSITION stop = min(at[RANK - 1] + WIDTH, space.sizes[RANK - 1]); \
+                             at[RANK - 1] < stop; at[RANK - 1]++)

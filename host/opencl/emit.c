@@ -31,20 +31,93 @@ static void emit_scalar_rules(definitions *out, const program *code) {
     }
 }
 
-static void emit_instruction(definitions *out, const program *code, int index) {
-    const instruction *step = &code->instructions[index];
-    const char *result = register_type(code, FIRST_RESULT + index);
-    definitions_print(out, " %s r%d = ", result, FIRST_RESULT + index);
-    if (step->op == OP_cast)
-        definitions_print(out, "from_%s_%s", dtype_name(step->dtype), result);
-    else
-        definitions_print(out, "%s_%s", op_table[step->op].name, dtype_name(step->dtype));
-    for (int i = 0; i < op_table[step->op].operand_count; i++)
-        definitions_print(out, "%sr%d", i ? ", " : "(", step->operands[i]);
-    definitions_print(out, ");");
+static bool is_wide(const program *code, int index) {
+    return (index < FIRST_SCALAR || index >= FIRST_RESULT) && !code->narrow[index];
 }
 
-void emit_program(definitions *out, const program *code, bool is_fold, unsigned aligned) {
+/* Wide registers are followed by `subscript`. */
+static void emit_operand(definitions *out, const program *code, const char *before, int index,
+                         const char *subscript) {
+    definitions_print(out, "%sr%d%s", before, index, is_wide(code, index) ? subscript : "");
+}
+
+static void emit_expression(definitions *out, const program *code, int index,
+                            const char *subscript) {
+    const instruction *step = &code->instructions[index];
+    if (step->op == OP_cast)
+        definitions_print(out, "from_%s_%s", dtype_name(step->dtype),
+                          register_type(code, FIRST_RESULT + index));
+    else if (step->op != LINE_SPREAD)
+        definitions_print(out, "%s_%s", op_table[step->op].name, dtype_name(step->dtype));
+    for (int i = 0; i < instruction_operand_count(step); i++)
+        emit_operand(out, code, i ? ", " : "(", step->operands[i], subscript);
+    definitions_print(out, ")");
+}
+
+static void emit_maps(definitions *out, const program *code) {
+    definitions_print(out, "#define PROGRAM");
+    for (int i = 0; i < code->instruction_count; i++) {
+        definitions_print(out, " %s r%d = ", register_type(code, FIRST_RESULT + i),
+                          FIRST_RESULT + i);
+        emit_expression(out, code, i, "");
+        definitions_print(out, ";");
+    }
+}
+
+static void emit_line_step(definitions *out, const program *code, int index, int phase) {
+    const instruction *step = &code->instructions[index];
+    int result = FIRST_RESULT + index;
+    const char *form = step->op == LINE_FOLD         ? "FOLD"
+                       : step->op == LINE_SCAN       ? "SCAN"
+                       : step->op == LINE_RECURRENCE ? "RECUR"
+                       : code->narrow[result]        ? "NARROW"
+                                                     : "WIDE";
+    definitions_print(out, " X##_%s(%d, %s, %d, ", form, result, register_type(code, result),
+                      phase);
+    if (step->op < LINE_FOLD || step->op == LINE_SPREAD) {
+        emit_expression(out, code, index, "[k]");
+    } else {
+        for (int i = 0; i < instruction_operand_count(step); i++)
+            emit_operand(out, code, i ? ", " : "", step->operands[i], "[k]");
+        if (step->op != LINE_RECURRENCE)
+            definitions_print(out, ", %s", op_table[step->combine].name);
+        if (step->op == LINE_SCAN)
+            definitions_print(out, ", %d, %d", (step->flags & SCAN_REVERSED) != 0,
+                              (step->flags & SCAN_SKIPS_FIRST) != 0);
+    }
+    definitions_print(out, ")");
+}
+
+/* A phase is a pass along the line. What depends on a fold comes a phase after it. */
+static void emit_lines(definitions *out, const program *code, bool folds) {
+    int ready[MAX_REGISTERS] = {0}, last = 0;
+    definitions_print(out, "#define STEPS(X)");
+    for (int i = 0; i < code->input_count; i++)
+        definitions_print(out, " X##_%s_INPUT(%d, %s)", code->narrow[i] ? "NARROW" : "WIDE", i,
+                          register_type(code, i));
+    for (int i = 0; i < code->instruction_count; i++) {
+        const instruction *step = &code->instructions[i];
+        int phase = 0;
+        for (int j = 0; j < instruction_operand_count(step); j++)
+            phase = (int)max64(phase, ready[step->operands[j]]);
+        emit_line_step(out, code, i, phase);
+        ready[FIRST_RESULT + i] = phase + (step->op == LINE_FOLD);
+        last = (int)max64(last, ready[FIRST_RESULT + i]);
+    }
+    for (int i = 0; i < code->output_count; i++) {
+        definitions_print(out, " X##_%s(%d, %s, %d", folds ? "TOTAL" : "OUTPUT", i,
+                          register_type(code, code->outputs[i]), last);
+        emit_operand(out, code, ", ", code->outputs[i], "[k]");
+        if (folds) definitions_print(out, ", %s", op_table[code->combine[i]].name);
+        definitions_print(out, ")");
+    }
+    definitions_print(out, "\n#define PHASES(X)");
+    for (int phase = 0; phase <= last; phase++) definitions_print(out, " X(%d)", phase);
+}
+
+void emit_program(definitions *out, const task *work_item, unsigned aligned) {
+    const program *code = work_item->program;
+    bool is_fold = work_item->kind == &fold_task;
     emit_scalar_rules(out, code);
     definitions_print(out, "#define INPUTS(X)");
     for (int i = 0; i < code->input_count; i++)
@@ -56,7 +129,10 @@ void emit_program(definitions *out, const program *code, bool is_fold, unsigned 
     for (int i = 0; i < code->output_count; i++)
         definitions_print(out, " X(%d, %s, r%d, %s)", i, register_type(code, code->outputs[i]),
                           code->outputs[i], is_fold ? op_table[code->combine[i]].name : "none");
-    definitions_print(out, "\n#define PROGRAM");
-    for (int i = 0; i < code->instruction_count; i++) emit_instruction(out, code, i);
+    definitions_print(out, "\n");
+    if (work_item->kind == &lines_task || work_item->kind == &line_fold_task)
+        emit_lines(out, code, work_item->kind == &line_fold_task);
+    else
+        emit_maps(out, code);
     definitions_print(out, "\n");
 }

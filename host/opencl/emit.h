@@ -3,9 +3,9 @@
 #define HOST_OPENCL_EMIT_H
 
 #include "host/opencl/source.h"
-#include "src/core/program.h"
+#include "src/core/task.h"
 
-/* `aligned` has a bit for each input that can be loaded a whole pack at a time. */
-void emit_program(definitions *out, const program *code, bool is_fold, unsigned aligned);
+/* `aligned` has a bit for each input whose packs can be loaded whole. */
+void emit_program(definitions *out, const task *work_item, unsigned aligned);
 
 #endif

@@ -1,56 +1,13 @@
 /* Launches maps and folds. */
-#include "host/opencl/emit.h"
-#include "host/opencl/launch.h"
-#include <string.h>
+#include "host/opencl/fused_launch.h"
 
 enum {
-    GROUP_SIZE = 256, /* a multiple of every vendor's wave, and within every GPU's limit */
-    CPU_GROUP_SIZE = 64,
     GPU_PACK_BYTES = 16, /* the widest load that GPUs have */
     WIDEST_PACK_BYTES = 64,
-    CHEAP_PROGRAM = 48,  /* a dearer one is bound by arithmetic, and gains nothing from packs */
-    GROUPS_PER_UNIT = 8, /* enough to hide memory latency */
-    SHORTEST_RUN = 4,    /* of steps by one item of a fold, to be worth its share of the tree */
-    LONGEST_RUN = 128,   /* bounds the rounding error of that serial part */
-    MOST_NUMBERS = (MAX_INPUTS + MAX_OUTPUTS + 2) * (KILN_MAX_RANK + 1),
-    MOST_ARGUMENTS = 2 * (MAX_INPUTS + MAX_OUTPUTS) + MAX_SCALARS + 2
+    CHEAP_PROGRAM = 48, /* a dearer one is bound by arithmetic, and gains nothing from packs */
+    SHORTEST_RUN = 4,   /* of steps by one item of a fold, to be worth its share of the tree */
+    LONGEST_RUN = 128   /* bounds the rounding error of that serial part */
 };
-
-/* A launch being put together. Positions are 32-bit where they fit, which GPUs much prefer. */
-typedef struct fused_launch {
-    const task *task;
-    int rank, axes[KILN_MAX_RANK]; /* the task's axes, in the kernel's order */
-    int64_t width;
-    size_t position_bytes;
-    int argument_count;
-    size_t number_bytes;
-    kernel_argument arguments[MOST_ARGUMENTS];
-    char numbers[MOST_NUMBERS * sizeof(int64_t)];
-    definitions definitions;
-} fused_launch;
-
-static size_t position_bytes(const task *work_item) {
-    int64_t furthest = layout_count(&work_item->outputs[0].layout), lowest, highest;
-    for (int i = 0; i < task_operand_count(work_item); i++) {
-        layout_span(&task_operand(work_item, i)->layout, &lowest, &highest);
-        furthest = max64(furthest, highest);
-    }
-    /* Half the range leaves room for rounding up to whole packs and groups. */
-    return furthest <= INT32_MAX / 2 ? sizeof(int32_t) : sizeof(int64_t);
-}
-
-static fitness offer_fused(const device *self, const task *work_item) {
-    size_t layout_bytes = (work_item->outputs[0].layout.rank + 1) * position_bytes(work_item);
-    size_t bytes = (task_operand_count(work_item) + 2) * (sizeof(cl_mem) + layout_bytes) +
-                   work_item->program->scalar_count * sizeof(double);
-    return bytes <= as_opencl(self)->max_argument_bytes ? PREFERRED : DECLINES;
-}
-
-static bool is_aligned(const layout *view, int64_t width) {
-    bool aligned = view->offset % width == 0 && view->strides[view->rank - 1] == 1;
-    for (int axis = 0; axis < view->rank - 1; axis++) aligned &= view->strides[axis] % width == 0;
-    return aligned;
-}
 
 /* How many neighbours along the last axis one item takes. */
 static int64_t pack_width(const opencl_device *self, const task *work_item) {
@@ -68,59 +25,9 @@ static int64_t pack_width(const opencl_device *self, const task *work_item) {
         min64(WIDEST_PACK_BYTES / widest, opencl_is_cpu(self) ? 16 : GPU_PACK_BYTES / narrowest);
     if (program_cost(work_item->program) > CHEAP_PROGRAM || space->shape[space->rank - 1] < width)
         return 1;
-    bool suits = work_item->kind == &map_task ? is_aligned(space, width)
+    bool suits = work_item->kind == &map_task ? layout_suits_packs(space, width)
                                               : space->strides[space->rank - 1] == 0;
     return suits ? width : 1;
-}
-
-static void add_numbers(fused_launch *self, int count, const int64_t *numbers) {
-    char *start = self->numbers + self->number_bytes;
-    for (int i = 0; i < count; i++)
-        memcpy(start + i * self->position_bytes, &numbers[i],
-               self->position_bytes); /* little-endian */
-    self->number_bytes += count * self->position_bytes;
-    self->arguments[self->argument_count++] =
-        (kernel_argument){start, count * self->position_bytes};
-}
-
-static void add_operand(fused_launch *self, const operand *array) {
-    int64_t numbers[KILN_MAX_RANK + 1] = {array->layout.offset};
-    for (int i = 0; i < self->rank; i++) numbers[i + 1] = array->layout.strides[self->axes[i]];
-    self->arguments[self->argument_count++] = ARGUMENT(array->memory);
-    add_numbers(self, self->rank + 1, numbers);
-}
-
-/* Puts a fold's reduced axes last, and returns the number of the others. */
-static int begin_launch(fused_launch *self, const opencl_device *target, const task *work_item) {
-    const layout *space = &work_item->outputs[0].layout;
-    self->task = work_item;
-    self->rank = self->argument_count = 0;
-    self->number_bytes = 0;
-    self->width = pack_width(target, work_item);
-    self->position_bytes = position_bytes(work_item);
-    int kept_rank = 0;
-    int64_t sizes[KILN_MAX_RANK];
-    for (int reduced = 0; reduced < 2; reduced++) {
-        kept_rank = self->rank;
-        for (int axis = 0; axis < space->rank; axis++) {
-            if ((space->strides[axis] == 0) != reduced) continue;
-            sizes[self->rank] = space->shape[axis];
-            self->axes[self->rank++] = axis;
-        }
-    }
-    add_numbers(self, self->rank, sizes);
-    unsigned aligned = 0;
-    for (int i = 0; i < work_item->input_count; i++)
-        aligned |=
-            (unsigned)(self->width > 1 && is_aligned(&work_item->inputs[i].layout, self->width))
-            << i;
-    definitions_init(&self->definitions);
-    emit_program(&self->definitions, work_item->program, work_item->kind == &fold_task, aligned);
-    define_type(&self->definitions, "POSITION",
-                self->position_bytes == sizeof(int32_t) ? KILN_I32 : KILN_I64);
-    define_integer(&self->definitions, "RANK", self->rank);
-    define_integer(&self->definitions, "WIDTH", self->width);
-    return kept_rank;
 }
 
 /* The items along axes [first, last) of the kernel's order. */
@@ -132,38 +39,22 @@ static int64_t item_count(const fused_launch *self, int first, int last) {
     return count;
 }
 
-static kiln_status finish_launch(fused_launch *self, opencl_device *target, const operand *outputs,
-                                 launch request) {
-    const program *code = self->task->program;
-    for (int i = 0; i < code->input_count; i++) add_operand(self, &self->task->inputs[i]);
-    for (int i = 0; i < code->output_count; i++) add_operand(self, &outputs[i]);
-    for (int i = 0; i < code->scalar_count; i++)
-        self->arguments[self->argument_count++] =
-            (kernel_argument){code->scalars[i].bytes, dtype_size(code->types[FIRST_SCALAR + i])};
-    request.definitions = &self->definitions;
-    return opencl_launch(target, &request, self->argument_count, self->arguments);
-}
-
-static int64_t group_size(const opencl_device *self) {
-    return min64((int64_t)self->group_limit, opencl_is_cpu(self) ? CPU_GROUP_SIZE : GROUP_SIZE);
-}
-
 static kiln_status run_map(device *base, const task *work_item) {
     opencl_device *target = as_opencl(base);
     fused_launch self;
-    begin_launch(&self, target, work_item);
-    int64_t items = item_count(&self, 0, self.rank), group = group_size(target);
-    add_numbers(&self, 1, &items);
-    return finish_launch(
+    fused_begin(&self, work_item, pack_width(target, work_item));
+    int64_t items = item_count(&self, 0, self.rank), group = fused_group_size(target);
+    fused_add_numbers(&self, 1, &items);
+    return fused_finish(
         &self, target, work_item->outputs,
         (launch){"cl/fused/map.cl", "map", NULL, {divide_up(items, group)}, {group}});
 }
 
 /* The fields of fold_plan in cl/fused/fold.cl. */
-enum { OUTPUT_COUNT, STEPS, LANES, CHUNKS, CHUNK_STEPS, PLAN_FIELDS };
+enum { OUTPUT_COUNT, STEPS, LANES, CHUNKS, CHUNK_STEPS, SHORTEST, PLAN_FIELDS };
 
 static void plan_fold(const opencl_device *target, bool along_rows, int64_t *plan) {
-    int64_t group = group_size(target), outputs = plan[OUTPUT_COUNT], steps = plan[STEPS];
+    int64_t group = fused_group_size(target), outputs = plan[OUTPUT_COUNT], steps = plan[STEPS];
     int64_t useful_lanes = min64(group, power_of_two_above(divide_up(steps, SHORTEST_RUN)));
     /* Neighbouring items read neighbouring elements: of one output's row, or of adjacent outputs.
      */
@@ -215,14 +106,18 @@ static kiln_status allocate_partials(const task *original, const task *pass, con
 
 static kiln_status launch_fold(opencl_device *target, const task *original, const task *pass) {
     fused_launch self;
-    int kept_rank = begin_launch(&self, target, pass);
+    int kept_rank = fused_begin(&self, pass, pack_width(target, pass));
     const layout *space = &pass->outputs[0].layout;
     bool along_rows = space->strides[space->rank - 1] == 0;
-    int64_t group = group_size(target);
+    int64_t group = fused_group_size(target);
     int64_t plan[PLAN_FIELDS] = {item_count(&self, 0, kept_rank),
                                  item_count(&self, kept_rank, self.rank)};
     plan_fold(target, along_rows, plan);
-    add_numbers(&self, PLAN_FIELDS, plan);
+    plan[SHORTEST] = INT64_MAX;
+    for (int i = 0; i < pass->output_count; i++)
+        plan[SHORTEST] =
+            min64(plan[SHORTEST], pass->outputs[i].layout.shape[self.axes[self.rank - 1]]);
+    fused_add_numbers(&self, PLAN_FIELDS, plan);
     define_integer(&self.definitions, "KEPT_RANK", kept_rank);
     define_integer(&self.definitions, "ALONG_ROWS", along_rows);
     define_integer(&self.definitions, "GROUP_SIZE", group);
@@ -234,7 +129,7 @@ static kiln_status launch_fold(opencl_device *target, const task *original, cons
                       NULL,
                       {divide_up(plan[OUTPUT_COUNT] * plan[CHUNKS], group / plan[LANES])},
                       {group}};
-    TRY(finish_launch(&self, target, plan[CHUNKS] > 1 ? partials : pass->outputs, request));
+    TRY(fused_finish(&self, target, plan[CHUNKS] > 1 ? partials : pass->outputs, request));
     return plan[CHUNKS] > 1 ? join_chunks(target, original, pass, partials, plan) : KILN_OK;
 }
 

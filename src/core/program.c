@@ -1,8 +1,14 @@
 #include "src/core/program.h"
 
+#include <math.h>
+
+/* In additions: these go one element at a time. */
+enum { SERIAL_COST = 12 };
+
 int program_input(program *code, kiln_dtype dtype) {
     if (code->input_count == MAX_INPUTS) return NO_REGISTER;
     code->types[code->input_count] = dtype_in_kernels(dtype);
+    code->narrow[code->input_count] = code->adds_narrow;
     return code->input_count++;
 }
 
@@ -13,16 +19,17 @@ int program_scalar(program *code, const constant *number, kiln_dtype dtype) {
     return FIRST_SCALAR + code->scalar_count++;
 }
 
-static int append(program *code, op_id op, kiln_dtype result, const int *operands) {
+static int append(program *code, int op, kiln_dtype result, const int *operands) {
     if (code->instruction_count == MAX_INSTRUCTIONS) return NO_REGISTER;
     instruction *step = &code->instructions[code->instruction_count];
     *step = (instruction){.op = op};
-    for (int i = 0; i < op_table[op].operand_count; i++) {
+    for (int i = 0; i < instruction_operand_count(step); i++) {
         if (operands[i] == NO_REGISTER) return NO_REGISTER;
         step->operands[i] = operands[i];
         step->dtype = code->types[operands[i]];
     }
     code->types[FIRST_RESULT + code->instruction_count] = dtype_in_kernels(result);
+    code->narrow[FIRST_RESULT + code->instruction_count] = code->adds_narrow;
     return FIRST_RESULT + code->instruction_count++;
 }
 
@@ -63,6 +70,29 @@ int program_apply(program *code, op_id op, kiln_dtype dtype, const int *operands
                         op_result_type(op, dtype));
 }
 
+int program_apply_line(program *code, int op, op_id combine, unsigned flags, const int *operands) {
+    int result = operands[0] == NO_REGISTER ? NO_REGISTER
+                                            : append(code, op, code->types[operands[0]], operands);
+    if (result == NO_REGISTER) return result;
+    code->instructions[result - FIRST_RESULT].combine = combine;
+    code->instructions[result - FIRST_RESULT].flags = flags;
+    return result;
+}
+
+int program_count(const program *code, int op, unsigned flags) {
+    int count = 0;
+    for (int i = 0; i < code->instruction_count; i++)
+        count += code->instructions[i].op == op && (code->instructions[i].flags & flags) == flags;
+    return count;
+}
+
+element combine_identity(op_id combine, kiln_dtype dtype) {
+    double value = combine == OP_minimum   ? INFINITY
+                   : combine == OP_maximum ? -INFINITY
+                                           : combine == OP_mul;
+    return constant_convert(&(constant){.real = value}, dtype);
+}
+
 unsigned program_type_mask(const program *code) {
     unsigned mask = 0;
     for (int i = 0; i < code->input_count; i++) mask |= 1U << code->types[i];
@@ -73,8 +103,13 @@ unsigned program_type_mask(const program *code) {
 
 int program_cost(const program *code) {
     int cost = 1;
-    for (int i = 0; i < code->instruction_count; i++)
-        cost += op_table[code->instructions[i].op].cost;
+    for (int i = 0; i < code->instruction_count; i++) {
+        int op = code->instructions[i].op;
+        if (op >= LINE_FOLD)
+            cost += op >= LINE_SCAN ? SERIAL_COST : 1;
+        else if (!code->narrow[FIRST_RESULT + i])
+            cost += op_table[op].cost;
+    }
     return cost;
 }
 

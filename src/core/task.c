@@ -3,7 +3,11 @@
 #include <string.h>
 #include <xxhash.h>
 
-const task_kind map_task = {.name = "map"}, fold_task = {.name = "fold"};
+const task_kind map_task = {.name = "map"}, fold_task = {.name = "fold"},
+                lines_task = {.name = "lines"}, line_fold_task = {.name = "line fold"};
+
+/* The most items of a device that share one line. */
+enum { ITEMS_ON_A_LINE = 256 };
 
 static layout *operand_layout(task *self, int index) {
     return index < self->input_count ? &self->inputs[index].layout
@@ -21,7 +25,7 @@ static int64_t distinct_count(const layout *view) {
 /* A map follows its output through memory, and a fold its largest input. */
 static const layout *leading_layout(const task *self) {
     const layout *leader = &self->outputs[0].layout;
-    if (self->kind == &map_task) return leader;
+    if (self->kind == &map_task || self->kind == &lines_task) return leader;
     for (int i = 0; i < self->input_count; i++)
         if (i == 0 || distinct_count(&self->inputs[i].layout) > distinct_count(leader))
             leader = &self->inputs[i].layout;
@@ -73,9 +77,8 @@ static void simplify_axes(task *self) {
     }
 }
 
-void task_simplify(task *self) {
+static void estimate_work(task *self) {
     const layout *space = &self->outputs[0].layout;
-    if (space->rank != 1) simplify_axes(self);
     int64_t bytes = 0, count = layout_count(space);
     for (int i = 0; i < task_operand_count(self); i++) {
         const operand *array = task_operand(self, i);
@@ -88,6 +91,48 @@ void task_simplify(task *self) {
         .launches = self->kind == &fold_task ? 2 : 1,
         .fp64 = program_type_mask(self->program) & (1U << KILN_F64 | 1U << KILN_C128),
     };
+}
+
+void task_simplify(task *self) {
+    if (self->outputs[0].layout.rank != 1) simplify_axes(self);
+    estimate_work(self);
+}
+
+void task_simplify_lines(task *self, int axis) {
+    int64_t length = self->outputs[0].layout.shape[axis], strides[MAX_INPUTS + MAX_OUTPUTS];
+    int count = task_operand_count(self);
+    for (int i = 0; i < count; i++) {
+        const layout *view = operand_layout(self, i);
+        strides[i] = view->shape[axis] > 1 ? view->strides[axis] : 0;
+    }
+    remove_axis(self, axis);
+    simplify_axes(self);
+    for (int i = 0; i < count; i++) {
+        layout *view = operand_layout(self, i);
+        view->shape[view->rank] = length;
+        view->strides[view->rank++] = strides[i];
+    }
+    estimate_work(self);
+    if (task_can_split_lines(self)) return;
+    bool serial = program_count(self->program, LINE_RECURRENCE, 0) > 0;
+    self->work.parallelism *=
+        (double)(serial ? 1 : min64(length, ITEMS_ON_A_LINE)) / (double)length;
+}
+
+bool task_can_split_lines(const task *self) {
+    const program *code = self->program;
+    return self->kind == &lines_task && program_count(code, LINE_SCAN, 0) == 1 &&
+           program_count(code, LINE_SCAN, SCAN_REVERSED) + program_count(code, LINE_FOLD, 0) +
+                   program_count(code, LINE_RECURRENCE, 0) ==
+               0;
+}
+
+int task_ragged_axis(const task *self) {
+    const layout *space = &self->outputs[0].layout;
+    for (int i = 1; i < self->output_count; i++)
+        for (int axis = 0; axis < space->rank; axis++)
+            if (self->outputs[i].layout.shape[axis] != space->shape[axis]) return axis;
+    return -1;
 }
 
 uint64_t task_signature(const task *self) {

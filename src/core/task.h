@@ -38,8 +38,14 @@ typedef struct task_kind {
 
 /* Every operand has the same shape, of rank 1 or more, after task_simplify. */
 extern const task_kind map_task;
-/* As a map; the outputs are packed, with stride 0 on the reduced axes. */
+/* As a map; the outputs are packed, with stride 0 on the reduced axes. If one axis is reduced, any
+ * operand but the first output may be shorter along it, and such an output reads only such inputs.
+ */
 extern const task_kind fold_task;
+/* As a map and a fold, with a program that works along the last axis, which is the one that is
+ * reduced. The rank is 2 or more, operands have equal shapes, and narrow inputs have stride 0
+ * there. */
+extern const task_kind lines_task, line_fold_task;
 
 typedef struct task task;
 struct task {
@@ -80,6 +86,15 @@ static inline void *operand_address(const operand *array) {
 /* For a map or a fold: drops axes of size 1, puts the rest in memory order and merges neighbours
  * that every operand steps through evenly. Also estimates the work. */
 void task_simplify(task *self);
+
+/* The same for a task of lines, whose axis goes last. */
+void task_simplify_lines(task *self, int axis);
+
+/* Whether all that one part of a line needs from the earlier parts is the total of one scan. */
+bool task_can_split_lines(const task *self);
+
+/* For a fold with operands of several lengths, the reduced axis; else -1. */
+int task_ragged_axis(const task *self);
 
 /* Equal for tasks that are likely to use the same device program. */
 uint64_t task_signature(const task *self);

@@ -1,14 +1,25 @@
 #include "src/graph/evaluate.h"
 
+#include "src/graph/companions.h"
 #include "src/graph/lower.h"
 #include <kiln/array.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Graphs are cut at MAX_INSTRUCTIONS pending nodes; one call can join a few such graphs. */
 enum { MAX_DEPTH = 4 * MAX_INSTRUCTIONS };
 
-/* How far kiln_eval looks ahead for arrays that can share a pass; it bounds the search. */
-enum { SHARING_WINDOW = 32 };
+enum { FEW_ARRAYS = 32 };
+
+/* Computing the first of the wanted nodes. */
+typedef struct evaluation {
+    kiln_scope *scope;
+    wanted_nodes wanted;
+    bool waits_for_companions; /* by computing what they need first */
+    const operand *destination;
+    bool delivered;
+    lowering lowered;
+} evaluation;
 
 static void note_recomputation(const lowering *lowered, uint64_t mark) {
     for (int i = 0; i < lowered->fused_count; i++) {
@@ -47,10 +58,59 @@ static bool can_deliver(const node *goal) {
     return !goal->modifies && !(goal->kind && goal->kind->fault);
 }
 
+static kiln_status evaluate_wanted(kiln_scope *scope, wanted_nodes wanted,
+                                   bool waits_for_companions, const operand *destination,
+                                   bool *delivered);
+
+static bool lower_group(lowering *lowered, node *const *group, int size, node **roots) {
+    memcpy(roots, group, size * sizeof(node *));
+    for (int i = 1; i < size && group[0]->op == OP_fold; i++) {
+        if (layout_count(&roots[i]->operands[0].layout) <=
+            layout_count(&roots[0]->operands[0].layout))
+            continue;
+        roots[i] = roots[0];
+        roots[0] = group[i];
+    }
+    return lower(lowered, roots, size, NULL);
+}
+
+/* Sharing a fold's pass is no reason to store what a companion would fuse on its own. */
+static bool is_worth_waiting(const evaluation *self, const node *goal) {
+    const node *blocker = self->lowered.blocker;
+    return self->waits_for_companions && !self->lowered.full &&
+           (goal->op != OP_fold ||
+            (op_is_map(blocker->op) && !blocker->scanned_axis && !blocker->folded_length));
+}
+
+/* Lowers the goal with as many companions as will fit, and sets `size`: to 0 if something must come
+ * first. */
+static kiln_status lower_shared(evaluation *self, node *goal, node **roots, int *size) {
+    lowering *lowered = &self->lowered;
+    node *group[MAX_OUTPUTS];
+    int found = *size = find_companions(self->scope->context, self->wanted, goal, group);
+    if (lower_group(lowered, group, found, roots)) return KILN_OK;
+    *size = found > 1 && lower_group(lowered, group, 1, roots);
+    for (int i = 1; i<found && * size> 0; i++) {
+        group[*size] = group[i];
+        if (lower_group(lowered, group, *size + 1, roots)) {
+            ++*size;
+        } else if (is_worth_waiting(self, goal)) {
+            node *needed = lowered->blocker;
+            lowered->blocker = NULL;
+            *size = 0;
+            return evaluate_wanted(self->scope, (wanted_nodes){&needed, 1}, false, NULL,
+                                   &(bool){false});
+        }
+    }
+    if (*size > 0) lower_group(lowered, group, *size, roots);
+    return KILN_OK;
+}
+
 /* Works towards computing `goal`: runs it, waits for it, or names a node that must come first. */
-static kiln_status advance(kiln_scope *scope, lowering *lowered, node *goal,
-                           const operand **destination, bool *delivered) {
+static kiln_status advance(evaluation *self, node *goal) {
+    kiln_scope *scope = self->scope;
     machine *devices = &scope->context->machine;
+    lowering *lowered = &self->lowered;
     lowered->blocker = NULL;
     if (goal->state == NODE_RUNNING) {
         machine_wait(devices);
@@ -63,79 +123,66 @@ static kiln_status advance(kiln_scope *scope, lowering *lowered, node *goal,
         lowered->blocker = bundle;
         return KILN_OK;
     }
-    if (!can_deliver(goal)) *destination = NULL;
-    if (!lower(lowered, &goal, 1, *destination)) return KILN_OK;
+    bool first = goal == self->wanted.nodes[0];
+    const operand *destination = first && can_deliver(goal) ? self->destination : NULL;
+    node *roots[MAX_OUTPUTS];
+    int size;
+    roots[0] = goal;
+    if (first && self->wanted.count == 1)
+        size = lower(lowered, roots, 1, destination);
+    else
+        TRY(lower_shared(self, goal, roots, &size));
+    if (size == 0) return KILN_OK;
     /* A copy of a dying array is that array. */
     if (lowered->job.donor != NO_DONOR && lowered->program.instruction_count == 0)
         return take_over(scope, goal, lowered->inputs[lowered->job.donor]);
     TRY(machine_place(devices, &lowered->job, &scope->latest));
-    if (*destination && scope->latest.device != HOST) {
-        *destination = NULL;
+    if (destination && scope->latest.device != HOST) {
+        self->destination = NULL;
         return KILN_OK;
     }
-    TRY(run(scope, lowered, &goal, 1));
-    *delivered = *destination != NULL;
+    TRY(run(scope, lowered, roots, size));
+    self->delivered = destination != NULL;
     return KILN_OK;
+}
+
+static kiln_status evaluate_wanted(kiln_scope *scope, wanted_nodes wanted,
+                                   bool waits_for_companions, const operand *destination,
+                                   bool *delivered) {
+    evaluation self;
+    self.scope = scope;
+    self.wanted = wanted;
+    self.waits_for_companions = waits_for_companions;
+    self.destination = destination;
+    self.delivered = false;
+    node *goals[MAX_DEPTH];
+    int depth = 0;
+    node_retain(goals[depth++] = wanted.nodes[0]);
+    kiln_status status = KILN_OK;
+    while (depth > 0) {
+        node *goal = goals[depth - 1];
+        if (status != KILN_OK || self.delivered || !node_is_pending(goal)) {
+            node_release(scope->context, goals[--depth]);
+            continue;
+        }
+        status = advance(&self, goal);
+        if (!self.lowered.blocker) continue;
+        if (depth == MAX_DEPTH)
+            status = FAIL(KILN_ERROR_SIZE, "the pending graph is too deep");
+        else
+            node_retain(goals[depth++] = self.lowered.blocker);
+    }
+    *delivered = self.delivered;
+    return status;
 }
 
 kiln_status evaluate_into(kiln_scope *scope, node *target, const operand *destination,
                           bool *delivered) {
-    lowering lowered;
-    node *goals[MAX_DEPTH];
-    int depth = 0;
-    node_retain(goals[depth++] = target);
-    kiln_status status = KILN_OK;
-    *delivered = false;
-    while (depth > 0) {
-        node *goal = goals[depth - 1];
-        if (status != KILN_OK || *delivered || !node_is_pending(goal)) {
-            node_release(scope->context, goals[--depth]);
-            continue;
-        }
-        const operand *nowhere = NULL;
-        status = advance(scope, &lowered, goal, depth == 1 ? &destination : &nowhere, delivered);
-        if (!lowered.blocker) continue;
-        if (depth == MAX_DEPTH)
-            status = FAIL(KILN_ERROR_SIZE, "the pending graph is too deep");
-        else
-            node_retain(goals[depth++] = lowered.blocker);
-    }
-    return status;
+    return evaluate_wanted(scope, (wanted_nodes){&target, 1}, true, destination, delivered);
 }
 
 kiln_status evaluate(kiln_scope *scope, node *target) {
-    bool delivered;
-    return evaluate_into(scope, target, NULL, &delivered);
-}
-
-static int gather_group(node *const *targets, int count, int most, node **group) {
-    int size = 0;
-    group[size++] = targets[0];
-    for (int i = 1; i < min64(count, SHARING_WINDOW) && size < most; i++) {
-        bool joins = targets[i]->state == NODE_PENDING && can_share_pass(targets[0], targets[i]);
-        for (int j = 0; j < size; j++) joins &= group[j] != targets[i];
-        if (joins) group[size++] = targets[i];
-    }
-    return size;
-}
-
-/* Computes the first target, together with as many later ones as can share its pass. */
-static kiln_status evaluate_first(kiln_scope *scope, node *const *targets, int count) {
-    lowering lowered;
-    node *group[MAX_OUTPUTS];
-    for (int most = MAX_OUTPUTS; targets[0]->state == NODE_PENDING;) {
-        int size = gather_group(targets, count, most, group);
-        if (size == 1) break;
-        if (lower(&lowered, group, size, NULL)) {
-            TRY(machine_place(&scope->context->machine, &lowered.job, &scope->latest));
-            return run(scope, &lowered, group, size);
-        }
-        if (lowered.full)
-            most = size - 1;
-        else
-            TRY(evaluate(scope, lowered.blocker));
-    }
-    return evaluate(scope, targets[0]);
+    return evaluate_into(scope, target, NULL, &(bool){false});
 }
 
 static kiln_status evaluate_arrays(kiln_scope *scope, int count, const kiln_array *arrays,
@@ -148,7 +195,9 @@ static kiln_status evaluate_arrays(kiln_scope *scope, int count, const kiln_arra
     for (int i = 0; i < count; i++) node_retain(targets[i]);
     kiln_status status = KILN_OK;
     for (int i = 0; i < count; i++) {
-        if (status == KILN_OK) status = evaluate_first(scope, targets + i, count - i);
+        if (status == KILN_OK)
+            status = evaluate_wanted(scope, (wanted_nodes){targets + i, count - i}, true, NULL,
+                                     &(bool){false});
         node_release(scope->context, targets[i]);
     }
     return status;
@@ -159,8 +208,7 @@ kiln_status kiln_eval(kiln_scope *scope, int count, const kiln_array *arrays) {
     if (count < 0 || (count > 0 && !arrays))
         return scope_leave(scope, "eval",
                            FAIL(KILN_ERROR_ARGUMENT, "the count is negative or the list is NULL"));
-    node *few[SHARING_WINDOW],
-        **targets = count <= SHARING_WINDOW ? few : calloc(count, sizeof(node *));
+    node *few[FEW_ARRAYS], **targets = count <= FEW_ARRAYS ? few : calloc(count, sizeof(node *));
     kiln_status status = targets ? evaluate_arrays(scope, count, arrays, targets) : OUT_OF_MEMORY();
     if (targets != few) free(targets);
     return scope_leave(scope, "eval", status);

@@ -1,101 +1,16 @@
-/* A position is a layout of the task's shape that addresses a node's packed elements. Lowering
- * carries positions down through the views between nodes, until they address stored inputs. */
-#include "src/graph/lower.h"
+#include "src/graph/fuse.h"
 
 /* Smaller buffers are not worth the search for a dying input. */
 #define SMALLEST_DONATION (16 * KIB)
 
-static int block_on(lowering *self, node *blocker) {
-    if (!self->blocker) self->blocker = blocker;
-    return NO_REGISTER;
-}
-
-/* Returns its layout, to be filled in. */
-static layout *add_input(lowering *self, node *source) {
-    int index = self->job.task.input_count++;
-    self->inputs[index] = source;
-    self->job.inputs[index] = &source->storage;
-    self->job.task.inputs[index].dtype = source->dtype;
-    return &self->job.task.inputs[index].layout;
-}
+/* Folds share a pass if their lengths differ by at most one part in this. */
+enum { RAGGED_SHARE = 2 };
 
 static void set_output(lowering *self, int index, node *target) {
     self->job.task.output_count = index + 1;
     self->job.outputs[index] = &target->storage;
     self->job.task.outputs[index].dtype = target->dtype;
     self->job.task.outputs[index].layout = target->layout;
-}
-
-static int lower_input(lowering *self, node *source, const layout *position) {
-    for (int i = 0; i < self->job.task.input_count; i++)
-        if (self->inputs[i] == source && layout_equal(&self->job.task.inputs[i].layout, position))
-            return i;
-    int result = program_input(&self->program, source->dtype);
-    if (result != NO_REGISTER) *add_input(self, source) = *position;
-    return result;
-}
-
-/* Fusing repeats work under a broadcast, and each time that a pending result is used again. */
-static bool should_fuse(const node *source, const node *consumer, const layout *position) {
-    if (source->state == NODE_RUNNING || !op_is_map(source->op)) return false;
-    if (source->times_computed >= RECOMPUTE_LIMIT && consumer->times_computed < RECOMPUTE_LIMIT)
-        return false;
-    return layout_count(position) <= 2 * layout_count(&source->layout);
-}
-
-static int lower_map(lowering *self, node *map, const layout *position);
-
-/* `position` addresses the operand's node. */
-static int lower_operand(lowering *self, const node *consumer, node *source, const layout *position,
-                         kiln_dtype dtype) {
-    if (source->op == OP_constant)
-        return program_scalar(&self->program, &source->parameters.constant, dtype);
-    int result;
-    if (!node_is_pending(source))
-        result = lower_input(self, source, position);
-    else if (should_fuse(source, consumer, position))
-        result = lower_map(self, source, position);
-    else
-        result = block_on(self, source);
-    return result == NO_REGISTER ? result
-                                 : program_cast(&self->program, result, source->dtype, dtype);
-}
-
-static int lower_operation(lowering *self, node *map, const layout *position) {
-    bool in_place = position == &map->layout || layout_equal(position, &map->layout);
-    int registers[MAX_OPERANDS] = {0};
-    for (int i = 0; i < map->operand_count; i++) {
-        const array_view *source = &map->operands[i];
-        layout moved;
-        if (!in_place) {
-            moved = *position;
-            if (!layout_compose(&moved, &source->layout)) return block_on(self, map);
-        }
-        kiln_dtype dtype = map->op == OP_where && i == 0 ? KILN_BOOL : map->operand_type;
-        registers[i] =
-            lower_operand(self, map, source->node, in_place ? &source->layout : &moved, dtype);
-        if (registers[i] == NO_REGISTER) return NO_REGISTER;
-    }
-    return map->op == OP_cast
-               ? registers[0]
-               : program_apply(&self->program, map->op, map->operand_type, registers);
-}
-
-static int lower_map(lowering *self, node *map, const layout *position) {
-    for (int i = 0; i < self->fused_count; i++)
-        if (self->fused[i].node == map && layout_equal(&self->fused[i].position, position))
-            return self->fused[i].result;
-    int fused_before = self->fused_count, result = lower_operation(self, map, position);
-    if (result == NO_REGISTER || self->fused_count == MAX_FUSED) {
-        self->full |= !self->blocker;
-        return block_on(self, self->largest ? self->largest : map);
-    }
-    self->fused[self->fused_count++] = (fused_node){map, result, *position};
-    if (self->fused_count - fused_before > self->largest_size) {
-        self->largest_size = self->fused_count - fused_before;
-        self->largest = map;
-    }
-    return result;
 }
 
 /* A fold's output, seen from its input's shape: it stands still along the reduced axes. */
@@ -112,17 +27,17 @@ static bool lower_root(lowering *self, node *root, int index) {
     int result;
     if (root->op == OP_fold) {
         const array_view *source = &root->operands[0];
-        result = lower_operand(self, root, source->node, &source->layout, root->dtype);
+        result = fuse_operand(self, root, source->node, &source->layout, root->dtype);
         code->combine[index] = root->parameters.fold.combine;
         spread_fold_output(root, &self->job.task.outputs[index].layout);
     } else if (root->op == OP_update) {
         const array_view *value = &root->operands[1];
-        result = lower_operand(self, root, value->node, &value->layout, root->dtype);
+        result = fuse_operand(self, root, value->node, &value->layout, root->dtype);
         self->job.task.outputs[index].layout = root->operands[0].layout;
     } else if (root->op == OP_constant) {
-        result = lower_operand(self, root, root, &root->layout, root->dtype);
+        result = fuse_operand(self, root, root, &root->layout, root->dtype);
     } else {
-        result = lower_map(self, root, &root->layout);
+        result = fuse_node(self, root, &root->layout);
     }
     code->outputs[code->output_count++] = result;
     if (result != NO_REGISTER) return true;
@@ -209,6 +124,22 @@ static void lower_lone(lowering *self, const node *root) {
     };
 }
 
+static bool is_one_axis(unsigned axes) { return axes != 0 && (axes & (axes - 1)) == 0; }
+
+/* Folds leave no choice of the axis of lines, and nor does a scan. */
+static void begin_lines(lowering *self, node *const *roots, int count) {
+    const node *first = roots[0];
+    self->uses_lines = node_is_scan(first);
+    self->line_axis = self->uses_lines ? first->parameters.scan.axis : ANY_AXIS;
+    if (self->uses_lines) self->line_length = first->layout.shape[self->line_axis];
+    if (first->op != OP_fold) return;
+    unsigned axes = first->parameters.fold.axes;
+    self->line_axis = is_one_axis(axes) ? __builtin_ctz(axes) : NO_AXIS;
+    for (int i = 1; i < count; i++)
+        if (!layout_same_shape(&first->operands[0].layout, &roots[i]->operands[0].layout))
+            self->line_axis = NO_AXIS;
+}
+
 static bool lower_fused(lowering *self, node *const *roots, int count) {
     task *work_item = &self->job.task;
     work_item->kind = roots[0]->op == OP_fold ? &fold_task : &map_task;
@@ -219,11 +150,17 @@ static bool lower_fused(lowering *self, node *const *roots, int count) {
         lower_lone(self, roots[0]);
         return true;
     }
+    begin_lines(self, roots, count);
     for (int i = 0; i < count; i++)
         if (!lower_root(self, roots[i], i)) return false;
     if (count == 1 && op_is_map(roots[0]->op) && !self->job.destination)
         self->job.donor = find_donor(self, roots[0]);
-    task_simplify(work_item);
+    if (self->uses_lines) {
+        work_item->kind = roots[0]->op == OP_fold ? &line_fold_task : &lines_task;
+        task_simplify_lines(work_item, self->line_axis);
+    } else {
+        task_simplify(work_item);
+    }
     return true;
 }
 
@@ -243,9 +180,15 @@ static bool lower_structured(lowering *self, const node *root) {
 
 bool can_share_pass(const node *a, const node *b) {
     if (op_is_map(a->op) && op_is_map(b->op)) return layout_same_shape(&a->layout, &b->layout);
-    return a->op == OP_fold && b->op == OP_fold &&
-           a->parameters.fold.axes == b->parameters.fold.axes &&
-           layout_same_shape(&a->operands[0].layout, &b->operands[0].layout);
+    if (a->op != OP_fold || b->op != OP_fold || a->parameters.fold.axes != b->parameters.fold.axes)
+        return false;
+    const layout *first = &a->operands[0].layout, *second = &b->operands[0].layout;
+    if (layout_same_shape(first, second)) return true;
+    if (!is_one_axis(a->parameters.fold.axes) || !layout_same_shape(&a->layout, &b->layout))
+        return false;
+    int64_t counts[2] = {layout_count(first), layout_count(second)},
+            fewer = min64(counts[0], counts[1]);
+    return fewer > layout_count(&a->layout) && abs64(counts[0] - counts[1]) <= fewer / RAGGED_SHARE;
 }
 
 bool lower(lowering *self, node *const *roots, int count, const operand *destination) {
@@ -267,6 +210,7 @@ bool lower(lowering *self, node *const *roots, int count, const operand *destina
         set_output(self, 0, base);
         if (base->op != OP_blank) self->job.output_access = ACCESS_MODIFY;
     }
-    return roots[0]->op == OP_structured ? lower_structured(self, roots[0])
-                                         : lower_fused(self, roots, count);
+    return roots[0]->op == OP_structured && !node_is_scan(roots[0])
+               ? lower_structured(self, roots[0])
+               : lower_fused(self, roots, count);
 }

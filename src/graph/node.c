@@ -23,6 +23,7 @@ node *node_create(kiln_context *context, op_id op, kiln_dtype dtype, int rank,
     self->handles = self->times_computed = self->operand_count = self->result_count = 0;
     self->kept = self->modifies = false;
     self->kind = NULL;
+    self->folded_length = self->scanned_axis = 0;
     self->pending_count = op != OP_constant;
     self->held_bytes = 0;
     self->mark = 0;
@@ -33,6 +34,17 @@ node *node_create(kiln_context *context, op_id op, kiln_dtype dtype, int rank,
     return self;
 }
 
+int view_scanned_axis(const array_view *array) {
+    const layout *whole = &array->node->layout, *view = &array->layout;
+    if (!array->node->scanned_axis || !node_is_pending(array->node)) return 0;
+    int scanned = whole->rank + array->node->scanned_axis;
+    for (int axis = 0; axis < view->rank; axis++)
+        if (view->shape[axis] == whole->shape[scanned] &&
+            view->strides[axis] == whole->strides[scanned])
+            return axis - view->rank;
+    return 0;
+}
+
 void node_add_operand(node *self, const array_view *source) {
     if (!node_is_pending(self)) return;
     node *input = source->node;
@@ -40,6 +52,9 @@ void node_add_operand(node *self, const array_view *source) {
     node_retain(input);
     self->pending_count += node_is_pending(input) ? input->pending_count : 0;
     self->held_bytes += node_is_pending(input) ? input->held_bytes : input->storage.bytes;
+    if (!node_is_pending(input) || !op_is_map(self->op)) return;
+    if (input->folded_length) self->folded_length = input->folded_length;
+    if (!self->scanned_axis) self->scanned_axis = view_scanned_axis(source);
 }
 
 static void release_operands(kiln_context *context, node *self) {

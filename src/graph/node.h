@@ -26,6 +26,13 @@ typedef union node_parameters {
         op_id combine; /* add, mul, minimum or maximum */
         unsigned axes; /* a bit for each reduced axis */
     } fold;
+    /* Of a structured node of the kind lines_task. Its operands are broadcast to its shape. */
+    struct {
+        int op; /* LINE_SCAN or LINE_RECURRENCE */
+        op_id combine;
+        int axis;
+        unsigned flags;
+    } scan;
     int result_index;
     unsigned char structured[MAX_PARAMETER_BYTES];
 } node_parameters;
@@ -43,6 +50,10 @@ struct node {
     /* Upper bounds on the pending nodes behind it, and on the stored bytes that they hold. */
     int pending_count;
     size_t held_bytes;
+
+    /* Hints about what it is, or is a map of, that could be fused along lines; 0 for nothing. */
+    int64_t folded_length; /* a fold of lines this long */
+    int scanned_axis;      /* a scan along this axis, counted from the end */
 
     /* For walks over the graph. */
     uint64_t mark;
@@ -72,11 +83,16 @@ struct node {
 static inline kiln_dtype view_type(const array_view *array) { return array->node->dtype; }
 static inline bool node_is_pending(const node *self) { return self->state != NODE_COMPUTED; }
 
+static inline bool node_is_scan(const node *self) { return self->kind == &lines_task; }
+
 /* A pending node with one reference and no operands; an empty one counts as computed. The shape
  * must have passed shape_check. NULL when out of memory. */
 node *node_create(kiln_context *context, op_id op, kiln_dtype dtype, int rank,
                   const int64_t *shape);
 void node_add_operand(node *self, const array_view *source);
+
+/* The node's scanned_axis, as an axis of the view. */
+int view_scanned_axis(const array_view *array);
 
 static inline void node_retain(node *self) { self->references++; }
 void node_release(kiln_context *context, node *self);

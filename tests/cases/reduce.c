@@ -1,74 +1,55 @@
 /* Rows of the case table: reductions. */
-#include "tests/cases/map_reference.h"
+#include "tests/cases/lines.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-static kiln_dtype reduced_type(const char *op, kiln_dtype dtype) {
-    if (op[0] == 'm' || type_in(dtype, FLOAT_TYPES | COMPLEX_TYPES)) return dtype;
-    return type_in(dtype, UNSIGNED_TYPES) ? KILN_U64 : KILN_I64;
-}
-
-static number combine(const char *op, kiln_dtype dtype, number total, number next) {
-    long double x = creall(total), y = creall(next);
-    bool adds = !strcmp(op, "sum");
-    if (op[0] == 'm')
-        return isnan(x) || isnan(y) ? NAN : !strcmp(op, "min") ? fminl(x, y) : fmaxl(x, y);
-    if (type_in(dtype, COMPLEX_TYPES)) return adds ? total + next : total * next;
-    if (type_in(dtype, FLOAT_TYPES)) return adds ? x + y : x * y;
-    uint64_t a = (uint64_t)(__int128)x, b = (uint64_t)(__int128)y;
-    return wrap_integer(dtype, adds ? a + b : a * b);
-}
-
 static expectation reduce_reference(const op_case *row, const tensor *input) {
-    bool all = case_has(row, "axis", "all"), adds = !strcmp(row->op, "sum");
-    int axis = all ? 0 : ((int)case_number(row, "axis") + input->rank) % input->rank, rank = 0;
-    int64_t shape[KILN_MAX_RANK], length = all ? input->count : input->shape[axis], inner = 1;
-    for (int i = 0; i < input->rank && !all; i++) {
-        if (i != axis) shape[rank++] = input->shape[i];
-        if (i > axis) inner *= input->shape[i];
-    }
-    kiln_dtype dtype = reduced_type(row->op, input->dtype);
-    expectation expected = expectation_create(dtype, rank, shape);
-    for (int64_t index = 0; index < expected.form.count; index++) {
-        int64_t first = index / inner * length * inner + index % inner;
-        number total = row->op[0] == 'm' ? tensor_get(input, first) : !adds;
-        long double magnitude = 0;
-        for (int64_t i = 0; i < length; i++) {
-            number next = tensor_get(input, first + i * inner);
-            total = combine(row->op, dtype, total, next);
-            magnitude += fabsl(creall(next)) + fabsl(cimagl(next));
+    line_set lines = lines_of(row, input);
+    bool skips = !strncmp(row->op, "nan", 3), keeps = case_has(row, "keepdims", "true");
+    const char *name = row->op + (skips ? 3 : 0);
+    long double correction =
+        !strcmp(name, "var") || !strcmp(name, "std") ? case_number(row, "correction") : 0;
+    int64_t shape[KILN_MAX_RANK];
+    int rank = 0;
+    for (int axis = 0; axis < input->rank; axis++)
+        if (!(lines.axes >> axis & 1U) || keeps)
+            shape[rank++] = lines.axes >> axis & 1U ? 1 : input->shape[axis];
+    expectation expected = expectation_create(statistic_type(name, input->dtype), rank, shape);
+    number *values = calloc(lines.length + 1, sizeof *values);
+    for (int64_t line = 0; line < lines.count; line++) {
+        int64_t count = 0;
+        for (int64_t i = 0; i < lines.length; i++) {
+            values[count] = tensor_get(input, line_index(&lines, line, i));
+            count += !skips || !is_nan(values[count]);
         }
-        expected.values[index] = total;
-        if (row->op[0] == 'm' || !type_in(dtype, FLOAT_TYPES | COMPLEX_TYPES)) continue;
-        long double epsilon = type_ulp(dtype == KILN_F16 ? KILN_F32 : dtype, 1);
-        expected.tolerances[index] = type_ulp(dtype, cabsl(total)) +
-                                     epsilon * (adds ? 4 * magnitude : 2 * length * cabsl(total));
+        bounded answer = statistic_of(name, input->dtype, values, count, correction);
+        expected.values[line] = answer.value;
+        expected.tolerances[line] = answer.tolerance;
     }
+    free(values);
     return expected;
 }
 
-/* Factors near 1, so that products stay in range; odd integers, so that they do not reach 0. */
-static void fill_factors(tensor *input, int count, generator *source) {
-    (void)count;
-    fill_plain(input, source);
-    for (int64_t i = 0; i < input->count; i++) {
-        if (type_in(input->dtype, FLOAT_TYPES | COMPLEX_TYPES))
-            tensor_set(input, i, 1 + tensor_get(input, i) / 16);
-        else
-            tensor_set(input, i, (long double)((__int128)tensor_real(input, i) | 1));
-    }
+/* The first line of a matrix is all NaN, and a third of the rest. */
+static void fill_many_nan(tensor *input, int count, generator *source) {
+    fill_factors(input, count, source);
+    for (int64_t i = 0; i < input->count && type_in(input->dtype, FLOAT_TYPES | COMPLEX_TYPES); i++)
+        if (i < input->shape[1] || random_below(source, 3) == 0) tensor_set(input, i, NAN);
 }
 
-/* One NaN in about every other line of a 9x150 array. */
-static void fill_rare_nan(tensor *input, int count, generator *source) {
+static void fill_some_zeros(tensor *input, int count, generator *source) {
     (void)count;
-    fill_plain(input, source);
-    for (int i = 0; i < 5 && type_in(input->dtype, FLOAT_TYPES); i++)
-        tensor_set(input, random_below(source, input->count), NAN);
+    for (int64_t i = 0; i < input->count; i++) tensor_set(input, i, random_below(source, 2));
 }
 
-#define SUMMABLE (NUMBER_TYPES | TYPE(BOOL))
+/* A spread that a one-pass formula would lose. */
+static void fill_offset(tensor *input, int count, generator *source) {
+    (void)count;
+    for (int64_t i = 0; i < input->count; i++) tensor_set(input, i, 1e4 + random_unit(source));
+}
+
 #define ROW(op, types, shape, axis, fill, only) \
     { #op, types, shape, "axis=" #axis, reduce_reference, fill, NULL, only, false }
 #define EACH_OP(shape, axis, only)                                 \
@@ -108,3 +89,38 @@ static const op_case fold_shapes[] = {
 };
 
 CASE_TABLE(fold_shapes, fold_shapes)
+
+#define WITH(op, types, shape, arguments, fill, only) \
+    { #op, types, shape, arguments, reduce_reference, fill, NULL, only, false }
+#define EACH_STATISTIC(types, only)                                                      \
+    WITH(any, types, "30x3", "axis=1", fill_some_zeros, only),                           \
+        WITH(all, types, "30x3", "axis=1", fill_some_zeros, only),                       \
+        WITH(mean, types, "9x150", "axis=1", NULL, only),                                \
+        WITH(var, types, "9x150", "axis=1", NULL, only),                                 \
+        WITH(std, types, "9x150", "axis=1 correction=1", NULL, only),                    \
+        WITH(nansum, types, "9x150", "axis=1", fill_many_nan, only),                     \
+        WITH(nanprod, types, "9x150", "axis=1", fill_many_nan, only),                    \
+        WITH(nanmin, (types)&ORDERED_TYPES, "9x150", "axis=1", fill_many_nan, only),     \
+        WITH(nanmax, (types)&ORDERED_TYPES, "9x150", "axis=1", fill_many_nan, only),     \
+        WITH(nanmean, (types) & ~COMPLEX_TYPES, "9x150", "axis=1", fill_many_nan, only), \
+        WITH(nanvar, types, "9x150", "axis=1 correction=1", fill_many_nan, only),        \
+        WITH(nanstd, types, "9x150", "axis=1", fill_many_nan, only)
+
+static const op_case statistics[] = {
+    EACH_STATISTIC(SUMMABLE, ONLY_CPU),
+    EACH_STATISTIC(TYPE(F32), ONLY_CPU | 1 << OPENCL_DISCRETE),
+    WITH(sum, TYPE(F32), "5x7x3x9", "axis=0,2", NULL, 0),
+    WITH(max, TYPE(I16), "5x7x3x9", "axis=-1,1 keepdims=true", NULL, ONLY_CPU),
+    WITH(mean, TYPE(F32), "5x7x3", "keepdims=true", NULL, ONLY_CPU),
+    WITH(var, TYPE(F32), "5x7x3x9", "axis=1,2", NULL, ONLY_CPU),
+    WITH(var, TYPE(F32), "300x70", "axis=0 keepdims=true", fill_offset, 0),
+    WITH(var, TYPE(F32), "600x70", "axis=0", fill_offset, ONLY_CPU),
+    WITH(var, TYPE(F32), "3x16384", "axis=1", fill_offset, 0),
+    WITH(var, TYPE(F64), "2x16385", "axis=1", fill_offset, ONLY_CPU),
+    WITH(var, TYPE(F32), "4x1", "axis=1 correction=1", NULL, ONLY_CPU),
+    WITH(mean, TYPE(F32), "0x3", "axis=0", NULL, ONLY_CPU),
+    WITH(any, TYPE(F32), "0x3", "axis=0", NULL, ONLY_CPU),
+    WITH(all, TYPE(F32), "0x3", "axis=0", NULL, ONLY_CPU),
+};
+
+CASE_TABLE(statistics, statistics)

@@ -1,0 +1,106 @@
+/* A scan goes four elements at a time: their own prefixes do not wait for the running total, so one
+ * step in four is on the critical path. Sums of values of one sign stay monotonic. A recurrence is
+ * evaluated exactly as it is written, with each product and sum rounded. */
+#include "cpu/kernels/series/kernels.h"
+#include "cpu/kernels/simd.h"
+
+#define TEMPLATE "cl/common/scalar.h"
+#include "src/core/each_type.h"
+
+#define SCAN(op, type)                                                                          \
+    INLINE void op##_scan_line_##type(type *out, const type *in, int64_t count, int64_t step) { \
+        type total = out[0] = in[0];                                                            \
+        int64_t i = 1;                                                                          \
+        for (; i + 4 <= count; i += 4) {                                                        \
+            type first = in[i * step], second = op##_##type(first, in[(i + 1) * step]);         \
+            type third = op##_##type(second, in[(i + 2) * step]),                               \
+                 fourth = op##_##type(third, in[(i + 3) * step]);                               \
+            out[i * step] = op##_##type(total, first);                                          \
+            out[(i + 1) * step] = op##_##type(total, second);                                   \
+            out[(i + 2) * step] = op##_##type(total, third);                                    \
+            out[(i + 3) * step] = total = op##_##type(total, fourth);                           \
+        }                                                                                       \
+        for (; i < count; i++) out[i * step] = total = op##_##type(total, in[i * step]);        \
+    }                                                                                           \
+    static void op##_scan_##type(const line_tile *tile, const void *values, bool reversed,      \
+                                 const void *carries) {                                         \
+        const int64_t count = tile->columns, pitch = tile->pitch, rows = tile->rows;            \
+        for (int64_t row = 0; row < rows; row++) {                                              \
+            type *out = (type *)tile->result + row * pitch;                                     \
+            const type *in = (const type *)values + row * pitch;                                \
+            if (reversed)                                                                       \
+                op##_scan_line_##type(out + count - 1, in + count - 1, count, -1);              \
+            else                                                                                \
+                op##_scan_line_##type(out, in, count, 1);                                       \
+            if (!carries) continue;                                                             \
+            const type carry = ((const type *)carries)[row];                                    \
+            _Pragma("omp simd") for (int64_t i = 0; i < count; i++) out[i] =                    \
+                op##_##type(carry, out[i]);                                                     \
+        }                                                                                       \
+    }
+
+#define RECURRENCE(type)                                                                    \
+    INLINE void recur_rows_##type(type *out, const type *a, const type *b, type *state,     \
+                                  int64_t columns, int rows) {                              \
+        type h[INTERLEAVED_LINES];                                                          \
+        memcpy(h, state, rows * sizeof(type));                                              \
+        for (int64_t i = 0; i < columns; i++) {                                             \
+            _Pragma("GCC unroll 4") for (int row = 0; row < rows; row++) {                  \
+                int64_t at = row * columns + i;                                             \
+                out[at] = h[row] = add_##type(mul_##type(a[at], h[row]), b[at]);            \
+            }                                                                               \
+        }                                                                                   \
+        memcpy(state, h, rows * sizeof(type));                                              \
+    }                                                                                       \
+    static void recur_##type(const line_tile *tile, const void *factors, const void *terms, \
+                             bool along_rows, void *state) {                                \
+        const int64_t columns = tile->columns;                                              \
+        type *h = state;                                                                    \
+        for (int64_t row = 0; row < tile->rows; row++) {                                    \
+            type *out = (type *)tile->result + row * columns;                               \
+            const type *a = (const type *)factors + row * columns,                          \
+                       *b = (const type *)terms + row * columns;                            \
+            if (!along_rows) {                                                              \
+                _Pragma("omp simd") for (int64_t i = 0; i < columns; i++) out[i] = h[i] =   \
+                    add_##type(mul_##type(a[i], h[i]), b[i]);                               \
+            } else if (row + INTERLEAVED_LINES <= tile->rows) {                             \
+                recur_rows_##type(out, a, b, h + row, columns, INTERLEAVED_LINES);          \
+                row += INTERLEAVED_LINES - 1;                                               \
+            } else {                                                                        \
+                recur_rows_##type(out, a, b, h + row, columns, 1);                          \
+            }                                                                               \
+        }                                                                                   \
+    }
+
+#define SPREAD(type)                                                                 \
+    static void spread_##type(const line_tile *tile, const void *values) {           \
+        const int64_t rows = tile->rows, columns = tile->columns;                    \
+        char *out = tile->result;                                                    \
+        for (int64_t row = 0; row < rows; row++, out += columns * sizeof(type)) {    \
+            type value;                                                              \
+            memcpy(&value, (const char *)values + row * sizeof value, sizeof value); \
+            for (int64_t i = 0; i < columns; i++)                                    \
+                memcpy(out + i * sizeof value, &value, sizeof value);                \
+        }                                                                            \
+    }
+
+/* clang-format off */
+#define EACH_SUMMED_TYPE(X) X(i64) X(u64) X(f32) X(f64) X(c64) X(c128)
+#define ARITHMETIC(type) SCAN(add, type) SCAN(mul, type)
+#define EXTREMES(type) SCAN(minimum, type) SCAN(maximum, type)
+#define ALL_SCANS EACH_SUMMED_TYPE(ARITHMETIC) EACH_REAL_TYPE(EXTREMES)
+
+ALL_SCANS
+EACH_SUMMED_TYPE(RECURRENCE)
+SPREAD(u8) SPREAD(u16) SPREAD(u32) SPREAD(u64) SPREAD(u128)
+
+#undef SCAN
+#undef RECURRENCE
+#define SCAN(op, type) [FOLD_##op][DTYPE_##type] = op##_scan_##type,
+#define RECURRENCE(type) [DTYPE_##type] = recur_##type,
+const series_kernels ISA_SYMBOL(series_table) = {
+    {ALL_SCANS},
+    {EACH_SUMMED_TYPE(RECURRENCE)},
+    {spread_u8, spread_u16, spread_u32, spread_u64, spread_u128},
+};
+/* clang-format on */

@@ -1,0 +1,46 @@
+/* What the reductions, the scans and their composites share. */
+#ifndef SRC_OPS_REDUCE_REDUCE_H
+#define SRC_OPS_REDUCE_REDUCE_H
+
+#include "src/ops/compose.h"
+
+/* The type in which values are combined. Errors: a type that `combine` does not take. */
+kiln_status accumulator_type(op_id combine, kiln_dtype dtype, kiln_dtype *result);
+
+/* The type of a mean, and the one that it is worked out in. */
+static inline kiln_dtype mean_type(kiln_dtype dtype) {
+    return dtype_is(dtype, TYPES_BITS) ? KILN_F64 : dtype;
+}
+static inline kiln_dtype widen_half(kiln_dtype dtype) {
+    return dtype == KILN_F16 ? KILN_F32 : dtype;
+}
+
+static inline axis_set kept_axes(axis_set axes) { return (axis_set){axes.mask, true}; }
+
+/* `number` in the place of each NaN. */
+array_view compose_without_nan(call *self, array_view array, double number);
+
+/* A scan with the flags of src/core/program.h, in the accumulator's type. */
+array_view compose_scan(call *self, op_id combine, array_view array, int axis, unsigned flags);
+
+typedef struct axis_op axis_op;
+
+/* An operand that was left out has no node. */
+typedef array_view axis_composer(call *self, const axis_op *op, const array_view *operands,
+                                 axis_set axes);
+
+/* An op along a set of axes. The composer gives the last three fields their meaning. */
+struct axis_op {
+    const char *name;
+    axis_composer *compose;
+    type_set types; /* of its first operand */
+    op_id combine;
+    bool variant;
+    double number;
+};
+
+/* The whole of a public function. Only the first `required` arrays must be given. */
+kiln_array apply_axis_op(kiln_scope *scope, axis_op op, int required, int count,
+                         const kiln_array *arrays, int axis);
+
+#endif

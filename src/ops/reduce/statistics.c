@@ -1,0 +1,111 @@
+/* Means, variances, and the reductions that skip NaN, which are the ops' variants. */
+#include "src/ops/reduce/reduce.h"
+#include <kiln/reduce.h>
+#include <math.h>
+
+static bool can_be_nan(const array_view *array) {
+    return dtype_is(view_type(array), TYPES_FLOAT | TYPES_COMPLEX);
+}
+
+array_view compose_without_nan(call *self, array_view array, double number) {
+    if (self->status != KILN_OK || !can_be_nan(&array)) return array;
+    return COMPOSE(self, where, COMPOSE(self, isnan, array), compose_real(self, number), array);
+}
+
+static array_view fold_skipping(call *self, const axis_op *op, const array_view *x, axis_set axes) {
+    op_id combine = op->combine;
+    if (combine == OP_add || combine == OP_mul || !can_be_nan(x))
+        return compose_fold(self, combine, compose_without_nan(self, *x, combine == OP_mul), axes);
+    array_view extreme = compose_fold(
+        self, combine, compose_without_nan(self, *x, combine == OP_minimum ? INFINITY : -INFINITY),
+        axes);
+    return COMPOSE(self, where, compose_fold(self, OP_minimum, COMPOSE(self, isnan, *x), axes),
+                   compose_real(self, NAN), extreme);
+}
+
+/* The values of a mean or a variance, in the type that it is worked out in. */
+typedef struct sample {
+    array_view values, count;
+    array_view missing; /* has no node unless NaN is skipped */
+    axis_set axes;      /* which are kept */
+} sample;
+
+static sample take_sample(call *self, const axis_op *op, const array_view *x, axis_set axes) {
+    kiln_dtype working = widen_half(mean_type(view_type(x)));
+    sample taken = {compose_cast(self, *x, working), .axes = kept_axes(axes)};
+    int64_t count = axes_count(&x->layout, axes.mask);
+    if (!op->variant || !can_be_nan(x)) {
+        taken.count = compose_real(self, (double)count);
+        return taken;
+    }
+    taken.missing = COMPOSE(self, isnan, *x);
+    array_view left = COMPOSE(self, sub, compose_integer(self, count),
+                              compose_fold(self, OP_add, taken.missing, taken.axes));
+    taken.count = compose_cast(self, left, dtype_component(working));
+    return taken;
+}
+
+static array_view total(call *self, const sample *taken, array_view terms) {
+    if (taken->missing.node)
+        terms = COMPOSE(self, where, taken->missing, compose_real(self, 0), terms);
+    return compose_fold(self, OP_add, terms, taken->axes);
+}
+
+static array_view finish(call *self, array_view result, kiln_dtype dtype, axis_set axes) {
+    result = compose_cast(self, result, dtype);
+    if (self->status == KILN_OK && !axes.keepdims) axes_remove(&result.layout, axes.mask);
+    return result;
+}
+
+static array_view mean(call *self, const axis_op *op, const array_view *x, axis_set axes) {
+    sample taken = take_sample(self, op, x, axes);
+    return finish(self, COMPOSE(self, div, total(self, &taken, taken.values), taken.count),
+                  mean_type(view_type(x)), axes);
+}
+
+/* Two passes, which for short lines fuse into one over memory. `combine` is OP_sqrt for the
+ * deviation. */
+static array_view variance(call *self, const axis_op *op, const array_view *x, axis_set axes) {
+    sample taken = take_sample(self, op, x, axes);
+    array_view centre = COMPOSE(self, div, total(self, &taken, taken.values), taken.count);
+    array_view distance = COMPOSE(self, sub, taken.values, centre), freedom;
+    array_view squares =
+        dtype_is(view_type(x), TYPES_COMPLEX)
+            ? COMPOSE(self, add, COMPOSE(self, square, COMPOSE(self, real, distance)),
+                      COMPOSE(self, square, COMPOSE(self, imag, distance)))
+            : COMPOSE(self, square, distance);
+    if (taken.missing.node) {
+        freedom = COMPOSE(self, sub, taken.count, compose_real(self, op->number));
+        freedom = COMPOSE(self, where, COMPOSE(self, greater, freedom, compose_real(self, 0)),
+                          freedom, compose_real(self, NAN));
+    } else {
+        freedom =
+            compose_real(self, fmax((double)axes_count(&x->layout, axes.mask) - op->number, 0));
+    }
+    array_view result = COMPOSE(self, div, total(self, &taken, squares), freedom);
+    return finish(self, op->combine == OP_sqrt ? COMPOSE(self, sqrt, result) : result,
+                  dtype_component(mean_type(view_type(x))), axes);
+}
+
+#define STATISTIC(name, compose, combine, skips)                                                \
+    kiln_array kiln_##name(kiln_scope *scope, kiln_array array, int axis) {                     \
+        return apply_axis_op(scope, (axis_op){#name, compose, TYPES_ANY, combine, skips}, 1, 1, \
+                             &array, axis);                                                     \
+    }
+STATISTIC(nansum, fold_skipping, OP_add, true)
+STATISTIC(nanprod, fold_skipping, OP_mul, true)
+STATISTIC(nanmin, fold_skipping, OP_minimum, true)
+STATISTIC(nanmax, fold_skipping, OP_maximum, true)
+STATISTIC(mean, mean, OP_add, false)
+STATISTIC(nanmean, mean, OP_add, true)
+
+#define DISPERSION(name, last, skips)                                                              \
+    kiln_array kiln_##name(kiln_scope *scope, kiln_array array, int axis, double correction) {     \
+        return apply_axis_op(scope,                                                                \
+                             (axis_op){#name, variance, TYPES_ANY, last, skips, correction}, 1, 1, \
+                             &array, axis);                                                        \
+    }
+DISPERSION(var, OP_div, false)
+DISPERSION(std, OP_sqrt, false)
+DISPERSION(nanvar, OP_div, true)
+DISPERSION(nanstd, OP_sqrt, true)
