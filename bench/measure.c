@@ -173,6 +173,7 @@ static double find_limit(bench_state *state, const kiln_device_info *device, siz
 
 static void add_limits(bench_state *state, measurement *result) {
     const row *chosen = result->row;
+    if (result->written_bytes == 0) return;
     result->memory_floor = find_limit(
         state, &result->device, result->read_bytes ? result->read_bytes : 1, result->written_bytes);
     if (chosen->flops == 0) return;
@@ -197,6 +198,11 @@ static bool measure_loaded(bench_state *state, loaded_row *loaded, measurement *
                                  state->quick ? QUICK_ROW_SECONDS : ROW_SECONDS, &result->times);
     if (status != KILN_OK) return fail(result, status);
     kiln_get_counters(state->context, &after);
+    /* A view moves nothing. */
+    if (after.cpu_tasks + after.opencl_tasks + after.host_steps ==
+            before.cpu_tasks + before.opencl_tasks + before.host_steps &&
+        !loaded->target)
+        result->read_bytes = result->written_bytes = 0;
     /* Automatic placement may have moved the work since the first check. */
     bool moved = result->device.kind == KILN_DEVICE_NATIVE
                      ? after.opencl_tasks > before.opencl_tasks

@@ -22,22 +22,28 @@ typedef struct {
     (locate(&where, at, RANK - 1) + min(first + k, length - 1) * where.strides[RANK - 1])
 #define IDENTITY(type, op) op##_identity_##type()
 
-/* Turns `own` into the total of all the lanes, and sets `before` to that of the earlier ones. */
+/* Turns `own` into the total of all the lanes, and sets `before` to that of the earlier ones: first
+ * within teams, then over them. No barrier is inside a loop, whose copies would swamp PoCL. */
 #if SHARES_LINES
+#define TEAM 16
 #define SHARED(name, type) __local type shared_##name[GROUP_SIZE];
 #define CROSS_LANES(name, type, op, reversed)                                                     \
     int place = reversed ? lanes - 1 - lane : lane, next = reversed ? -lane_stride : lane_stride; \
     barrier(CLK_LOCAL_MEM_FENCE);                                                                 \
     shared_##name[item] = own;                                                                    \
-    for (int reach = 1; reach < lanes; reach *= 2) {                                              \
-        barrier(CLK_LOCAL_MEM_FENCE);                                                             \
-        if (place >= reach) own = op##_##type(shared_##name[item - reach * next], own);           \
-        barrier(CLK_LOCAL_MEM_FENCE);                                                             \
-        shared_##name[item] = own;                                                                \
-    }                                                                                             \
     barrier(CLK_LOCAL_MEM_FENCE);                                                                 \
-    type before = place > 0 ? shared_##name[item - next] : IDENTITY(type, op);                    \
-    own = shared_##name[item + (lanes - 1 - place) * next];
+    type before = IDENTITY(type, op);                                                             \
+    for (int back = place % TEAM; back > 0; back--)                                               \
+        before = op##_##type(before, shared_##name[item - back * next]);                          \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                                 \
+    shared_##name[item] = op##_##type(before, own);                                               \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                                 \
+    own = IDENTITY(type, op);                                                                     \
+    for (int team = 0; team < lanes; team += TEAM) {                                              \
+        if (team == place - place % TEAM) before = op##_##type(own, before);                      \
+        own =                                                                                     \
+            op##_##type(own, shared_##name[item + (min(team + TEAM, lanes) - 1 - place) * next]); \
+    }
 #else
 #define SHARED(name, type)
 #define CROSS_LANES(name, type, op, reversed) type before = IDENTITY(type, op);
@@ -146,10 +152,11 @@ typedef struct {
     {                                                                            \
         enum { phase = number };                                                 \
         STEPS(BEGIN)                                                             \
-        for (POSITION step = 0; step < plan.steps; step++) {                     \
+        POSITION step = 0;                                                       \
+        do {                                                                     \
             POSITION first = ((chunk * plan.steps + step) * lanes + lane) * RUN; \
             STEPS(STEP)                                                          \
-        }                                                                        \
+        } while (++step < plan.steps);                                           \
         STEPS(END)                                                               \
     }
 

@@ -50,7 +50,8 @@ static bool mark_matches(const char *pattern, const char *suite, const row *rows
     for (int i = 0; i < count; i++) {
         bool matches = fnmatch(pattern, rows[i].name, FNM_CASEFOLD) == 0 ||
                        (!whole && strcasestr(rows[i].name, pattern));
-        if (matches && (!strcasecmp(suite, "all") || !strcasecmp(suite, rows[i].suite)))
+        bool in_all = !strstr(rows[i].suite, "huge"); /* those need tens of GiB */
+ if (matches && ((in_all && !strcasecmp(suite, "all")) || !strcasecmp(suite, rows[i].suite)))
             any = chosen[i] = true;
     }
     return any;

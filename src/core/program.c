@@ -108,7 +108,7 @@ int program_cost(const program *code) {
         if (op >= LINE_FOLD)
             cost += op >= LINE_SCAN ? SERIAL_COST : 1;
         else if (!code->narrow[FIRST_RESULT + i])
-            cost += op_table[op].cost;
+            cost += op_cost(op, code->instructions[i].dtype);
     }
     return cost;
 }

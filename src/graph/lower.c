@@ -6,6 +6,9 @@
 /* Folds share a pass if their lengths differ by at most one part in this. */
 enum { RAGGED_SHARE = 2 };
 
+/* Of a search that does not mark what it has seen. */
+enum { SEARCHED_DEPTH = 6 };
+
 static void set_output(lowering *self, int index, node *target) {
     self->job.task.output_count = index + 1;
     self->job.outputs[index] = &target->storage;
@@ -117,7 +120,7 @@ static void lower_lone(lowering *self, const node *root) {
     work_item->work = (work){
         .bytes = (double)(root->storage.bytes +
                           count * root->operand_count * dtype_size(root->operand_type)),
-        .operations = (double)(count * op_table[root->op].cost),
+        .operations = (double)(count * op_cost(root->op, root->operand_type)),
         .parallelism = (double)count,
         .launches = 1,
         .fp64 = dtype_needs_fp64(root->operand_type),
@@ -191,6 +194,26 @@ bool can_share_pass(const node *a, const node *b) {
     return fewer > layout_count(&a->layout) && abs64(counts[0] - counts[1]) <= fewer / RAGGED_SHARE;
 }
 
+static bool depends_on(node *pending, const node *wanted, int depth) {
+    if (pending == wanted) return true;
+    for (int i = 0; depth > 0 && i < pending->operand_count; i++)
+        if (depends_on(pending->operands[i].node, wanted, depth - 1)) return true;
+    return false;
+}
+
+/* In x = update(x, f(x)), computing f first lets the copy of x take over its storage. */
+static node *first_to_compute(const node *root) {
+    node *base = root->operands[0].node;
+    for (int i = 1; base->op == OP_cast && i < root->operand_count; i++) {
+        node *other = root->operands[i].node;
+        if (node_is_pending(other) && other->op != OP_constant &&
+            other->storage.bytes < base->storage.bytes &&
+            depends_on(other, base->operands[0].node, SEARCHED_DEPTH))
+            return other;
+    }
+    return base;
+}
+
 bool lower(lowering *self, node *const *roots, int count, const operand *destination) {
     self->blocker = self->largest = NULL;
     self->full = false;
@@ -204,9 +227,11 @@ bool lower(lowering *self, node *const *roots, int count, const operand *destina
     if (destination) work_item->outputs[0].layout = destination->layout;
     self->job.output_access = ACCESS_OVERWRITE;
     if (roots[0]->modifies) {
-        node *base = self->blocker = roots[0]->operands[0].node;
-        if (node_is_pending(base)) return false;
-        self->blocker = NULL;
+        node *base = roots[0]->operands[0].node;
+        if (node_is_pending(base)) {
+            self->blocker = first_to_compute(roots[0]);
+            return false;
+        }
         set_output(self, 0, base);
         if (base->op != OP_blank) self->job.output_access = ACCESS_MODIFY;
     }

@@ -132,11 +132,11 @@ static expectation rolling_reference(const op_case *row, const tensor *input) {
     int64_t window = (int64_t)case_number(row, "window");
     long double correction = disperses ? case_number(row, "correction") : 0;
     line_set lines = lines_of(row, input), results = lines;
-    tensor form = *input;
-    form.shape[__builtin_ctz(lines.axes)] -= window - 1;
-    results.input = &form;
+    tensor output = *input;
+    output.shape[__builtin_ctz(lines.axes)] -= window - 1;
+    results.input = &output;
     expectation expected =
-        expectation_create(statistic_type(name, input->dtype), form.rank, form.shape);
+        expectation_create(statistic_type(name, input->dtype), output.rank, output.shape);
     number *values = calloc(lines.length, sizeof *values);
     for (int64_t line = 0; line < lines.count; line++) {
         for (int64_t i = 0; i < lines.length; i++)
