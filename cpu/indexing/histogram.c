@@ -1,0 +1,111 @@
+/* Histograms. The samples are cut into parts, each with its own totals, which are then added in
+ * order. Float weights are summed in f64, and their parts depend on the shapes alone. */
+#include "cpu/indexing/searcher.h"
+#include <string.h>
+
+enum {
+    SAMPLES_PER_TOTAL = 4, /* the fewest that repay clearing a part's totals and adding them up */
+    SMALLEST_PART = 16 * KIB,
+    MOST_FLOAT_PARTS = 64,
+    TOTALS_PER_LINE = 8
+};
+
+typedef union total {
+    uint64_t integer;
+    double real;
+} total;
+
+typedef struct histogram_run {
+    const task *task;
+    searcher searcher; /* a bincount uses its samples alone */
+    block_reader weights;
+    bool real;
+    int64_t count, part_length, parts, slots, pitch;
+    total *totals;
+} histogram_run;
+
+static const int64_t *find_bins(const histogram_run *run, int64_t first, int64_t count,
+                                int64_t *room) {
+    if (run->searcher.kernels) {
+        searcher_find(&run->searcher, room, first, count, SEARCH_BIN);
+        return room;
+    }
+    return read_block(&run->searcher.samples, first, count, room);
+}
+
+/* Only a bincount's sample can be outside the slots. */
+static inline total *slot_of(const histogram_run *run, total *totals, uint64_t slots, uint64_t bin,
+                             int64_t position) {
+    if (__builtin_expect(bin < slots, 1)) return &totals[bin];
+    fault_report(run->task->fault, position);
+    return totals;
+}
+
+static void add_block(const histogram_run *run, total *totals, int64_t first, int64_t count) {
+    _Alignas(64) int64_t room[2][SEARCH_BLOCK];
+    const int64_t *bins = find_bins(run, first, count, room[0]), slots = run->slots;
+    if (!run->weights.data) {
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++) slot_of(run, totals, slots, bins[i], first + i)->integer++;
+        return;
+    }
+    const total *weights = read_block(&run->weights, first, count, room[1]);
+    if (run->real)
+        for (int64_t i = 0; i < count; i++)
+            slot_of(run, totals, slots, bins[i], first + i)->real += weights[i].real;
+    else
+        for (int64_t i = 0; i < count; i++)
+            slot_of(run, totals, slots, bins[i], first + i)->integer += weights[i].integer;
+}
+
+static void total_parts(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const histogram_run *run = context;
+    for (int64_t part = begin; part < end; part++) {
+        total *totals = run->totals + part * run->pitch;
+        memset(totals, 0, run->slots * sizeof *totals);
+        int64_t stop = min64((part + 1) * run->part_length, run->count);
+        for (int64_t first = part * run->part_length; first < stop; first += SEARCH_BLOCK)
+            add_block(run, totals, first, min64(SEARCH_BLOCK, stop - first));
+    }
+}
+
+static void add_parts(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const histogram_run *run = context;
+    void *out = operand_address(run->task->outputs);
+    bool narrows = run->task->outputs[0].dtype == KILN_F32;
+    for (int64_t slot = begin; slot < end; slot++) {
+        total sum = run->totals[slot];
+        for (int64_t part = 1; part < run->parts; part++) {
+            total next = run->totals[part * run->pitch + slot];
+            sum = run->real ? (total){.real = sum.real + next.real} : (total){sum.integer + next.integer};
+        }
+        if (narrows)
+            ((float *)out)[slot] = (float)sum.real;
+        else
+            ((total *)out)[slot] = sum;
+    }
+}
+
+kiln_status cpu_run_histogram(device *self, const task *work_item) {
+    const cpu_device *cpu = as_cpu(self);
+    const operand *weights = histogram_weights(work_item), *output = work_item->outputs;
+    histogram_run run = {work_item, .real = output->dtype != KILN_I64,
+                         .count = layout_count(&work_item->inputs[0].layout),
+                         .slots = output->layout.shape[0]};
+    if (work_item->kind == &histogram_task)
+        TRY(searcher_init(&run.searcher, cpu, work_item));
+    else
+        run.searcher.samples = block_reader_create(cpu, work_item->inputs, KILN_I64);
+    if (weights) run.weights = block_reader_create(cpu, weights, run.real ? KILN_F64 : KILN_I64);
+    int workers = parallel_workers(cpu, &work_item->work);
+    run.parts = clamp64(run.count / max64(SMALLEST_PART, run.slots * SAMPLES_PER_TOTAL), 1,
+                        run.real ? MOST_FLOAT_PARTS : workers);
+    run.part_length = round_up(divide_up(run.count, run.parts), SEARCH_BLOCK);
+    run.pitch = round_up(run.slots, TOTALS_PER_LINE) + TOTALS_PER_LINE;
+    TRY(task_scratch(work_item, run.parts * run.pitch * sizeof(total), (void **)&run.totals));
+    parallel_for(workers, run.parts, total_parts, &run);
+    parallel_for(run.parts * run.slots > SMALLEST_PART ? workers : 1, run.slots, add_parts, &run);
+    return KILN_OK;
+}

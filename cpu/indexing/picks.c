@@ -1,0 +1,113 @@
+/* Gathers and scatters, shared out along one axis. A scatter can be cut only where the pieces have
+ * different targets. If it has no such axis, each worker reads every index and takes those in its
+ * own range. Either way, the values for one target arrive in order. */
+#include "cpu/indexing/methods.h"
+
+enum {
+    SMALLEST_PIECE_BYTES = 1024,
+    PIECES_PER_WORKER = 4,
+    /* Past these, reading every index costs more than an owner's share of the writes. */
+    MOST_ELEMENT_OWNERS = 8,
+    /* Writes to fewer bytes hit a core's own cache, and are quicker than choosing among them. */
+    SMALLEST_OWNED_BYTES = 512 * KIB
+};
+
+typedef struct pick_run {
+    picking picks;
+    pick_kernel kernel;
+    void *fault;
+    int64_t size;
+    bool streams;
+    int axis;              /* that is cut; or -1, if the range of indices is */
+    int64_t grain, pieces; /* the length of a piece of that axis, and how many there are */
+} pick_run;
+
+static void move_pieces(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const pick_run *run = context;
+    const picking *picks = &run->picks;
+    pick_space space = picks->space;
+    pick_place origin = picks->origin;
+    pick_patch patch = {.step = space.step,
+                        .limit = space.limit,
+                        .owned = space.limit,
+                        .wide_indices = picks->indices->dtype == KILN_I64,
+                        .streams = run->streams};
+    if (run->axis < 0) {
+        patch.first_owned = space.limit * begin / run->pieces;
+        patch.owned = space.limit * end / run->pieces - patch.first_owned;
+    } else {
+        pick_axis *cut = &space.axes[run->axis];
+        pick_advance(&origin, cut, begin * run->grain);
+        cut->size = min64(end * run->grain, cut->size) - begin * run->grain;
+    }
+    patch.columns = space.axes[0];
+    patch.rows = space.axes[1];
+    int64_t patches = 1;
+    for (int axis = 2; axis < space.rank; axis++) patches *= space.axes[axis].size;
+    for (int64_t number = 0; number < patches; number++) {
+        pick_place at = origin;
+        pick_locate(&at, &space, 2, number);
+        patch.array = (char *)picks->array->memory + at.array * run->size;
+        patch.dense = (char *)picks->dense->memory + at.dense * run->size;
+        patch.indices = (char *)picks->indices->memory + at.index * dtype_size(picks->indices->dtype);
+        int64_t bad = run->kernel(&patch);
+        if (bad >= 0) fault_report(run->fault, at.index - picks->origin.index + bad);
+    }
+}
+
+/* Takes the slowest axis that gives enough pieces, or else the one that gives most. */
+static void plan_cut(pick_run *run, int workers) {
+    const picking *picks = &run->picks;
+    const pick_space *space = &picks->space;
+    bool any_axis = !picks->writes || picks->distinct;
+    for (int64_t axis = 0, bytes = run->size; axis < space->rank; bytes *= space->axes[axis++].size) {
+        int64_t grain = divide_up(SMALLEST_PIECE_BYTES, bytes);
+        int64_t pieces = divide_up(space->axes[axis].size, grain);
+        if ((any_axis || space->axes[axis].stride.array != 0) &&
+            pieces >= min64(run->pieces, (int64_t)workers * PIECES_PER_WORKER))
+            run->axis = (int)axis, run->grain = grain, run->pieces = pieces;
+    }
+    if (any_axis || run->pieces >= workers) return;
+    bool runs = space->axes[0].stride.index == 0;
+    if (!runs && layout_count(&picks->array->layout) * run->size < SMALLEST_OWNED_BYTES) return;
+    run->axis = -1;
+    run->pieces = min64(runs ? workers : min64(workers, MOST_ELEMENT_OWNERS), space->limit);
+}
+
+kiln_status cpu_run_picks(device *self, const task *work_item) {
+    const pick_kernels *kernels = ISA_PICK(as_cpu(self)->isa, pick_table);
+    kiln_dtype dtype = work_item->outputs[0].dtype;
+    pick_run run = {picking_of(work_item), .fault = work_item->fault, .size = dtype_size(dtype),
+                    .pieces = 1};
+    run.grain = run.picks.space.axes[0].size;
+    run.kernel = run.picks.adds ? kernels->add[accumulated_type(dtype)]
+                                : (run.picks.writes ? kernels->write : kernels->read)[size_class(dtype)];
+    run.streams = cpu_should_stream(layout_count(&run.picks.dense->layout) * run.size);
+    int workers = parallel_workers(as_cpu(self), &work_item->work);
+    if (workers > 1) plan_cut(&run, workers);
+    parallel_for(workers, run.pieces, move_pieces, &run);
+    return KILN_OK;
+}
+
+static void locate_rows(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const task *work_item = context;
+    const coordinate_rule rule = *(const coordinate_rule *)work_item->parameters;
+    const void *coordinates = operand_address(work_item->inputs);
+    int64_t width = work_item->inputs[0].layout.shape[1], *out = operand_address(work_item->outputs);
+    bool wide = work_item->inputs[0].dtype == KILN_I64;
+    for (int64_t row = begin, position = begin * width; row < end; row++) {
+        int64_t total = 0;
+        for (int axis = 0; axis < width; axis++, position++)
+            if (!coordinate_add(&total, &rule.axes[axis], index_at(coordinates, position, wide)))
+                fault_report(work_item->fault, position);
+        out[row] = total;
+    }
+}
+
+kiln_status cpu_run_locate(device *self, const task *work_item) {
+    parallel_for(parallel_workers(as_cpu(self), &work_item->work),
+                 work_item->inputs[0].layout.shape[0], locate_rows, (void *)work_item);
+    return KILN_OK;
+}
