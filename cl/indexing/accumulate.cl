@@ -3,16 +3,17 @@
  * run adds up the run in order. A chunk of keys that lies within one run is summed beforehand, so n
  * values for one target take at most 2 CHUNK + n / CHUNK steps, and as many roundings.
  *
- * `space` has the axes along which the index changes. Each of its elements stands for `shared_count`
- * more, along the axes of `shared`, and neighbouring items take those. */
+ * `space` has the axes along which the index changes. Each of its elements stands for
+ * `shared_count` more, along the axes of `shared`, and neighbouring items take those. */
 #include "cl/indexing/picks.h"
 
-#define SUM_PARAMETERS                                                                      \
+#define SUM_PARAMETERS                                                                          \
     pick_space space, pick_space shared, i64 shared_count, __global const u64 *keys, i64 count, \
         int pick_bits, __global const T *dense, i64 dense_origin, __global T *chunk_sums
 
 /* An index out of range gets the target `nowhere`. */
-__kernel void make_keys(PICK_PARAMETERS, i64 count, int pick_bits, i64 nowhere, __global u64 *keys) {
+__kernel void make_keys(PICK_PARAMETERS, i64 count, int pick_bits, i64 nowhere,
+                        __global u64 *keys) {
     i64 pick = get_global_id(0);
     if (pick >= count) return;
     pick_place at = origin;
@@ -34,7 +35,8 @@ __kernel void sum_chunks(SUM_PARAMETERS) {
     pick_locate(&at, &shared, 0, item - chunk * shared_count);
     T sum = dense[at.dense + value_position(&space, keys[first], pick_bits)];
     for (int i = 1; i < CHUNK; i++)
-        sum = TYPED(accumulate)(sum, dense[at.dense + value_position(&space, keys[first + i], pick_bits)]);
+        sum = TYPED(accumulate)(
+            sum, dense[at.dense + value_position(&space, keys[first + i], pick_bits)]);
     chunk_sums[item] = sum;
 }
 
@@ -50,8 +52,9 @@ __kernel void sum_runs(SUM_PARAMETERS, i64 nowhere, __global T *array) {
     while (next < count && keys[next] >> pick_bits == target) {
         bool whole = next % CHUNK == 0 && next + CHUNK <= count &&
                      keys[next + CHUNK - 1] >> pick_bits == target;
-        __global const T *term = whole ? chunk_sums + next / CHUNK * shared_count + lane
-                                       : dense + at.dense + value_position(&space, keys[next], pick_bits);
+        __global const T *term =
+            whole ? chunk_sums + next / CHUNK * shared_count + lane
+                  : dense + at.dense + value_position(&space, keys[next], pick_bits);
         sum = TYPED(accumulate)(sum, *term);
         next += whole ? CHUNK : 1;
     }

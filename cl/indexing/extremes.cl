@@ -26,7 +26,8 @@ __kernel void find_extremes(line_plan plan, extreme_rule rule, __global const T 
         if (earlier)
             next = earlier[start + i];
         else
-            next = (candidate){TYPED(extreme_key)(values[start + i * plan.stride], &rule, rule.infinity != 0), i};
+            next = (candidate){
+                TYPED(extreme_key)(values[start + i * plan.stride], &rule, rule.infinity != 0), i};
         if (candidate_beats(next, best)) best = next;
     }
     for (int reach = lanes / 2; reach > 0; reach /= 2) {

@@ -46,8 +46,9 @@ __kernel void locate(__global const void *coordinates, i64 offset, int wide, int
     i64 row = get_global_id(0), total = 0;
     if (row >= count) return;
     for (int axis = 0; axis < PICK_RANK; axis++)
-        if (axis < width && !coordinate_add(&total, &rule.axes[axis],
-                                            index_at(coordinates, offset + row * width + axis, wide)))
+        if (axis < width &&
+            !coordinate_add(&total, &rule.axes[axis],
+                            index_at(coordinates, offset + row * width + axis, wide)))
             fault_report(fault, row * width + axis);
     out[row] = total;
 }

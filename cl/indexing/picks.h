@@ -5,7 +5,7 @@
 #include "cl/common/fault.h"
 #include "cl/common/picks.h"
 
-#define PICK_PARAMETERS                                                           \
+#define PICK_PARAMETERS                                                          \
     pick_space space, pick_place origin, __global const void *indices, int wide, \
         volatile __global u32 *fault
 

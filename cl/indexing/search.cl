@@ -4,7 +4,7 @@
 #include "cl/common/binary_search.h"
 #include "cl/common/fault.h"
 
-#define LOOKUP_PARAMETERS                                                                    \
+#define LOOKUP_PARAMETERS                                                                        \
     __global const S *samples, i64 offset, i64 count, __global const T *table, i64 table_offset, \
         i64 length, volatile __global u32 *fault
 
@@ -24,8 +24,8 @@ __kernel void search(LOOKUP_PARAMETERS, int right, int members, __global i64 *ou
     i64 item = get_global_id(0);
     if (item >= count) return;
     T value = (T)samples[offset + item];
-    i64 position = TYPED(binary_search)(descending ? table + length - 1 : table, descending ? -1 : 1,
-                                        length, value, right);
+    i64 position = TYPED(binary_search)(descending ? table + length - 1 : table,
+                                        descending ? -1 : 1, length, value, right);
     if (members)
         ((__global u8 *)out)[item] = TYPED(is_member)(table, length, position, value);
     else
@@ -46,7 +46,8 @@ INLINE i64 find_bin(S sample, __global const T *edges, i64 length, i64 position,
     i64 guess = convert_long_sat(share * (f32)(length - 1));
     if (guess >= 0 && guess < length - 1 && edges[guess] <= value && value < edges[guess + 1])
         return guess;
-    return TYPED(bin_at)(length - 1, last, TYPED(binary_search)(edges, 1, length, value, true), value);
+    return TYPED(bin_at)(length - 1, last, TYPED(binary_search)(edges, 1, length, value, true),
+                         value);
 }
 
 __kernel void list_bins(LOOKUP_PARAMETERS, __global i64 *bins) {

@@ -25,7 +25,8 @@ static void search_tiles(void *context, int64_t begin, int64_t end, int worker) 
         int64_t piece = rest % run->pieces, sheet = rest / run->pieces, start = piece * run->piece;
         int64_t lines = min64(run->tile, run->lines - first_line);
         int64_t offset = sheet * strides[0] + start * strides[1] + first_line * run->line_stride;
-        run->kernel(best, (char *)operand_address(run->input) + offset * dtype_size(run->input->dtype),
+        run->kernel(best,
+                    (char *)operand_address(run->input) + offset * dtype_size(run->input->dtype),
                     lines, min64(run->piece, run->length - start),
                     strides[run->input->layout.shape[2] > 1], run->rule);
         int64_t place = (piece * run->sheets + sheet) * run->lines + first_line;
@@ -67,8 +68,10 @@ kiln_status cpu_run_extreme(device *self, const task *work_item) {
                        .out = operand_address(work_item->outputs)};
     run.tiles = divide_up(run.lines, run.tile);
     int workers = parallel_workers(as_cpu(self), &work_item->work);
-    int64_t wanted = workers > 1 ? divide_up((int64_t)workers * ITEMS_PER_WORKER, run.sheets * run.tiles) : 1;
-    run.piece = min64(round_up(divide_up(run.length, wanted), SHORTEST_PIECE), LONGEST_EXTREME_LINE);
+    int64_t wanted =
+        workers > 1 ? divide_up((int64_t)workers * ITEMS_PER_WORKER, run.sheets * run.tiles) : 1;
+    run.piece =
+        min64(round_up(divide_up(run.length, wanted), SHORTEST_PIECE), LONGEST_EXTREME_LINE);
     run.pieces = divide_up(run.length, run.piece);
     if (run.pieces > 1)
         TRY(task_scratch(work_item, run.pieces * run.sheets * run.lines * sizeof(candidate),

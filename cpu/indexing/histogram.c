@@ -46,7 +46,8 @@ static void add_block(const histogram_run *run, total *totals, int64_t first, in
     const int64_t *bins = find_bins(run, first, count, room[0]), slots = run->slots;
     if (!run->weights.data) {
 #pragma GCC unroll 4
-        for (int64_t i = 0; i < count; i++) slot_of(run, totals, slots, bins[i], first + i)->integer++;
+        for (int64_t i = 0; i < count; i++)
+            slot_of(run, totals, slots, bins[i], first + i)->integer++;
         return;
     }
     const total *weights = read_block(&run->weights, first, count, room[1]);
@@ -79,7 +80,8 @@ static void add_parts(void *context, int64_t begin, int64_t end, int worker) {
         total sum = run->totals[slot];
         for (int64_t part = 1; part < run->parts; part++) {
             total next = run->totals[part * run->pitch + slot];
-            sum = run->real ? (total){.real = sum.real + next.real} : (total){sum.integer + next.integer};
+            sum = run->real ? (total){.real = sum.real + next.real}
+                            : (total){sum.integer + next.integer};
         }
         if (narrows)
             ((float *)out)[slot] = (float)sum.real;

@@ -50,7 +50,8 @@ static void move_pieces(void *context, int64_t begin, int64_t end, int worker) {
         pick_locate(&at, &space, 2, number);
         patch.array = (char *)picks->array->memory + at.array * run->size;
         patch.dense = (char *)picks->dense->memory + at.dense * run->size;
-        patch.indices = (char *)picks->indices->memory + at.index * dtype_size(picks->indices->dtype);
+        patch.indices =
+            (char *)picks->indices->memory + at.index * dtype_size(picks->indices->dtype);
         int64_t bad = run->kernel(&patch);
         if (bad >= 0) fault_report(run->fault, at.index - picks->origin.index + bad);
     }
@@ -61,7 +62,8 @@ static void plan_cut(pick_run *run, int workers) {
     const picking *picks = &run->picks;
     const pick_space *space = &picks->space;
     bool any_axis = !picks->writes || picks->distinct;
-    for (int64_t axis = 0, bytes = run->size; axis < space->rank; bytes *= space->axes[axis++].size) {
+    for (int64_t axis = 0, bytes = run->size; axis < space->rank;
+         bytes *= space->axes[axis++].size) {
         int64_t grain = divide_up(SMALLEST_PIECE_BYTES, bytes);
         int64_t pieces = divide_up(space->axes[axis].size, grain);
         if ((any_axis || space->axes[axis].stride.array != 0) &&
@@ -81,8 +83,9 @@ kiln_status cpu_run_picks(device *self, const task *work_item) {
     pick_run run = {picking_of(work_item), .fault = work_item->fault, .size = dtype_size(dtype),
                     .pieces = 1};
     run.grain = run.picks.space.axes[0].size;
-    run.kernel = run.picks.adds ? kernels->add[accumulated_type(dtype)]
-                                : (run.picks.writes ? kernels->write : kernels->read)[size_class(dtype)];
+    run.kernel = run.picks.adds
+                     ? kernels->add[accumulated_type(dtype)]
+                     : (run.picks.writes ? kernels->write : kernels->read)[size_class(dtype)];
     run.streams = cpu_should_stream(layout_count(&run.picks.dense->layout) * run.size);
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     if (workers > 1) plan_cut(&run, workers);
@@ -95,7 +98,8 @@ static void locate_rows(void *context, int64_t begin, int64_t end, int worker) {
     const task *work_item = context;
     const coordinate_rule rule = *(const coordinate_rule *)work_item->parameters;
     const void *coordinates = operand_address(work_item->inputs);
-    int64_t width = work_item->inputs[0].layout.shape[1], *out = operand_address(work_item->outputs);
+    int64_t width = work_item->inputs[0].layout.shape[1],
+            *out = operand_address(work_item->outputs);
     bool wide = work_item->inputs[0].dtype == KILN_I64;
     for (int64_t row = begin, position = begin * width; row < end; row++) {
         int64_t total = 0;

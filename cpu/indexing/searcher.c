@@ -13,9 +13,9 @@ enum {
 };
 
 block_reader block_reader_create(const cpu_device *cpu, const operand *source, kiln_dtype dtype) {
-    return (block_reader){operand_address(source), dtype_size(source->dtype),
-                          source->dtype == dtype ? NULL
-                                                 : cpu->casts[dtype_in_kernels(source->dtype)][dtype]};
+    return (block_reader){
+        operand_address(source), dtype_size(source->dtype),
+        source->dtype == dtype ? NULL : cpu->casts[dtype_in_kernels(source->dtype)][dtype]};
 }
 
 /* Spans the entries that f32 can subtract. Any others fall in the first and last buckets. */
@@ -39,7 +39,8 @@ static void fill_guide(searcher *self, u32 *starts, int64_t entry_size) {
     for (int64_t first = 0; first < table->length; first += SEARCH_BLOCK) {
         i32 buckets[SEARCH_BLOCK];
         int64_t count = min64(SEARCH_BLOCK, table->length - first);
-        self->kernels->buckets(buckets, (const char *)table->entries + first * entry_size, count, table);
+        self->kernels->buckets(buckets, (const char *)table->entries + first * entry_size, count,
+                               table);
         for (int64_t i = 0; i < count; i++) starts[buckets[i]]++;
     }
     int64_t window = 0, before = 0;
@@ -58,7 +59,8 @@ static kiln_status order_edges(searcher *self, const cpu_device *cpu, const task
     kiln_dtype dtype = work_item->inputs[1].dtype;
     int64_t size = dtype_size(dtype);
     void *copy = NULL;
-    if (work_item->kind == &digitize_task) TRY(task_scratch(work_item, table->length * size, &copy));
+    if (work_item->kind == &digitize_task)
+        TRY(task_scratch(work_item, table->length * size, &copy));
     self->reversed = copy && self->kernels->descends(table->entries, table->length);
     int64_t bad = self->kernels->find_disorder(table->entries, table->length, self->reversed);
     if (bad >= 0) fault_report(work_item->fault, bad);

@@ -77,14 +77,14 @@ INLINE void expand_counts(char *out, i64 room, const i64 *counts, i64 length, co
     }
 }
 
-#define EXPANDERS(size)                                                                       \
-    static void mask_##size(void *out, i64 total, const void *counts, i64 length,             \
-                            const void *values, i64 first) {                                  \
-        if (total > 0) expand_mask(out, counts, length, values, first, size);                 \
-    }                                                                                         \
-    static void counts_##size(void *out, i64 total, const void *counts, i64 length,           \
-                              const void *values, i64 first) {                                \
-        expand_counts(out, total, counts, length, values, first, size);                       \
+#define EXPANDERS(size)                                                             \
+    static void mask_##size(void *out, i64 total, const void *counts, i64 length,   \
+                            const void *values, i64 first) {                        \
+        if (total > 0) expand_mask(out, counts, length, values, first, size);       \
+    }                                                                               \
+    static void counts_##size(void *out, i64 total, const void *counts, i64 length, \
+                              const void *values, i64 first) {                      \
+        expand_counts(out, total, counts, length, values, first, size);             \
     }
 /* clang-format off */
 EXPANDERS(0) EXPANDERS(1) EXPANDERS(2) EXPANDERS(4) EXPANDERS(8) EXPANDERS(16)

@@ -53,20 +53,21 @@ INLINE void TYPED(search_columns)(candidate *best, const T *values, i64 lines, i
         for (i64 line = 0; line < lines; line++) {
             T key = KEY(row[line]), held = keys[line];
             i32 candidate_position = key > held ? position : 0, held_position = positions[line];
-            positions[line] = candidate_position > held_position ? candidate_position : held_position;
+            positions[line] =
+                candidate_position > held_position ? candidate_position : held_position;
             keys[line] = key > held ? key : held;
         }
     }
     for (i64 line = 0; line < lines; line++) best[line] = (candidate){keys[line], positions[line]};
 }
 
-#define KERNEL(name)                                                                        \
-    static void TYPED(name)(candidate * best, const void *values, i64 lines, i64 length,    \
-                            i64 stride, extreme_rule rule) {                                \
-        if (sizeof(T) > 1 && rule.infinity)                                                 \
-            TYPED(search_##name)(best, values, lines, length, stride, rule, true);          \
-        else                                                                                \
-            TYPED(search_##name)(best, values, lines, length, stride, rule, false);         \
+#define KERNEL(name)                                                                     \
+    static void TYPED(name)(candidate * best, const void *values, i64 lines, i64 length, \
+                            i64 stride, extreme_rule rule) {                             \
+        if (sizeof(T) > 1 && rule.infinity)                                              \
+            TYPED(search_##name)(best, values, lines, length, stride, rule, true);       \
+        else                                                                             \
+            TYPED(search_##name)(best, values, lines, length, stride, rule, false);      \
     }
 KERNEL(rows)
 KERNEL(columns)

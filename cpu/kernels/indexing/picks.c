@@ -60,7 +60,8 @@ INLINE i64 move_owned_elements(const pick_patch *given, action act, bool wide) {
             memset(&targets[listed], 0, ELEMENTS_AHEAD * sizeof *targets);
             for (i64 j = 0; j < listed; j++) {
                 __builtin_prefetch(array + targets[j + ELEMENTS_AHEAD] * act.size, 1);
-                act.move(array + targets[j] * act.size, dense + sources[j] * stride.dense * act.size);
+                act.move(array + targets[j] * act.size,
+                         dense + sources[j] * stride.dense * act.size);
             }
         }
     }
@@ -114,7 +115,8 @@ INLINE i64 move_runs(const pick_patch *given, action act) {
     i64 prefetched = min64(patch.columns.size * act.size, PREFETCHED_RUN_BYTES);
     for (i64 row = 0; row < patch.rows.size; row++) {
         bool in_range;
-        char *run = find_run(&patch, act.size, min64(row + RUNS_AHEAD, patch.rows.size - 1), &in_range);
+        char *run =
+            find_run(&patch, act.size, min64(row + RUNS_AHEAD, patch.rows.size - 1), &in_range);
         for (i64 i = 0; run && i < prefetched; i += CACHE_LINE_BYTES) __builtin_prefetch(run + i);
         run = find_run(&patch, act.size, row, &in_range);
         if (!in_range) return row * patch.rows.stride.index;
@@ -131,19 +133,20 @@ INLINE i64 move_with_width(const pick_patch *patch, action act, bool wide) {
     return move_elements(patch, act, wide, false);
 }
 
-#define KERNEL(name, type, kind, statement)                                               \
-    INLINE void name##_one(char *array, char *dense) { statement; }                       \
-    static i64 name(const pick_patch *patch) {                                            \
-        action act = {name##_one, sizeof(type), kind};                                    \
-        if (patch->columns.stride.index == 0) return move_runs(patch, act);               \
-        return patch->wide_indices ? move_with_width(patch, act, true)                    \
-                                   : move_with_width(patch, act, false);                  \
+#define KERNEL(name, type, kind, statement)                                 \
+    INLINE void name##_one(char *array, char *dense) { statement; }         \
+    static i64 name(const pick_patch *patch) {                              \
+        action act = {name##_one, sizeof(type), kind};                      \
+        if (patch->columns.stride.index == 0) return move_runs(patch, act); \
+        return patch->wide_indices ? move_with_width(patch, act, true)      \
+                                   : move_with_width(patch, act, false);    \
     }
-#define MOVES(type)                                                        \
-    KERNEL(read_##type, type, READS, memcpy(dense, array, sizeof(type)))   \
+#define MOVES(type)                                                      \
+    KERNEL(read_##type, type, READS, memcpy(dense, array, sizeof(type))) \
     KERNEL(write_##type, type, WRITES, memcpy(array, dense, sizeof(type)))
-#define SUM(type) \
-    KERNEL(add_##type, type, ADDS, *(type *)array = accumulate_##type(*(type *)array, *(type *)dense))
+#define SUM(type)                  \
+    KERNEL(add_##type, type, ADDS, \
+           *(type *)array = accumulate_##type(*(type *)array, *(type *)dense))
 
 /* clang-format off */
 MOVES(u8) MOVES(u16) MOVES(u32) MOVES(u64) MOVES(u128)

@@ -22,13 +22,16 @@ static int64_t share_lines(line_plan *plan, int64_t group_size) {
 static kiln_status search_lines(const indexing_program *code, const task *work_item, line_plan plan,
                                 int64_t pieces, void *earlier, void *partial) {
     const extreme_rule *rule = work_item->parameters;
-    launch request = {code->path, "find_extremes", &code->definitions,
-                      {share_lines(&plan, code->group_size), pieces}, {code->group_size}};
+    launch request = {code->path,
+                      "find_extremes",
+                      &code->definitions,
+                      {share_lines(&plan, code->group_size), pieces},
+                      {code->group_size}};
     plan.piece = round_up(divide_up(plan.length, pieces), plan.lanes);
     return opencl_launch(code->target, &request,
-                         ARGUMENTS(ARGUMENT(plan), ARGUMENT(*rule), ARGUMENT(work_item->inputs[0].memory),
-                                   ARGUMENT(earlier), ARGUMENT(partial),
-                                   ARGUMENT(work_item->outputs[0].memory)));
+                         ARGUMENTS(ARGUMENT(plan), ARGUMENT(*rule),
+                                   ARGUMENT(work_item->inputs[0].memory), ARGUMENT(earlier),
+                                   ARGUMENT(partial), ARGUMENT(work_item->outputs[0].memory)));
 }
 
 kiln_status opencl_run_extreme(device *self, const task *work_item) {
@@ -37,10 +40,12 @@ kiln_status opencl_run_extreme(device *self, const task *work_item) {
     indexing_program code;
     indexing_program_init(&code, self, "cl/indexing/extremes.cl",
                           key_types[__builtin_ctzll(dtype_size(work_item->inputs[0].dtype))]);
-    line_plan plan = {view->offset, view->strides[0], view->strides[1],
-                      view->shape[0] * view->shape[2], view->shape[2], view->shape[1]};
+    line_plan plan = {view->offset,     view->strides[0],
+                      view->strides[1], view->shape[0] * view->shape[2],
+                      view->shape[2],   view->shape[1]};
     int64_t wanted = saturating_groups(&code) / share_lines(&plan, code.group_size);
-    int64_t pieces = min64(min64(wanted, MOST_PIECES), plan.length / (plan.lanes * ELEMENTS_PER_LANE));
+    int64_t pieces =
+        min64(min64(wanted, MOST_PIECES), plan.length / (plan.lanes * ELEMENTS_PER_LANE));
     if (pieces <= 1) return search_lines(&code, work_item, plan, 1, NULL, NULL);
     void *partial;
     TRY(task_scratch(work_item, plan.lines * pieces * sizeof(candidate), &partial));

@@ -18,7 +18,10 @@ void indexing_program_init(indexing_program *self, device *target, const char *p
 
 kiln_status launch_items(const indexing_program *self, const char *kernel, int64_t items, int count,
                          const kernel_argument *arguments) {
-    launch request = {self->path, kernel, &self->definitions, {divide_up(items, self->group_size)},
+    launch request = {self->path,
+                      kernel,
+                      &self->definitions,
+                      {divide_up(items, self->group_size)},
                       {self->group_size}};
     return opencl_launch(self->target, &request, count, arguments);
 }

@@ -4,8 +4,8 @@
 
 enum { CHUNK = 256, MOST_HASHED_INDICES = INT32_MAX };
 
-#define PICK_ARGUMENTS(picks, axes, work_item)                                         \
-    ARGUMENT(axes), ARGUMENT((picks)->origin), ARGUMENT((picks)->indices->memory),     \
+#define PICK_ARGUMENTS(picks, axes, work_item)                                     \
+    ARGUMENT(axes), ARGUMENT((picks)->origin), ARGUMENT((picks)->indices->memory), \
         ARGUMENT_AS(cl_int, (picks)->indices->dtype == KILN_I64), ARGUMENT((work_item)->fault)
 
 /* The axes along which the index changes, or else the others. */
@@ -68,7 +68,8 @@ static kiln_status find_winners(const indexing_program *code, const task *work_i
                                ARGUMENT(targets), ARGUMENT(*winners), ARGUMENT(slot_count))));
     return launch_items(code, "claim", count,
                         ARGUMENTS(ARGUMENT(count), ARGUMENT(targets), ARGUMENT(*winners),
-                                  ARGUMENT_AS(cl_int, __builtin_ctzll(slot_count)), ARGUMENT(*slots)));
+                                  ARGUMENT_AS(cl_int, __builtin_ctzll(slot_count)),
+                                  ARGUMENT(*slots)));
 }
 
 kiln_status opencl_run_picks(device *self, const task *work_item) {
@@ -79,7 +80,8 @@ kiln_status opencl_run_picks(device *self, const task *work_item) {
     indexing_program code;
     indexing_program_init(&code, self, "cl/indexing/move.cl", type_of_size(size));
     void *winners = NULL, *slots = NULL;
-    if (picks.writes && !picks.distinct) TRY(find_winners(&code, work_item, &picks, &winners, &slots));
+    if (picks.writes && !picks.distinct)
+        TRY(find_winners(&code, work_item, &picks, &winners, &slots));
     int64_t count = space_count(&picks.space);
     return launch_items(&code, "move", count,
                         ARGUMENTS(PICK_ARGUMENTS(&picks, picks.space, work_item),
@@ -93,11 +95,12 @@ kiln_status opencl_run_locate(device *self, const task *work_item) {
     const coordinate_rule *rule = work_item->parameters;
     indexing_program code;
     indexing_program_init(&code, self, "cl/indexing/move.cl", KILN_U32);
-    return launch_items(&code, "locate", input->layout.shape[0],
-                        ARGUMENTS(OPERAND_ARGUMENTS(input), ARGUMENT_AS(cl_int, input->dtype == KILN_I64),
-                                  ARGUMENT_AS(cl_int, input->layout.shape[1]),
-                                  ARGUMENT(input->layout.shape[0]), ARGUMENT(*rule),
-                                  ARGUMENT(work_item->outputs[0].memory), ARGUMENT(work_item->fault)));
+    return launch_items(
+        &code, "locate", input->layout.shape[0],
+        ARGUMENTS(OPERAND_ARGUMENTS(input), ARGUMENT_AS(cl_int, input->dtype == KILN_I64),
+                  ARGUMENT_AS(cl_int, input->layout.shape[1]), ARGUMENT(input->layout.shape[0]),
+                  ARGUMENT(*rule), ARGUMENT(work_item->outputs[0].memory),
+                  ARGUMENT(work_item->fault)));
 }
 
 /* A sort that takes its scratch memory from another task. */
@@ -128,7 +131,8 @@ kiln_status opencl_accumulate(device *self, const task *owner, const picking *pi
     int64_t nowhere = layout_count(&picks->array->layout), sums = count / CHUNK * shared_count;
     cl_int pick_bits = bits_to_hold(count);
     indexing_program code;
-    indexing_program_init(&code, self, "cl/indexing/accumulate.cl", accumulated_type(picks->array->dtype));
+    indexing_program_init(&code, self, "cl/indexing/accumulate.cl",
+                          accumulated_type(picks->array->dtype));
     define_integer(&code.definitions, "CHUNK", CHUNK);
     void *keys, *chunk_sums = NULL;
     TRY(task_scratch(owner, count * sizeof(cl_ulong), &keys));
@@ -137,10 +141,17 @@ kiln_status opencl_accumulate(device *self, const task *owner, const picking *pi
                      ARGUMENTS(PICK_ARGUMENTS(picks, indexed, owner), ARGUMENT(count),
                                ARGUMENT(pick_bits), ARGUMENT(nowhere), ARGUMENT(keys))));
     TRY(sort_keys(self, owner, &keys, count));
-    kernel_argument arguments[] = {
-        ARGUMENT(indexed), ARGUMENT(shared), ARGUMENT(shared_count), ARGUMENT(keys), ARGUMENT(count),
-        ARGUMENT(pick_bits), ARGUMENT(picks->dense->memory), ARGUMENT(picks->origin.dense),
-        ARGUMENT(chunk_sums), ARGUMENT(nowhere), ARGUMENT(picks->array->memory)};
+    kernel_argument arguments[] = {ARGUMENT(indexed),
+                                   ARGUMENT(shared),
+                                   ARGUMENT(shared_count),
+                                   ARGUMENT(keys),
+                                   ARGUMENT(count),
+                                   ARGUMENT(pick_bits),
+                                   ARGUMENT(picks->dense->memory),
+                                   ARGUMENT(picks->origin.dense),
+                                   ARGUMENT(chunk_sums),
+                                   ARGUMENT(nowhere),
+                                   ARGUMENT(picks->array->memory)};
     if (sums > 0) TRY(launch_items(&code, "sum_chunks", sums, COUNT_OF(arguments) - 2, arguments));
     return launch_items(&code, "sum_runs", count * shared_count, COUNT_OF(arguments), arguments);
 }

@@ -47,11 +47,12 @@ kiln_status opencl_run_search(device *self, const task *work_item) {
 static kiln_status count_bins(const lookup *job, const operand *output) {
     int64_t fitting = job->local_counts / job->length, group_size = job->code.group_size;
     int64_t copies = fitting ? power_of_two_below(min64(fitting, MOST_COPIES)) : 0;
-    int64_t groups = min64(divide_up(job->count, group_size * SAMPLES_PER_ITEM), saturating_groups(&job->code));
+    int64_t groups =
+        min64(divide_up(job->count, group_size * SAMPLES_PER_ITEM), saturating_groups(&job->code));
     groups = max64(groups, divide_up(job->count, MOST_GROUP_SAMPLES));
-    return launch_items(&job->code, "count_bins", groups * group_size,
-                        ARGUMENTS(LOOKUP_ARGUMENTS(job), ARGUMENT_AS(cl_int, copies),
-                                  ARGUMENT(output->memory)));
+    return launch_items(
+        &job->code, "count_bins", groups * group_size,
+        ARGUMENTS(LOOKUP_ARGUMENTS(job), ARGUMENT_AS(cl_int, copies), ARGUMENT(output->memory)));
 }
 
 static kiln_status add_weights(const lookup *job, device *self, const task *work_item,
@@ -81,6 +82,7 @@ kiln_status opencl_run_histogram(device *self, const task *work_item) {
     lookup job;
     lookup_init(&job, self, work_item);
     int64_t words = job.length * dtype_size(output->dtype) / (int64_t)sizeof(cl_uint);
-    TRY(launch_items(&job.code, "clear", words, ARGUMENTS(ARGUMENT(output->memory), ARGUMENT(words))));
+    TRY(launch_items(&job.code, "clear", words,
+                     ARGUMENTS(ARGUMENT(output->memory), ARGUMENT(words))));
     return weights ? add_weights(&job, self, work_item, weights) : count_bins(&job, output);
 }

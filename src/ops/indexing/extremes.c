@@ -53,12 +53,10 @@ static kiln_status build_extreme(call *self, array_view *array, int axis, bool s
     axes_remove(&kept, axes.mask);
     int64_t count = layout_count(&array->layout);
     extreme_rule rule = extreme_rule_create(dtype, smallest, skips_nan);
-    task_request request = {&extreme_task,
-                            pass_work(count, dtype_size(dtype), OPERATIONS_PER_KEY),
-                            TASK_PARAMETERS(rule),
-                            .operand_count = 1,
-                            .operands = array,
-                            .results = {{KILN_I64, &kept}}};
+    task_request request = {
+        &extreme_task,         pass_work(count, dtype_size(dtype), OPERATIONS_PER_KEY),
+        TASK_PARAMETERS(rule), .operand_count = 1,
+        .operands = array,     .results = {{KILN_I64, &kept}}};
     if (count > 0) TRY(arrange_lines(self, array, axes.mask, &kept));
     TRY(count > 0 ? call_task(self, &request, array) : call_blank(self, KILN_I64, &kept, array));
     if (axes.keepdims) axes_insert(&array->layout, axes.mask);

@@ -102,8 +102,8 @@ static kiln_status space_edges(equal_bins *self) {
     self->narrow_edges = (float *)(self->edges + self->count + 1);
     for (int64_t i = 0; i <= self->count; i++) {
         bool last = i == self->count;
-        double edge = rounded(last ? high : rounded((double)i * step, narrow) + low,
-                              self->dtype == KILN_F32);
+        double edge =
+            rounded(last ? high : rounded((double)i * step, narrow) + low, self->dtype == KILN_F32);
         if (!isfinite(edge) || (i > 0 && edge <= self->edges[i - 1]))
             return FAIL(KILN_ERROR_ARGUMENT, "%s cannot divide %g to %g into %" PRId64 " bins",
                         dtype_name(self->dtype), low, high, self->count);

@@ -38,10 +38,9 @@ static kiln_status expand(call *self, array_view counts, const array_view *value
         operands[2] = *values;
         TRY(call_require(self, &operands[2], dtype, 0));
     }
-    task_request request = {&expand_task,
-                            pass_work(length + shape.shape[0], dtype_size(dtype), OPERATIONS_PER_COUNT),
-                            .operand_count = values ? 3 : 2, .operands = operands,
-                            .results = {{dtype, &shape}}};
+    task_request request = {
+        &expand_task, pass_work(length + shape.shape[0], dtype_size(dtype), OPERATIONS_PER_COUNT),
+        .operand_count = values ? 3 : 2, .operands = operands, .results = {{dtype, &shape}}};
     return call_task(self, &request, result);
 }
 

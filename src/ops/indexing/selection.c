@@ -185,8 +185,8 @@ kiln_status selection_write(call *self, const selection *part, array_view *array
     if (layout_count(&values.layout) == 0) return KILN_OK;
     TRY(call_cast(self, array, dtype));
     array_view operands[] = {*array, part->indices, values};
-    task_request request = {&scatter_task,        TASK_PARAMETERS(part->rule),
-                            .operand_count = 3,   .operands = operands,
-                            .modifies = true,     .results = {{dtype, &operands[0].layout}}};
+    task_request request = {&scatter_task,      TASK_PARAMETERS(part->rule),
+                            .operand_count = 3, .operands = operands,
+                            .modifies = true,   .results = {{dtype, &operands[0].layout}}};
     return add_picks(self, part, &request, array);
 }

@@ -30,9 +30,9 @@ kiln_status prepare_lookup(call *self, array_view *samples, array_view *table) {
 
 work lookup_work(const array_view *samples, const array_view *table, int64_t result_bytes) {
     int64_t levels = 64 - __builtin_clzll(table->layout.shape[0]);
-    work cost = pass_work(layout_count(&samples->layout),
-                          dtype_size(view_type(samples)) + result_bytes,
-                          levels * OPERATIONS_PER_LEVEL);
+    work cost =
+        pass_work(layout_count(&samples->layout), dtype_size(view_type(samples)) + result_bytes,
+                  levels * OPERATIONS_PER_LEVEL);
     cost.fp64 = view_type(table) == KILN_F64;
     return cost;
 }
