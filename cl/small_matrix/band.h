@@ -87,11 +87,11 @@ ROUTINE mask deliver_values(group self, int result, band *values, int n, bool as
     mask failed = values->power != values->power;
     EACH(k, 0, n - 1) {
         failed |= values->beside[k] != 0;
-        leader best = {ascending ? -list[k] : list[k], every(k)};
+        leader best = {ascending ? -list[k] : list[k], ordinal(k)};
         EACH(i, k + 1, n) best = challenge(best, ascending ? -list[i] : list[i], i);
         swap_entries(list, n, k, best.place);
-        if (left_rows) swap_rows(transposed(values->left), n, left_rows, k, k + 1, best.place);
-        if (right_rows) swap_rows(transposed(values->right), n, right_rows, k, k + 1, best.place);
+        swap_rows(transposed(values->left), n, left_rows, k, k + 1, best.place);
+        swap_rows(transposed(values->right), n, right_rows, k, k + 1, best.place);
     }
     EACH(k, 0, n) list[k] = choose(failed, every(NAN), list[k] * values->power);
     store_reals(self, result, list, n);

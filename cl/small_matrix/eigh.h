@@ -56,7 +56,7 @@ INLINE void plan_eigen_sweep(band *t, int end, real floor) {
             size * size > fused(absolute(here * next), every(ROUNDING * ROUNDING), floor * floor);
         mask opens = live & invert(was_live);
         t->beside[k] = only_where(live, t->beside[k]);
-        first = choose(opens, every(k), first);
+        first = choose(opens, ordinal(k), first);
         top = choose(opens, here, top);
         above = choose(live, here, above);
         bottom = choose(live, next, bottom);
@@ -71,7 +71,7 @@ INLINE void plan_eigen_sweep(band *t, int end, real floor) {
 }
 
 INLINE void begin_eigen_step(band *t, int k) {
-    mask begins = t->first == every(k);
+    mask begins = t->first == ordinal(k);
     t->turn =
         rotation_of(choose(begins, t->start, t->kept), choose(begins, t->beside[k], t->bulge));
     if (k > 0) t->beside[k - 1] = choose(begins, t->kept, t->turn.length);

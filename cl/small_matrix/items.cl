@@ -43,6 +43,7 @@ typedef int stride;
 #define logarithm log
 #define fused fma
 INLINE real every(real x) { return x; }
+INLINE real ordinal(int i) { return i; }
 INLINE real choose(mask which, real yes, real no) { return which ? yes : no; }
 INLINE real only_where(mask which, real x) { return which ? x : 0; }
 INLINE real greater(real a, real b) { return a > b ? a : b; }

@@ -1,28 +1,54 @@
-/* Crout's LU with partial pivoting, and the determinant from it. P L U is within about n roundings
- * of |L| |U| of A, entry by entry. */
+/* Right-looking LU with partial pivoting, and the determinant from it. P L U is within about n
+ * roundings of |L| |U| of A, entry by entry. */
 
-ROUTINE void factor_lu(matrix a, int rows, int columns, real *swaps) {
+/* Swaps row k with `other` and subtracts its multiples, in the same pass. */
+INLINE void eliminate_block(matrix a, matrix multipliers, int rows, int k, real other, span block) {
+    number upper[BLOCK], raised[BLOCK], lower[BLOCK];
+    ALL(j, block.size) raised[j] = upper[j] = CELL(a, k, PLACE(j));
+    EACH(i, k + 1, rows) {
+        mask chosen = other == ordinal(i);
+        ALL(j, block.size) raised[j] = pick(chosen, CELL(a, i, PLACE(j)), raised[j]);
+    }
+    ALL(j, block.size) CELL(a, k, PLACE(j)) = raised[j];
+    EACH(i, k + 1, rows) {
+        mask chosen = other == ordinal(i);
+        number multiplier = CELL(multipliers, i, 0);
+        ALL(j, block.size) lower[j] = pick(chosen, upper[j], CELL(a, i, PLACE(j)));
+        ALL(j, block.size) CELL(a, i, PLACE(j)) = minus_product(lower[j], multiplier, raised[j]);
+    }
+}
+
+/* Unless `orders_l`, the earlier columns of L miss the later swaps. */
+ROUTINE void factor_lu(matrix a, int rows, int columns, real *swaps, bool orders_l) {
     EACH(k, 0, smaller(rows, columns)) {
-        subtract_product(corner(a, k, k), corner(a, k, 0), corner(a, 0, k), rows - k, k, false);
+        number upper = CELL(a, k, k), pivot = upper;
+        leader best = {sum_of_parts(upper), ordinal(k)};
+        EACH(i, k + 1, rows) {
+            real size = sum_of_parts(CELL(a, i, k));
+            pivot = pick(size > best.size, CELL(a, i, k), pivot);
+            best = challenge(best, size, i);
+        }
+        real other = swaps[k] = best.place;
+        divisor by = divisor_of(pick(best.size == 0, whole(1), pivot));
         synchronise();
-        leader best = {sum_of_parts(CELL(a, k, k)), every(k)};
-        EACH(i, k + 1, rows) best = challenge(best, sum_of_parts(CELL(a, i, k)), i);
-        swaps[k] = best.place;
+        if (MEMBER == 0) CELL(a, k, k) = pivot;
+        if (k == rows - 1) break;
+        SHARE(i, k + 1, rows) {
+            CELL(a, i, k) = divided(pick(other == ordinal(i), upper, CELL(a, i, k)), by);
+        }
         synchronise();
-        swap_rows(a, rows, columns, k, k + 1, best.place);
-        synchronise();
-        divisor pivot = divisor_of(pick(best.size == 0, whole(1), CELL(a, k, k)));
-        SHARE(i, k + 1, rows) CELL(a, i, k) = divided(CELL(a, i, k), pivot);
-        subtract_product(transposed(corner(a, k, k + 1)), transposed(corner(a, 0, k + 1)),
-                         transposed(corner(a, k, 0)), columns - k - 1, k, false);
+        if (orders_l) swap_rows(a, rows, k, k, k + 1, other);
+        IN_BLOCKS(columns - k - 1,
+                  eliminate_block(corner(a, 0, k + 1), corner(a, 0, k), rows, k, other, block));
         synchronise();
     }
+    synchronise();
 }
 
 INLINE void small_lu_factor(group self, int rows, int columns) {
     matrix a = load_input(self, rows, columns);
     real swaps[SIDE];
-    factor_lu(a, rows, columns, swaps);
+    factor_lu(a, rows, columns, swaps, true);
     store_result(self, RESULT_LU, a, rows, columns);
     store_integers(self, RESULT_SWAPS, swaps, smaller(rows, columns));
 }
@@ -32,12 +58,12 @@ INLINE void small_lu(group self, int rows, int columns) {
     matrix a = load_input(self, rows, columns);
     matrix p = matrix_at(self.cells + AREA, rows), l = matrix_at(self.cells + AREA, steps);
     real swaps[SIDE], order[SIDE];
-    factor_lu(a, rows, columns, swaps);
+    factor_lu(a, rows, columns, swaps, true);
 
-    EACH(i, 0, rows) order[i] = every(i);
+    EACH(i, 0, rows) order[i] = ordinal(i);
     EACH(k, 0, steps) swap_entries(order, rows, k, swaps[k]);
     SHARE(i, 0, rows) {
-        real row = every(i);
+        real row = ordinal(i);
         EACH(j, 0, rows) CELL(p, i, j) = from_real(choose(order[j] == row, every(1), every(0)));
     }
     store_result(self, RESULT_P, p, rows, rows);
@@ -65,10 +91,10 @@ LEAF number take_exponent(number x, real *exponent) {
 INLINE void small_det(group self, int n, int columns) {
     matrix a = load_input(self, n, columns), out = matrix_at(self.cells, 1);
     real swaps[SIDE], exponent = every(0);
-    factor_lu(a, n, n, swaps);
+    factor_lu(a, n, n, swaps, false);
     number value = whole(1);
     EACH(k, 0, n) {
-        value = scaled(value, choose(swaps[k] == every(k), every(1), every(-1)));
+        value = scaled(value, choose(swaps[k] == ordinal(k), every(1), every(-1)));
         value = take_exponent(times(value, take_exponent(CELL(a, k, k), &exponent)), &exponent);
     }
     real size = modulus(value);

@@ -51,32 +51,26 @@ ROUTINE number make_reflector(matrix x, int count, real *top) {
     return tau;
 }
 
-/* Columns first to first + size - 1. Those after `last` repeat it. */
-INLINE void reflect_block(matrix v, number tau, matrix a, int rows, int first, int size, int last) {
+INLINE void reflect_block(matrix v, number tau, matrix a, int rows, span block) {
     number sums[BLOCK], cells[BLOCK];
-    ALL(j, size) sums[j] = CELL(a, 0, smaller(first + j, last));
-    EACH(i, 1, rows) ALL(j, size) {
+    ALL(j, block.size) sums[j] = CELL(a, 0, PLACE(j));
+    EACH(i, 1, rows) ALL(j, block.size) {
         sums[j] =
-            plus_product(sums[j], conjugate(CELL(v, i, 0)), CELL(a, i, smaller(first + j, last)));
+            plus_product(sums[j], conjugate(CELL(v, i, 0)), CELL(a, i, PLACE(j)));
     }
-    ALL(j, size) sums[j] = times(tau, sums[j]);
+    ALL(j, block.size) sums[j] = times(tau, sums[j]);
     EACH(i, 0, rows) {
         number entry = CELL(v, i, 0);
-        ALL(j, size) {
-            cells[j] = minus_product(CELL(a, i, smaller(first + j, last)), entry, sums[j]);
+        ALL(j, block.size) {
+            cells[j] = minus_product(CELL(a, i, PLACE(j)), entry, sums[j]);
         }
-        ALL(j, size) CELL(a, i, smaller(first + j, last)) = cells[j];
+        ALL(j, block.size) CELL(a, i, PLACE(j)) = cells[j];
     }
 }
 
 /* A becomes (I - tau v v^H) A. */
 ROUTINE void reflect(matrix v, number tau, matrix a, int rows, int columns) {
-    int j = 0;
-    if (rows > 1 || T_IS_COMPLEX) {
-        for (; BLOCK > 1 && j + 1 < columns; j += BLOCK)
-            reflect_block(v, tau, a, rows, j, BLOCK, columns - 1);
-        SHARE(rest, j, columns) reflect_block(v, tau, a, rows, rest, 1, rest);
-    }
+    if (rows > 1 || T_IS_COMPLEX) IN_BLOCKS(columns, reflect_block(v, tau, a, rows, block));
     synchronise();
 }
 
@@ -95,7 +89,7 @@ ROUTINE void form_product(matrix q, int rows, int columns, matrix vectors, const
 
 /* Lengths are measured afresh at each step, since updating them cancels. */
 ROUTINE void bring_longest_column(matrix a, int rows, int columns, int k, real *order) {
-    leader best = {every(-1), every(k)};
+    leader best = {every(-1), ordinal(k)};
     EACH(j, k, columns) {
         length size = measure_carefully(corner(a, k, j), rows - k);
         best = challenge(best, square_root(size.square) * size.power, j);
@@ -113,7 +107,7 @@ INLINE void small_qr(group self, int rows, int columns) {
     matrix a = load_input(self, rows, columns), q = matrix_at(self.cells + AREA, inner);
     number taus[SIDE];
     real diagonal[SIDE], order[SIDE];
-    EACH(j, 0, columns) order[j] = every(j);
+    EACH(j, 0, columns) order[j] = ordinal(j);
     EACH(k, 0, steps) {
         if (pivots) bring_longest_column(a, rows, columns, k, order);
         taus[k] = make_reflector(corner(a, k, k), rows - k, &diagonal[k]);

@@ -19,26 +19,32 @@ ROUTINE void substitute(matrix a, matrix x, int n, int width, bool upper, bool u
     }
 }
 
-typedef enum solver { FACTORED, GIVEN_FACTORS, TRIANGLE } solver;
+typedef enum solver { OWN_FACTORS, GIVEN_FACTORS, TRIANGLE } solver;
 
-/* Only the swaps that a caller gives can name an earlier row. */
 INLINE void apply_inverse(group self, solver how, matrix a, const real *swaps, matrix x, int n,
                           int width) {
     bool unit_diagonal = self.job->options.unit_diagonal;
-    if (how != TRIANGLE) {
-        EACH(k, 0, n) swap_rows(x, n, width, k, how == FACTORED ? k + 1 : 0, swaps[k]);
+    if (how == OWN_FACTORS) {
+        EACH(k, 0, n - 1) {
+            IN_BLOCKS(width, eliminate_block(x, corner(a, 0, k), n, k, swaps[k], block));
+        }
+    } else if (how == GIVEN_FACTORS) {
+        EACH(k, 0, n) {
+            /* A caller's swap may name an earlier row, though none from lu_factor does. */
+            if (any_lane(swaps[k] < ordinal(k))) swap_rows(x, k, width, k, 0, swaps[k]);
+            swap_rows(x, n, width, k, k + 1, swaps[k]);
+        }
         substitute(a, x, n, width, false, true);
-        substitute(a, x, n, width, true, false);
-    } else if (self.job->options.upper) {
-        substitute(a, x, n, width, true, unit_diagonal);
-    } else {
-        substitute(a, x, n, width, false, unit_diagonal);
     }
+    if (how != TRIANGLE || self.job->options.upper)
+        substitute(a, x, n, width, true, how == TRIANGLE && unit_diagonal);
+    else
+        substitute(a, x, n, width, false, unit_diagonal);
 }
 
 INLINE real check_diagonal(matrix a, int n) {
     real status = every(0);
-    EACH_BACK(k, 0, n) status = choose(sum_of_parts(CELL(a, k, k)) == 0, every(k + 1), status);
+    EACH_BACK(k, 0, n) status = choose(sum_of_parts(CELL(a, k, k)) == 0, ordinal(k + 1), status);
     return status;
 }
 
@@ -66,17 +72,17 @@ INLINE void finish_solve(group self, solver how, matrix a, const real *swaps, re
 INLINE void small_solve(group self, int n, int columns) {
     matrix a = load_input(self, n, columns);
     real swaps[SIDE];
-    factor_lu(a, n, n, swaps);
-    finish_solve(self, FACTORED, a, swaps, check_diagonal(a, n), n);
+    factor_lu(a, n, n, swaps, false);
+    finish_solve(self, OWN_FACTORS, a, swaps, check_diagonal(a, n), n);
 }
 
 INLINE void small_inv(group self, int n, int columns) {
     matrix a = load_input(self, n, columns), x = matrix_at(self.cells + AREA, n);
     real swaps[SIDE];
-    factor_lu(a, n, n, swaps);
+    factor_lu(a, n, n, swaps, false);
     real status = check_diagonal(a, n);
     set_identity(x, n, n);
-    apply_inverse(self, FACTORED, a, swaps, x, n, n);
+    apply_inverse(self, OWN_FACTORS, a, swaps, x, n, n);
     spoil(x, n, n, status != 0);
     store_result(self, RESULT_ANSWER, x, n, n);
     deliver_status(self, status);
@@ -87,9 +93,9 @@ INLINE void small_lu_solve(group self, int n, int columns) {
     real swaps[SIDE], status = every(0);
     load_swaps(self, swaps, n);
     EACH_BACK(k, 0, n) {
-        mask stray = (swaps[k] < 0) | (swaps[k] >= every(n));
-        swaps[k] = choose(stray, every(k), swaps[k]);
-        status = choose(stray | (sum_of_parts(CELL(a, k, k)) == 0), every(k + 1), status);
+        mask stray = (swaps[k] < 0) | (swaps[k] >= ordinal(n));
+        swaps[k] = choose(stray, ordinal(k), swaps[k]);
+        status = choose(stray | (sum_of_parts(CELL(a, k, k)) == 0), ordinal(k + 1), status);
     }
     finish_solve(self, GIVEN_FACTORS, a, swaps, status, n);
 }

@@ -3,64 +3,64 @@
 /* Sums that run side by side to hide the latency of a multiply-add. */
 #define BLOCK (LANES > 1 && !FIXED_SIZE ? 4 / PARTS : 1)
 
-/* Entries first to first + size - 1 of y -= A x. Those after `last` repeat it. */
-INLINE void subtract_block(matrix y, matrix a, matrix x, int first, int size, int last, int depth,
-                           bool conjugates) {
+/* A constant number of rows or columns. Those after `last` repeat it. */
+typedef struct span {
+    int first, size, last;
+} span;
+
+#define PLACE(i) smaller(block.first + (i), block.last)
+
+/* Makes the call for each `block` of [0, count). The team shares them. */
+#define IN_BLOCKS(count, call) \
+    do { \
+        int done = 0; \
+        for (; BLOCK > 1 && done + 1 < (count); done += BLOCK) \
+            { const span block = {done, BLOCK, (count)-1}; call; } \
+        SHARE(rest, done, count) { const span block = {rest, 1, rest}; call; } \
+    } while (0)
+
+INLINE void subtract_block(matrix y, matrix a, matrix x, int depth, bool conjugates, span block) {
     number sums[BLOCK];
-    ALL(i, size) sums[i] = CELL(y, smaller(first + i, last), 0);
+    ALL(i, block.size) sums[i] = CELL(y, PLACE(i), 0);
     EACH(p, 0, depth) {
         number factor = conjugates ? conjugate(CELL(x, p, 0)) : CELL(x, p, 0);
-        ALL(i, size) {
-            sums[i] = minus_product(sums[i], CELL(a, smaller(first + i, last), p), factor);
+        ALL(i, block.size) {
+            sums[i] = minus_product(sums[i], CELL(a, PLACE(i), p), factor);
         }
     }
-    ALL(i, size) CELL(y, smaller(first + i, last), 0) = sums[i];
+    ALL(i, block.size) CELL(y, PLACE(i), 0) = sums[i];
 }
 
 /* y -= A x, or A conj(x), for A of rows x depth. The team shares the rows. */
 INLINE void subtract_product(matrix y, matrix a, matrix x, int rows, int depth, bool conjugates) {
-    int i = 0;
-    for (; BLOCK > 1 && i + 1 < rows; i += BLOCK)
-        subtract_block(y, a, x, i, BLOCK, rows - 1, depth, conjugates);
-    SHARE(rest, i, rows) subtract_block(y, a, x, rest, 1, rest, depth, conjugates);
+    IN_BLOCKS(rows, subtract_block(y, a, x, depth, conjugates, block));
 }
 
-/* Swaps row k with each lane's own `other`, which is from `lowest` to rows - 1. The team shares the
- * columns. It visits every row that is possible or each lane's, whichever are fewer. */
-ROUTINE void swap_rows(matrix a, int rows, int columns, int k, int lowest, real other) {
-    if (FIXED_SIZE || SIDE <= LANES || rows - lowest <= LANES / 2) {
-        EACH(i, lowest, rows) {
-            mask chosen = other == every(i);
-            SHARE(j, 0, columns) {
-                number upper = CELL(a, k, j), lower = CELL(a, i, j);
-                CELL(a, i, j) = pick(chosen, upper, lower);
-                CELL(a, k, j) = pick(chosen, lower, upper);
-            }
+INLINE void swap_block(matrix a, int rows, int k, int lowest, real other, span block) {
+    number upper[BLOCK], raised[BLOCK], lower[BLOCK];
+    ALL(j, block.size) raised[j] = upper[j] = CELL(a, k, PLACE(j));
+    EACH(i, lowest, rows) {
+        mask chosen = other == ordinal(i);
+        ALL(j, block.size) lower[j] = CELL(a, i, PLACE(j));
+        ALL(j, block.size) {
+            raised[j] = pick(chosen, lower[j], raised[j]);
+            CELL(a, i, PLACE(j)) = pick(chosen, upper[j], lower[j]);
         }
-        return;
     }
-    int others[LANES];
-    mask chosen[LANES];
-    ALL(lane, LANES) {
-        others[lane] = (int)LANE(other, lane);
-        chosen[lane] = other == every(LANE(other, lane));
-    }
-    SHARE(j, 0, columns) {
-        number upper = CELL(a, k, j), raised = upper, lower[LANES];
-        ALL(lane, LANES) lower[lane] = CELL(a, others[lane], j);
-        ALL(lane, LANES) {
-            raised = pick(chosen[lane], lower[lane], raised);
-            CELL(a, others[lane], j) = pick(chosen[lane], upper, lower[lane]);
-        }
-        CELL(a, k, j) = raised;
-    }
+    ALL(j, block.size) CELL(a, k, PLACE(j)) = raised[j];
+}
+
+/* Swaps row k with each lane's own `other`, which is from `lowest` to rows - 1. Visiting every such
+ * row is faster than addresses that depend on data. The team shares the columns. */
+INLINE void swap_rows(matrix a, int rows, int columns, int k, int lowest, real other) {
+    IN_BLOCKS(columns, swap_block(a, rows, k, lowest, other, block));
 }
 
 /* The same for a list that each member holds whole. */
 INLINE void swap_entries(real *list, int count, int k, real other) {
     real upper = list[k], raised = upper;
     EACH(i, k + 1, count) {
-        mask chosen = other == every(i);
+        mask chosen = other == ordinal(i);
         raised = choose(chosen, list[i], raised);
         list[i] = choose(chosen, upper, list[i]);
     }
@@ -73,7 +73,7 @@ typedef struct leader {
 } leader;
 
 LEAF leader challenge(leader best, real size, int place) {
-    return (leader){greater(size, best.size), choose(size > best.size, every(place), best.place)};
+    return (leader){greater(size, best.size), choose(size > best.size, ordinal(place), best.place)};
 }
 
 ROUTINE void set_identity(matrix a, int rows, int columns) {
@@ -93,7 +93,7 @@ INLINE void spoil(matrix a, int rows, int columns, mask failed) {
 
 /* A status is 0, or the number from 1 of the first bad pivot. */
 INLINE real note_pivot(real status, mask bad, int k) {
-    return choose(bad & (status == 0), every(k + 1), status);
+    return choose(bad & (status == 0), ordinal(k + 1), status);
 }
 
 INLINE void deliver_status(group self, real status) {

@@ -51,7 +51,7 @@ INLINE void plan_singular_sweep(band *b, int end, real floor) {
         mask live = size > fused(here + next, every(ROUNDING), floor);
         mask opens = live & invert(was_live);
         b->beside[k] = only_where(live, b->beside[k]);
-        first = choose(opens, every(k), first);
+        first = choose(opens, ordinal(k), first);
         top = choose(opens, b->diagonal[k], top);
         above = choose(live, here, above);
         bottom = choose(live, next, bottom);
@@ -69,7 +69,7 @@ INLINE void plan_singular_sweep(band *b, int end, real floor) {
 }
 
 INLINE void choose_right_rotation(band *b, int k) {
-    mask begins = b->first == every(k);
+    mask begins = b->first == ordinal(k);
     b->turn =
         rotation_of(choose(begins, b->start, b->kept), choose(begins, b->beside[k], b->bulge));
     if (k > 0) b->beside[k - 1] = choose(begins, b->kept, b->turn.length * b->carried);
@@ -78,7 +78,7 @@ INLINE void choose_right_rotation(band *b, int k) {
 INLINE void rotate_from_right(band *b, int k, int vector_rows) {
     real cosine = b->turn.cosine, sine = b->turn.sine;
     real here = b->diagonal[k], coupling = b->beside[k], next = b->diagonal[k + 1];
-    mask cancels = b->unshifted & (b->first <= every(k));
+    mask cancels = b->unshifted & (b->first <= ordinal(k));
     b->turn = rotation_of(fused(cosine, here, sine * coupling), sine * next);
     b->beside[k] = only_where(invert(cancels), fused(cosine, coupling, -sine * here));
     b->diagonal[k + 1] = cosine * next;
@@ -89,7 +89,7 @@ INLINE void rotate_from_right(band *b, int k, int vector_rows) {
 INLINE void rotate_from_left(band *b, int k, int vector_rows) {
     real cosine = b->turn.cosine, sine = b->turn.sine;
     real coupling = b->beside[k], next = b->diagonal[k + 1], further = b->beside[k + 1];
-    mask cancels = b->unshifted & (b->first <= every(k));
+    mask cancels = b->unshifted & (b->first <= ordinal(k));
     b->diagonal[k] = b->turn.length;
     b->beside[k] = fused(cosine, coupling, sine * next);
     b->diagonal[k + 1] = fused(cosine, next, -sine * coupling);

@@ -2,22 +2,22 @@
 #include "cpu/kernels/small_matrix/kernels.h"
 #include "cpu/parallel.h"
 
-typedef struct kernel_tables {
-    const small_kernels *general;
-    const fixed_kernels *fixed;
-} kernel_tables;
-
-#define TABLES(type) \
-    (kernel_tables) { ISA_PICK(level, small_kernels_##type), ISA_PICK(level, fixed_kernels_##type) }
-
-static kernel_tables tables_of(const device *self, kiln_dtype dtype) {
-    isa level = as_cpu(self)->isa;
+static const small_kernels *general_kernels(isa level, kiln_dtype dtype) {
     switch (dtype) {
-    case KILN_F32: return TABLES(f32);
-    case KILN_F64: return TABLES(f64);
-    case KILN_C64: return TABLES(c64);
-    default: return TABLES(c128);
+    case KILN_F32: return ISA_PICK(level, small_kernels_f32);
+    case KILN_F64: return ISA_PICK(level, small_kernels_f64);
+    case KILN_C64: return ISA_PICK(level, small_kernels_c64);
+    default: return ISA_PICK(level, small_kernels_c128);
     }
+}
+
+/* Or NULL. */
+static small_kernel fixed_kernel(isa level, const factor_problem *job, small_task which) {
+    bool pivots = which == SMALL_qr && factor_wants(job, RESULT_ORDER);
+    if (job->rows != job->columns || job->rows > LARGEST_FIXED_SIDE || pivots) return NULL;
+    if (job->dtype == KILN_F32) return ISA_PICK(level, fixed_kernels_f32)->of_side[job->rows][which];
+    if (job->dtype == KILN_F64) return ISA_PICK(level, fixed_kernels_f64)->of_side[job->rows][which];
+    return NULL;
 }
 
 static fitness offer_lanes(const device *self, const task *work_item) {
@@ -41,12 +41,10 @@ static void run_units(void *context, int64_t begin, int64_t end, int worker) {
 static kiln_status run_lanes(device *self, const task *work_item, small_task which) {
     lane_run run = {factor_problem_of(work_item)};
     const factor_problem *job = &run.job;
-    kernel_tables tables = tables_of(self, job->dtype);
-    bool pivots = which == SMALL_qr && factor_wants(job, RESULT_ORDER);
-    if (job->rows == job->columns && job->rows <= LARGEST_FIXED_SIDE && !pivots)
-        run.kernel = tables.fixed->of_side[job->rows][which];
-    if (!run.kernel) run.kernel = tables.general->of_any_shape[which];
-    run.unit = tables.general->lanes * tables.general->ways;
+    const small_kernels *general = general_kernels(as_cpu(self)->isa, job->dtype);
+    run.kernel = fixed_kernel(as_cpu(self)->isa, job, which);
+    if (!run.kernel) run.kernel = general->of_any_shape[which];
+    run.unit = general->lanes * general->ways;
     if (job->count <= run.unit)
         run.kernel(job, 0, job->count);
     else

@@ -5,15 +5,17 @@
 #include "cpu/isa.h"
 #include "src/core/factor.h"
 
-#define EACH_SMALL_TASK(X) \
-    X(cholesky)            \
-    X(solve) X(inv) X(lu_solve) X(triangular_solve) X(lu_factor) X(lu) X(det) X(qr) X(eigh) X(svd)
+/* clang-format off */
+#define EACH_DIRECT_TASK(X) \
+    X(cholesky) X(solve) X(inv) X(lu_solve) X(triangular_solve) X(lu_factor) X(lu) X(det) X(qr)
+/* clang-format on */
+#define EACH_SMALL_TASK(X) EACH_DIRECT_TASK(X) X(eigh) X(svd)
 
 #define NUMBER_SMALL_TASK(name) SMALL_##name,
 typedef enum small_task { EACH_SMALL_TASK(NUMBER_SMALL_TASK) SMALL_TASK_COUNT } small_task;
 #undef NUMBER_SMALL_TASK
 
-enum { SMALLEST_FIXED_SIDE = 2, LARGEST_FIXED_SIDE = 4 };
+enum { LARGEST_FIXED_SIDE = 4 };
 
 /* Does matrices [begin, end). No matrix's result depends on the others. */
 typedef void (*small_kernel)(const factor_problem *job, int64_t begin, int64_t end);
@@ -28,12 +30,11 @@ typedef struct fixed_kernels {
     small_kernel of_side[LARGEST_FIXED_SIDE + 1][SMALL_TASK_COUNT];
 } fixed_kernels;
 
-#define DECLARE_SMALL_KERNELS(type)                   \
-    ISA_DECLARE(small_kernels, small_kernels_##type); \
-    ISA_DECLARE(fixed_kernels, fixed_kernels_##type)
-DECLARE_SMALL_KERNELS(f32);
-DECLARE_SMALL_KERNELS(f64);
-DECLARE_SMALL_KERNELS(c64);
-DECLARE_SMALL_KERNELS(c128);
+ISA_DECLARE(small_kernels, small_kernels_f32);
+ISA_DECLARE(small_kernels, small_kernels_f64);
+ISA_DECLARE(small_kernels, small_kernels_c64);
+ISA_DECLARE(small_kernels, small_kernels_c128);
+ISA_DECLARE(fixed_kernels, fixed_kernels_f32);
+ISA_DECLARE(fixed_kernels, fixed_kernels_f64);
 
 #endif

@@ -62,19 +62,19 @@ INLINE int most_ways(const factor_problem *job, small_task which) {
 #define LIST_ANY(name) run_##name,
 EACH_SMALL_TASK(DEFINE_ANY)
 const small_kernels TABLE(small_kernels) = {LANES, WAYS, {EACH_SMALL_TASK(LIST_ANY)}};
+#elif defined(__x86_64__) && VECTOR_BYTES == 16
+/* Processors without AVX2 are too rare to repay the compile time. */
+const fixed_kernels TABLE(fixed_kernels) = {0};
 #else
 #define DEFINE_FIXED(name, side) DEFINE_KERNEL(run_##name##_##side, name, side, side)
 #define LIST_FIXED(name, side) [side][SMALL_##name] = run_##name##_##side,
-#define ALL_SIDES(X, name) X(name, 2) X(name, 3) X(name, 4)
-#if T_IS_COMPLEX
-#define EACH_FIXED(X) X(cholesky, 2) X(solve, 2) X(inv, 2) X(det, 2) X(eigh, 2) X(svd, 2)
-#else
-#define EACH_FIXED(X)                                                                           \
-    ALL_SIDES(X, cholesky)                                                                      \
-    ALL_SIDES(X, solve) ALL_SIDES(X, inv) ALL_SIDES(X, lu_solve) ALL_SIDES(X, triangular_solve) \
-        ALL_SIDES(X, lu_factor) ALL_SIDES(X, lu) ALL_SIDES(X, det) ALL_SIDES(X, qr)             \
-            ALL_SIDES(X, eigh) ALL_SIDES(X, svd)
-#endif
-EACH_FIXED(DEFINE_FIXED)
-const fixed_kernels TABLE(fixed_kernels) = {{EACH_FIXED(LIST_FIXED)}};
+/* From 4 x 4, eigh and svd spend their time iterating, which unrolling does not speed up. */
+#define DEFINE_SIDES(name) DEFINE_FIXED(name, 2) DEFINE_FIXED(name, 3)
+#define LIST_SIDES(name) LIST_FIXED(name, 2) LIST_FIXED(name, 3)
+#define DEFINE_LARGEST(name) DEFINE_FIXED(name, 4)
+#define LIST_LARGEST(name) LIST_FIXED(name, 4)
+EACH_SMALL_TASK(DEFINE_SIDES)
+EACH_DIRECT_TASK(DEFINE_LARGEST)
+const fixed_kernels TABLE(fixed_kernels) = {
+    {EACH_SMALL_TASK(LIST_SIDES) EACH_DIRECT_TASK(LIST_LARGEST)}};
 #endif

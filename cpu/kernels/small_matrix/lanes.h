@@ -28,6 +28,10 @@ typedef i64 stride;
 
 #define fused JOIN(multiply_add_, PART)
 INLINE real every(PART x) { return JOIN(splat_, PART)(x); }
+INLINE real ordinal(int i) {
+    static const PART ordinals[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+    return every(ordinals[i]);
+}
 INLINE lane_bits bits_of(real x) { return (lane_bits)x; }
 INLINE real real_of(lane_bits x) { return (real)x; }
 INLINE mask invert(mask which) { return ~which; }
