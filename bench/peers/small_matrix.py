@@ -1,0 +1,5 @@
+"""Small matrices have the same peers as large ones."""
+
+from .factor import peers
+
+__all__ = ["peers"]
