@@ -22,10 +22,10 @@ static void add(family kind, int count, int rows, int columns) {
 
 void add_small_matrix_rows(void) {
     static const family families[] = {
-        {"cholesky", KILN_F64, true}, {"eigh", KILN_C128, true},   {"eigh", KILN_F64, true},
-        {"eigvalsh", KILN_F64, true}, {"lu", KILN_F64, true},      {"qr", KILN_F64, true},
-        {"solve", KILN_F64, true},    {"svd", KILN_C128, true},    {"svd", KILN_F64, true},
-        {"svdvals", KILN_F64, true},  {"lu_factor", KILN_F64},     {"lu_solve", KILN_F64},
+        {"cholesky", KILN_F64, true},  {"eigh", KILN_C128, true}, {"eigh", KILN_F64, true},
+        {"eigvalsh", KILN_F64, true},  {"lu", KILN_F64, true},    {"qr", KILN_F64, true},
+        {"solve", KILN_F64, true},     {"svd", KILN_C128, true},  {"svd", KILN_F64, true},
+        {"svdvals", KILN_F64, true},   {"lu_factor", KILN_F64},   {"lu_solve", KILN_F64},
         {"triangular_solve", KILN_F64}};
     static const int few[] = {1, 3, 4, 8};
     begin_group("linalg", "batches of 1024");

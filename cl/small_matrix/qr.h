@@ -2,30 +2,30 @@
  * multiple of n roundings, and each column of Q R is as near its column of A, at any scale. */
 
 /* A column's squared length after it is multiplied by `scale`, which is 1 / `power`. */
-typedef struct length {
+typedef struct extent {
     real square, scale, power;
     mask only_first; /* the other entries are all 0 */
-} length;
+} extent;
 
-LEAF length measure_carefully(matrix x, int count) {
+LEAF extent measure_carefully(matrix x, int count) {
     real tail = every(0);
     EACH(i, 1, count) tail = greater(largest_part(CELL(x, i, 0)), tail);
     real power = power_below(greater(largest_part(CELL(x, 0, 0)), tail));
     real scale = inverse_of_power(power), sum = every(0);
     EACH(i, 1, count) sum = plus_squared_modulus(sum, scaled(CELL(x, i, 0), scale));
-    return (length){plus_squared_modulus(sum, scaled(CELL(x, 0, 0), scale)), scale, power,
+    return (extent){plus_squared_modulus(sum, scaled(CELL(x, 0, 0), scale)), scale, power,
                     (tail == 0) & (sum == 0)};
 }
 
 /* Scaling by a power of two is exact, so the lanes that did not need it get the same result. */
-LEAF length measure(matrix x, int count) {
+LEAF extent measure(matrix x, int count) {
     real tail = every(0);
     EACH(i, 1, count) tail = plus_squared_modulus(tail, CELL(x, i, 0));
     real square = plus_squared_modulus(tail, CELL(x, 0, 0));
     mask in_range = ((count > 1 ? tail : square) > ROOT_OF_SMALL * ROOT_OF_SMALL) &
                     (square < 1 / (ROOT_OF_SMALL * ROOT_OF_SMALL));
     if (any_lane(invert(in_range))) return measure_carefully(x, count);
-    return (length){square, every(1), every(1), tail == 0};
+    return (extent){square, every(1), every(1), tail == 0};
 }
 
 /* Replaces column x by v, whose first entry is 1, so that (I - tau v v^H)^H x is `*top`, which is
@@ -35,7 +35,7 @@ ROUTINE number make_reflector(matrix x, int count, real *top) {
     real scale = every(1);
     *top = real_part(first);
     if (count > 1 || T_IS_COMPLEX) {
-        length size = measure(x, count);
+        extent size = measure(x, count);
         mask idle = size.only_first & is_real(first);
         real norm = square_root(size.square), beta = choose(*top < 0, norm, -norm);
         number pivot = plus_real(scaled(first, size.scale), -beta);
@@ -55,15 +55,12 @@ INLINE void reflect_block(matrix v, number tau, matrix a, int rows, span block) 
     number sums[BLOCK], cells[BLOCK];
     ALL(j, block.size) sums[j] = CELL(a, 0, PLACE(j));
     EACH(i, 1, rows) ALL(j, block.size) {
-        sums[j] =
-            plus_product(sums[j], conjugate(CELL(v, i, 0)), CELL(a, i, PLACE(j)));
+        sums[j] = plus_product(sums[j], conjugate(CELL(v, i, 0)), CELL(a, i, PLACE(j)));
     }
     ALL(j, block.size) sums[j] = times(tau, sums[j]);
     EACH(i, 0, rows) {
         number entry = CELL(v, i, 0);
-        ALL(j, block.size) {
-            cells[j] = minus_product(CELL(a, i, PLACE(j)), entry, sums[j]);
-        }
+        ALL(j, block.size) { cells[j] = minus_product(CELL(a, i, PLACE(j)), entry, sums[j]); }
         ALL(j, block.size) CELL(a, i, PLACE(j)) = cells[j];
     }
 }
@@ -91,7 +88,7 @@ ROUTINE void form_product(matrix q, int rows, int columns, matrix vectors, const
 ROUTINE void bring_longest_column(matrix a, int rows, int columns, int k, real *order) {
     leader best = {every(-1), ordinal(k)};
     EACH(j, k, columns) {
-        length size = measure_carefully(corner(a, k, j), rows - k);
+        extent size = measure_carefully(corner(a, k, j), rows - k);
         best = challenge(best, square_root(size.square) * size.power, j);
     }
     synchronise();

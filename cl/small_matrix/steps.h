@@ -11,12 +11,17 @@ typedef struct span {
 #define PLACE(i) smaller(block.first + (i), block.last)
 
 /* Makes the call for each `block` of [0, count). The team shares them. */
-#define IN_BLOCKS(count, call) \
-    do { \
-        int done = 0; \
-        for (; BLOCK > 1 && done + 1 < (count); done += BLOCK) \
-            { const span block = {done, BLOCK, (count)-1}; call; } \
-        SHARE(rest, done, count) { const span block = {rest, 1, rest}; call; } \
+#define IN_BLOCKS(count, call)                                   \
+    do {                                                         \
+        int done = 0;                                            \
+        for (; BLOCK > 1 && done + 1 < (count); done += BLOCK) { \
+            const span block = {done, BLOCK, (count)-1};         \
+            call;                                                \
+        }                                                        \
+        SHARE(rest, done, count) {                               \
+            const span block = {rest, 1, rest};                  \
+            call;                                                \
+        }                                                        \
     } while (0)
 
 INLINE void subtract_block(matrix y, matrix a, matrix x, int depth, bool conjugates, span block) {
@@ -24,9 +29,7 @@ INLINE void subtract_block(matrix y, matrix a, matrix x, int depth, bool conjuga
     ALL(i, block.size) sums[i] = CELL(y, PLACE(i), 0);
     EACH(p, 0, depth) {
         number factor = conjugates ? conjugate(CELL(x, p, 0)) : CELL(x, p, 0);
-        ALL(i, block.size) {
-            sums[i] = minus_product(sums[i], CELL(a, PLACE(i), p), factor);
-        }
+        ALL(i, block.size) { sums[i] = minus_product(sums[i], CELL(a, PLACE(i), p), factor); }
     }
     ALL(i, block.size) CELL(y, PLACE(i), 0) = sums[i];
 }

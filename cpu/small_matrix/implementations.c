@@ -15,8 +15,10 @@ static const small_kernels *general_kernels(isa level, kiln_dtype dtype) {
 static small_kernel fixed_kernel(isa level, const factor_problem *job, small_task which) {
     bool pivots = which == SMALL_qr && factor_wants(job, RESULT_ORDER);
     if (job->rows != job->columns || job->rows > LARGEST_FIXED_SIDE || pivots) return NULL;
-    if (job->dtype == KILN_F32) return ISA_PICK(level, fixed_kernels_f32)->of_side[job->rows][which];
-    if (job->dtype == KILN_F64) return ISA_PICK(level, fixed_kernels_f64)->of_side[job->rows][which];
+    if (job->dtype == KILN_F32)
+        return ISA_PICK(level, fixed_kernels_f32)->of_side[job->rows][which];
+    if (job->dtype == KILN_F64)
+        return ISA_PICK(level, fixed_kernels_f64)->of_side[job->rows][which];
     return NULL;
 }
 

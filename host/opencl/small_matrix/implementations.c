@@ -70,6 +70,7 @@ static kiln_status launch_plan(opencl_device *target, const factor_problem *job,
     definitions text;
     define_job(&text, job, plan);
     int64_t parts = max64(divide_up(job->right_columns, plan.side), 1);
+    void *fault = job->kind->fault ? job->fault : NULL;
     launch request = {"cl/small_matrix/items.cl",
                       "factor_small",
                       &text,
@@ -78,7 +79,7 @@ static kiln_status launch_plan(opencl_device *target, const factor_problem *job,
     return opencl_launch(
         target, &request,
         ARGUMENTS(OPERAND(job->a), OPERAND(job->b), OPERAND(job->swaps), OPERAND(job->results[0]),
-                  OPERAND(job->results[1]), OPERAND(job->results[2]), ARGUMENT(job->fault),
+                  OPERAND(job->results[1]), OPERAND(job->results[2]), ARGUMENT(fault),
                   ARGUMENT(job->count), ARGUMENT(job->right_columns), ARGUMENT(parts),
                   ARGUMENT_AS(int32_t, job->rows), ARGUMENT_AS(int32_t, job->columns)));
 }
