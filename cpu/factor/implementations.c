@@ -14,11 +14,11 @@ enum {
 };
 
 /* X(name, whether it calls LAPACK) */
-#define EACH_METHOD(X)                                                                         \
-    X(cholesky, false)                                                                         \
-    X(solve, false) X(inv, false) X(lu_solve, false) X(triangular_solve, false)                \
-        X(lu_factor, false) X(lu, false) X(det, false) X(qr, false) X(eigh, true) X(eig, true) \
-            X(svd, true) X(lstsq, true)
+#define EACH_METHOD(X)                                                                           \
+    X(cholesky, false)                                                                           \
+    X(solve, false)                                                                              \
+    X(inv, false) X(lu_solve, false) X(triangular_solve, false) X(lu_factor, false) X(lu, false) \
+        X(det, false) X(qr, false) X(eigh, true) X(eig, true) X(svd, true) X(lstsq, true)
 
 typedef struct batch {
     const task *work_item;
@@ -109,17 +109,11 @@ static kiln_status run(device *base, const task *work_item, factor_method *metho
     return KILN_OK;
 }
 
-static fitness offer(const device *base, const task *work_item) {
-    (void)base;
-    const int64_t *shape = work_item->inputs[0].layout.shape;
-    return matrix_is_small(shape[1], shape[2]) ? ABLE : PREFERRED;
-}
-
 #define DEFINE_RUN(name, calls_lapack)                                   \
     static kiln_status run_##name(device *base, const task *work_item) { \
         return run(base, work_item, name##_method, calls_lapack);        \
     }
 EACH_METHOD(DEFINE_RUN)
 
-#define ENTRY(name, calls_lapack) {&name##_task, "blocked", offer, run_##name},
+#define ENTRY(name, calls_lapack) {&name##_task, "blocked", offer_unless_small, run_##name},
 const implementation cpu_factor_implementations[] = {EACH_METHOD(ENTRY){0}};

@@ -43,3 +43,9 @@ factor_problem factor_problem_of(const task *work_item) {
         if (factor_wants(&self, result)) self.results[result] = matrices_of(output++);
     return self;
 }
+
+fitness offer_unless_small(const device *base, const task *work_item) {
+    (void)base;
+    const int64_t *shape = work_item->inputs[0].layout.shape;
+    return matrix_is_small(shape[1], shape[2]) ? ABLE : PREFERRED;
+}

@@ -13,7 +13,7 @@
 #ifndef SRC_CORE_FACTOR_H
 #define SRC_CORE_FACTOR_H
 
-#include "src/core/task.h"
+#include "src/core/device.h"
 
 /* A = L L^H, from the lower triangle and the real part of the diagonal. A pivot is bad unless it is
  * above 0. Results: ANSWER (L) and STATUS. */
@@ -107,5 +107,8 @@ factor_problem factor_problem_of(const task *work_item);
 static inline bool factor_wants(const factor_problem *self, int result) {
     return self->options.wanted >> result & 1;
 }
+
+/* The offer of a method for any size, which yields to one made for small matrices. */
+fitness offer_unless_small(const device *base, const task *work_item);
 
 #endif
