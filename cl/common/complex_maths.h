@@ -89,7 +89,7 @@ STEP COMPLEX OF_COMPLEX(sign)(COMPLEX z) {
 }
 
 /* The larger part is sqrt((|x| + |z|) / 2), in which nothing cancels. */
-SHARED_STEP COMPLEX OF_COMPLEX(sqrt)(COMPLEX z) {
+STEP COMPLEX OF_COMPLEX(sqrt)(COMPLEX z) {
     COMPLEX near = OF_COMPLEX(times)(z, OF_COMPLEX(rescaling)(z));
     REAL larger = OF_REAL(sqrt)((SIZE(near.re) + OF_REAL(sqrt)(OF_COMPLEX(norm)(near))) / 2) *
                   OF_COMPLEX(by_size)(z, 1 / SHRINK_ROOT, 1 / GROW_ROOT, 1);
@@ -174,7 +174,7 @@ SHARED_STEP REAL OF_COMPLEX(log_of_size)(COMPLEX z) {
                   CHOOSE((z.re == 0) & (z.im == 0), -(T)INFINITY, result));
 }
 
-SHARED_STEP COMPLEX OF_COMPLEX(log)(COMPLEX z) {
+STEP COMPLEX OF_COMPLEX(log)(COMPLEX z) {
     REAL span = SIZE(z.re) + SIZE(z.im);
     return (COMPLEX){ANY(NOT((span >= TINY_PART) & (span <= HUGE_PART)))
                          ? OF_COMPLEX(log_of_size)(z)

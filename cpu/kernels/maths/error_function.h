@@ -1,6 +1,6 @@
 /* erf and erfc. For x >= 0, erfc(x) = exp(-x^2) / (1 + x R(x)), where the ratio R has positive
- * coefficients and rises only from 2 / sqrt(pi) to sqrt(pi). Below 1, erf is an odd polynomial.
- * Errors: erf 2 ulps, erfc 7. */
+ * coefficients and rises only from 2 / sqrt(pi) to sqrt(pi). In f64, erf is an odd
+ * polynomial below 1. In f32 it is one ratio throughout. Errors: erf 6 ulps (f64: 2), erfc 7. */
 #ifndef CPU_KERNELS_MATHS_ERROR_FUNCTION_H
 #define CPU_KERNELS_MATHS_ERROR_FUNCTION_H
 
@@ -16,6 +16,14 @@ INLINE vector positive_erfc(vector x) {
     return scale(bell.mantissa * (bottom / MULTIPLY_ADD(x, top, bottom)), bell.exponent);
 }
 
+#if TRAIT(BITS) == 32
+/* The ratio has passed 1 by the time that its argument is clamped. */
+INLINE vector vector_erf(vector x) {
+    vector inside = within(x, 4.5F), square = inside * inside;
+    return within(inside * HORNER(square, erf_numerator, 1) / HORNER(square, erf_denominator, 1),
+                  1);
+}
+#else
 INLINE vector vector_erf(vector x) {
     vector size = magnitude(x), square = x * x;
     vector result = MULTIPLY_ADD(POLYNOMIAL(square, erf_terms), x, x);
@@ -23,6 +31,7 @@ INLINE vector vector_erf(vector x) {
     vector outer = 1 - positive_erfc(at_most(size, ERF_IS_ONE_FROM));
     return choose(size > 1, with_sign_of(outer, x), result);
 }
+#endif
 
 INLINE vector vector_erfc(vector x) {
     /* Underflow is slow, so lanes that end as 0 or 2 take a harmless argument. */

@@ -68,12 +68,6 @@ INLINE vector vector_nextafter(vector a, vector b) {
 INLINE vector vector_ceil(vector x) { return -vector_floor(-x); }
 INLINE vector vector_trunc(vector x) { return with_sign_of(vector_floor(magnitude(x)), x); }
 
-/* Knuth's, which needs no order. */
-INLINE pair exact_sum(vector a, vector b) {
-    vector sum = a + b, from_b = sum - a;
-    return (pair){sum, (a - (sum - from_b)) + (b - from_b)};
-}
-
 /* Boldo and Melquiond's emulation: the low parts are added with rounding to odd, which the last
  * rounding cannot be misled by. The C library takes the lanes that overflow or underflow. */
 INLINE vector vector_fma(vector a, vector b, vector c) {

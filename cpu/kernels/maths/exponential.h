@@ -40,6 +40,13 @@ INLINE vector vector_exp(vector x) {
     return scale(1 + expm1_near_zero(parts.r), parts.n);
 }
 
+/* While the result is normal, n can be added straight to its exponent. */
+DEFINE_GUARD(exp, from_zero, (T)BY_TYPE(87, 708))
+INLINE vector usual_exp(vector x) {
+    words exponent = (words)MULTIPLY_ADD(x, (T)M_LOG2E, ROUNDER) << FRACTION_BITS;
+    return (vector)((words)(1 + expm1_near_zero(reduce_by_ln2(x).r)) + exponent);
+}
+
 INLINE vector vector_exp2(vector x) {
     vector inside = within(x, EXP_LIMIT * (T)1.5), n = nearest_multiple(inside, 1);
     return scale(1 + expm1_near_zero((inside - n) * (T)M_LN2), n);
@@ -52,6 +59,13 @@ INLINE vector vector_expm1(vector x) {
     reduced parts = reduce_by_ln2(at_least(at_most(x, EXP_LIMIT), -EXP_NEGLIGIBLE));
     vector result = scale(1 - inverse_power(parts.n) + expm1_near_zero(parts.r), parts.n);
     return with_sign_of(result, x);
+}
+
+DEFINE_GUARD(expm1, from_zero, EXP_NEGLIGIBLE)
+INLINE vector usual_expm1(vector x) {
+    reduced parts = reduce_by_ln2(x);
+    vector power = power_of_two(parts.n);
+    return with_sign_of(MULTIPLY_ADD(expm1_near_zero(parts.r), power, power - 1), x);
 }
 
 /* (exp(x) + sign * exp(-x)) / 2 for x >= 0. The even and odd terms of the polynomial are cosh(r)
@@ -68,11 +82,14 @@ INLINE vector hyperbolic(vector x, T sign) {
 INLINE vector vector_sinh(vector x) { return with_sign_of(hyperbolic(magnitude(x), -1), x); }
 INLINE vector vector_cosh(vector x) { return hyperbolic(magnitude(x), 1); }
 
-INLINE vector vector_tanh(vector x) {
+INLINE staged begin_tanh(vector x) {
     reduced parts = reduce_by_ln2(at_most(2 * magnitude(x), EXP_NEGLIGIBLE));
-    vector power = power_of_two(parts.n);
-    vector grown = MULTIPLY_ADD(expm1_near_zero(parts.r), power, power - 1);
-    return with_sign_of(grown / (grown + 2), x);
+    return (staged){parts.r, power_of_two(parts.n)};
+}
+
+INLINE vector finish_tanh(staged parts, vector x) {
+    vector grown = MULTIPLY_ADD(expm1_near_zero(parts.first), parts.second, parts.second - 1);
+    return flip_sign(grown / (grown + 2), sign_of(x));
 }
 
 #endif

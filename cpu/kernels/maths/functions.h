@@ -13,8 +13,7 @@
 #endif
 
 #define EACH_DIRECT_FUNCTION(X) \
-    X(exp, 1) X(exp2, 1) X(expm1, 1) X(sinh, 1) X(cosh, 1) X(tanh, 1) \
-    X(log, 1) X(log2, 1) X(log10, 1) \
+    X(exp2, 1) X(sinh, 1) X(cosh, 1) \
     X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) X(acos, 1) X(atan, 1) X(atan2, 2) \
     X(hypot, 2) X(erf, 1) X(erfc, 1) X(tgamma, 1) \
     X(rem, 2) X(mod, 2) X(floor_divide, 2) X(nextafter, 2) EACH_MISSING_INSTRUCTION(X)
@@ -22,9 +21,16 @@
 /* These are one chain of dependent instructions, too long for a processor to overlap with the next
  * vector's, so they run as two loops. */
 #define EACH_STAGED_FUNCTION(X) \
-    X(log1p, 1) X(cbrt, 1) X(asinh, 1) X(acosh, 1) X(atanh, 1) X(pow, 2) X(lgamma, 1)
+    X(cbrt, 1) X(asinh, 1) X(acosh, 1) X(atanh, 1) X(pow, 2) X(lgamma, 1) X(logaddexp, 2) \
+    X(sigmoid, 1) X(silu, 1) X(softplus, 1) X(gelu, 1) X(gelu_tanh, 1)
 
-#define EACH_VECTOR_FUNCTION(X) EACH_DIRECT_FUNCTION(X) EACH_STAGED_FUNCTION(X)
+/* AVX2 has no instructions that split and scale floats, and its processors overlap less, so these
+ * have loops of their own there: guarded (see DEFINE_GUARD), staged, or both. */
+#define EACH_TUNED_FUNCTION(X) \
+    X(exp, 1) X(expm1, 1) X(tanh, 1) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 1)
+
+#define EACH_VECTOR_FUNCTION(X) \
+    EACH_DIRECT_FUNCTION(X) EACH_STAGED_FUNCTION(X) EACH_TUNED_FUNCTION(X)
 
 /* Those for c64 and c128, as X(name, operands, op). */
 #define EACH_COMPLEX_FUNCTION(X) \

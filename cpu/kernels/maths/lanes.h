@@ -24,7 +24,7 @@ typedef struct pair {
 
 /* What begin_<name> hands to finish_<name>. */
 typedef struct staged {
-    vector first, second;
+    vector first, second, third;
 } staged;
 
 enum { FRACTION_BITS = BY_TYPE(23, 52), EXPONENT_BIAS = BY_TYPE(127, 1023) };
@@ -139,6 +139,23 @@ INLINE vector vector_floor(vector x) {
 }
 #endif
 
+/* A guarded function has a usual form, which is quicker and gives the same bits, but only while the
+ * argument's reach is less than that of `limit`. Reaches are unsigned and only their high 32 bits
+ * count, so one cheap maximum combines those of many vectors. */
+#define DEFINE_GUARD(name, reach, limit)                        \
+    INLINE words reach_of_##name(vector x) { return reach(x); } \
+    INLINE bool is_unusual_for_##name(words furthest) {         \
+        return any(furthest >= reach(SPLAT(limit)));            \
+    }
+
+INLINE words from_zero(vector x) { return (words)magnitude(x); }
+/* Smaller and negative numbers wrap round to beyond infinity. */
+INLINE words from_smallest_normal(vector x) { return (words)x - (words)SPLAT(SMALLEST_NORMAL); }
+
+#if VECTOR_BYTES == 32
+INLINE words further(words a, words b) { return (words)X86(max_epu32)((__m256i)a, (__m256i)b); }
+#endif
+
 /* The integer nearest to x * factor, which must be under ALL_INTEGERS_FROM / 2. */
 INLINE vector nearest_multiple(vector x, T factor) {
     return MULTIPLY_ADD(x, factor, ROUNDER) - ROUNDER;
@@ -169,7 +186,7 @@ typedef struct decomposed {
 
 INLINE decomposed decompose_normal(vector x) {
     words shifted = (words)x + ((words)SPLAT(1) - (words)SPLAT((T)0.75));
-    words fraction = shifted << (TRAIT(BITS) - FRACTION_BITS) >> (TRAIT(BITS) - FRACTION_BITS);
+    words fraction = shifted & ((words)SPLAT(SMALLEST_NORMAL) - 1);
     vector biased = (vector)(shifted >> FRACTION_BITS | (words)SPLAT(ROUNDER));
     return (decomposed){(vector)(fraction + (words)SPLAT((T)0.75)),
                         biased - (ROUNDER + EXPONENT_BIAS)};
@@ -218,6 +235,22 @@ INLINE pair ordered_sum(vector larger, vector smaller) {
     vector sum = larger + smaller;
     return (pair){sum, larger - sum + smaller};
 }
+
+/* Knuth's, which needs no order. */
+INLINE pair exact_sum(vector a, vector b) {
+    vector sum = a + b, from_b = sum - a;
+    return (pair){sum, (a - (sum - from_b)) + (b - from_b)};
+}
+
+INLINE vector horner(vector x, const T *terms, int count, T factor) {
+    vector sum = SPLAT(terms[count - 1] * factor);
+#pragma GCC unroll 16
+    for (int i = count - 2; i >= 0; i--) sum = MULTIPLY_ADD(sum, x, terms[i] * factor);
+    return sum;
+}
+
+/* The fewest instructions, for where other work hides their latency. The factor costs none. */
+#define HORNER(x, name, factor) horner(x, TYPED(name), COUNT_OF(TYPED(name)), factor)
 
 /* Horner's rule over every other term, from `first` on. */
 INLINE vector alternate_terms(vector square, const T *terms, int count, int first) {

@@ -9,63 +9,83 @@
 /* From here on, x + 1 is x in both types, and x * x is still finite. */
 #define HUGE_BESIDE_ONE ((T)0x1p60)
 
-/* f - log(1 + f). Since 2 s = f - s f, the rounding of s touches only this small term. */
-INLINE vector log_shortfall(vector f) {
-    vector s = f / (2 + f), square = s * s;
-    return s * MULTIPLY_ADD(-square, POLYNOMIAL(square, log_terms), f);
+/* f, n and s. */
+INLINE staged log_parts(vector f, vector n) { return (staged){f, n, f / (2 + f)}; }
+
+/* (f - log(1 + f)) / s. Since 2 s = f - s f, the rounding of s touches only that small term. */
+INLINE vector log_shortfall(staged parts) {
+    vector square = parts.third * parts.third;
+    return MULTIPLY_ADD(-square, POLYNOMIAL(square, log_terms), parts.first);
 }
 
 /* log((1 + f) 2^n) */
-INLINE vector log_of_parts(vector f, vector n) {
-    return MULTIPLY_ADD(n, LN2_HIGH, f + MULTIPLY_ADD(n, LN2_LOW, -log_shortfall(f)));
-}
-
-INLINE vector vector_log(vector x) {
-    decomposed parts = decompose(x);
-    return log_of_parts(parts.mantissa - 1, parts.exponent);
+INLINE vector log_of_parts(staged parts) {
+    vector near = MULTIPLY_ADD(-parts.third, log_shortfall(parts), parts.first), n = parts.second;
+    if (HAS_FUSED_MULTIPLY_ADD) return MULTIPLY_ADD(n, (T)M_LN2, near);
+    return n * LN2_HIGH + (near + n * LN2_LOW);
 }
 
 /* Takes the logarithms of e and of 2 in the new base. The two leading products can cancel, so both
  * are exact. */
-INLINE vector log_in_base(vector x, pair of_e, pair of_two) {
-    decomposed parts = decompose(x);
-    vector f = parts.mantissa - 1, n = parts.exponent;
+INLINE vector log_in_base(staged parts, pair of_e, pair of_two) {
+    vector f = parts.first, n = parts.second;
     pair leading = exact_product(f, of_e.high);
     vector low = MULTIPLY_ADD(n, of_two.low, MULTIPLY_ADD(f, of_e.low, leading.low));
-    low = MULTIPLY_ADD(-log_shortfall(f), of_e.high, low);
+    low = MULTIPLY_ADD(-parts.third * log_shortfall(parts), of_e.high, low);
     return MULTIPLY_ADD(n, of_two.high, leading.high + low);
 }
 
-INLINE vector vector_log2(vector x) {
+INLINE vector log2_of_parts(staged parts) {
     pair of_e = {SPLAT((T)M_LOG2E), SPLAT(BY_TYPE(0x1.4ae0cp-26F, 0x1.777d0ffda0d24p-56))};
     /* Not zero, which would turn an infinite exponent into NaN. */
-    return log_in_base(x, of_e, (pair){SPLAT(1), SPLAT((T)0x1p-80)});
+    return log_in_base(parts, of_e, (pair){SPLAT(1), SPLAT((T)0x1p-80)});
 }
 
-INLINE vector vector_log10(vector x) {
+INLINE vector log10_of_parts(staged parts) {
     pair of_e = {SPLAT((T)M_LOG10E), SPLAT(BY_TYPE(-0x1.5b235ep-27F, 0x1.95355baaafad3p-57))};
     pair of_two = {SPLAT(BY_TYPE(0x1.344p-2F, 0x1.34413509f6p-2)),
                    SPLAT(BY_TYPE(0x1.3509f8p-18F, 0x1.9fef311f12b36p-42))};
-    return log_in_base(x, of_e, of_two);
+    return log_in_base(parts, of_e, of_two);
 }
 
-/* f and n for 1 + x. What the sum with 1 rounds away is put back into f. */
+INLINE staged log_parts_of(decomposed x) { return log_parts(x.mantissa - 1, x.exponent); }
+
+#define DEFINE_LOGARITHM(name)                                                               \
+    DEFINE_GUARD(name, from_smallest_normal, INFINITE)                                       \
+    INLINE staged begin_usual_##name(vector x) { return log_parts_of(decompose_normal(x)); } \
+    INLINE staged begin_##name(vector x) { return log_parts_of(decompose(x)); }              \
+    INLINE vector finish_##name(staged parts, vector x) { return (void)x, name##_of_parts(parts); }
+DEFINE_LOGARITHM(log)
+DEFINE_LOGARITHM(log2)
+DEFINE_LOGARITHM(log10)
+
+INLINE vector vector_log(vector x) { return log_of_parts(begin_log(x)); }
+
+/* What the sum with 1 rounds away is put back into f. */
 INLINE staged begin_log1p(vector x) {
-    decomposed parts = decompose(1 + x);
+    decomposed sum = decompose(1 + x);
     vector bounded = at_most(x, HUGE_BESIDE_ONE), lost = bounded - (1 + bounded - 1);
-    return (staged){MULTIPLY_ADD(lost, inverse_power(parts.exponent), parts.mantissa - 1),
-                    parts.exponent};
+    return log_parts(MULTIPLY_ADD(lost, inverse_power(sum.exponent), sum.mantissa - 1),
+                     sum.exponent);
 }
 
-INLINE vector finish_log1p(staged parts, vector x) {
-    return with_sign_of(log_of_parts(parts.first, parts.second), x);
+INLINE words from_minus_one(vector x) { return from_smallest_normal(1 + x); }
+DEFINE_GUARD(log1p, from_minus_one, HUGE_BESIDE_ONE)
+INLINE staged begin_usual_log1p(vector x) {
+    decomposed sum = decompose_normal(1 + x);
+    vector lost = x - (1 + x - 1);
+    return log_parts(MULTIPLY_ADD(lost, power_of_two(-sum.exponent), sum.mantissa - 1),
+                     sum.exponent);
 }
 
-/* f and n for 1 + x + excess, where the excess approaches x but overflows for a huge x. */
+INLINE vector finish_log1p(staged parts, vector x) { return with_sign_of(log_of_parts(parts), x); }
+
+/* The parts of 1 + x + excess, where the excess approaches x but overflows for a huge x. */
 INLINE staged parts_of_sum(vector x, vector excess) {
     mask huge = x > HUGE_BESIDE_ONE;
     staged parts = begin_log1p(choose(huge, x, x + excess));
-    return (staged){parts.first, choose(huge, parts.second + 1, parts.second)};
+    parts.second = choose(huge, parts.second + 1, parts.second);
+    return parts;
 }
 
 /* e = sqrt(1 + x^2) - 1 loses its low bits when it is small. e = (x^2 - e^2) / 2 restores them. */
@@ -83,7 +103,7 @@ INLINE staged begin_acosh(vector x) {
 }
 
 INLINE vector finish_acosh(staged parts, vector x) {
-    return CHOOSE(x < 1, (T)NAN, log_of_parts(parts.first, parts.second));
+    return CHOOSE(x < 1, (T)NAN, log_of_parts(parts));
 }
 
 INLINE staged begin_atanh(vector x) { return begin_log1p(2 * magnitude(x) / (1 - magnitude(x))); }
