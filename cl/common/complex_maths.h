@@ -7,7 +7,7 @@
  *   OF_COMPLEX(name)      the names to define; unit(y), which is cos(y) + i sin(y), exists already
  *   CONSTANT(name)        M_<name> as a T
  *   CHOOSE, ANY           selection for each lane, and whether a comparison holds in some lane
- *   STEP, SHARED_STEP     how to declare a function that is best inlined, and one that is not
+ *   STEP, RARE_STEP       how to declare a function, and one that only extreme arguments reach
  *
  * Errors are within 8 ulps of the result's magnitude, except that pow's grow with |b log(a)|. */
 
@@ -100,7 +100,7 @@ STEP COMPLEX OF_COMPLEX(sqrt)(COMPLEX z) {
 }
 
 /* exp(x) z for x > EXP_STEP, where exp(x) alone may overflow. */
-SHARED_STEP COMPLEX OF_COMPLEX(grown)(REAL x, COMPLEX z, T factor) {
+RARE_STEP COMPLEX OF_COMPLEX(grown)(REAL x, COMPLEX z, T factor) {
     MASK twice = x > 2 * EXP_STEP;
     z = OF_COMPLEX(times)(z, OF_REAL(zero)() + EXP_OF_STEP * factor);
     z = OF_COMPLEX(times)(z, CHOOSE(twice, EXP_OF_STEP, 1));
@@ -129,7 +129,7 @@ STEP COMPLEX OF_COMPLEX(expm1)(COMPLEX z) {
 }
 
 /* first cos(y) + i second sin(y), where those are sinh(x) and cosh(x) in either order. */
-SHARED_STEP COMPLEX OF_COMPLEX(hyperbolic)(COMPLEX z, bool is_odd) {
+STEP COMPLEX OF_COMPLEX(hyperbolic)(COMPLEX z, bool is_odd) {
     REAL odd = OF_REAL(sinh)(z.re), even = OF_REAL(cosh)(z.re);
     REAL first = is_odd ? odd : even, second = is_odd ? even : odd;
     COMPLEX unit = OF_COMPLEX(unit)(z.im), w = {first * unit.re, second * unit.im};
@@ -146,7 +146,7 @@ STEP COMPLEX OF_COMPLEX(cosh)(COMPLEX z) { return OF_COMPLEX(hyperbolic)(z, fals
 STEP COMPLEX OF_COMPLEX(cos)(COMPLEX z) { return OF_COMPLEX(cosh)((COMPLEX){-z.im, z.re}); }
 
 /* (sinh(x) cosh(x) + i sin(y) cos(y)) / (sinh(x)^2 + cos(y)^2). From 20 on, sinh and cosh agree. */
-SHARED_STEP COMPLEX OF_COMPLEX(tanh)(COMPLEX z) {
+STEP COMPLEX OF_COMPLEX(tanh)(COMPLEX z) {
     COMPLEX unit = OF_COMPLEX(unit)(z.im);
     REAL odd = OF_REAL(sinh)(z.re), square = odd * odd, bottom = square + unit.re * unit.re;
     COMPLEX w = {odd * OF_REAL(sqrt)(1 + square) / bottom, unit.re * unit.im / bottom};
@@ -167,7 +167,7 @@ STEP REAL OF_COMPLEX(log_of_moderate)(COMPLEX z) {
     return (OF_REAL(log)(norm) + lost / norm) / 2;
 }
 
-SHARED_STEP REAL OF_COMPLEX(log_of_size)(COMPLEX z) {
+RARE_STEP REAL OF_COMPLEX(log_of_size)(COMPLEX z) {
     REAL result = OF_COMPLEX(log_of_moderate)(OF_COMPLEX(times)(z, OF_COMPLEX(rescaling)(z))) +
                   OF_COMPLEX(by_size)(z, -SHRINK_LOG, -GROW_LOG, 0);
     return CHOOSE(OF_COMPLEX(has_infinity)(z), (T)INFINITY,
@@ -217,7 +217,7 @@ STEP COMPLEX OF_COMPLEX(pow)(COMPLEX a, COMPLEX b) {
 
 /* The real part of sqrt(1 - z^2), and the imaginary part of asin(z). Kahan's products of
  * sqrt(1 - z) and sqrt(1 + z) give both without cancellation. */
-SHARED_STEP COMPLEX OF_COMPLEX(arc)(COMPLEX z) {
+STEP COMPLEX OF_COMPLEX(arc)(COMPLEX z) {
     COMPLEX below = OF_COMPLEX(sqrt)((COMPLEX){1 - z.re, -z.im});
     COMPLEX above = OF_COMPLEX(sqrt)((COMPLEX){1 + z.re, z.im});
     COMPLEX w = {below.re * above.re - below.im * above.im,
@@ -230,12 +230,12 @@ SHARED_STEP COMPLEX OF_COMPLEX(arc)(COMPLEX z) {
     return (COMPLEX){CHOOSE(z.re == 0, 1, w.re), w.im};
 }
 
-SHARED_STEP COMPLEX OF_COMPLEX(asin)(COMPLEX z) {
+STEP COMPLEX OF_COMPLEX(asin)(COMPLEX z) {
     COMPLEX arc = OF_COMPLEX(arc)(z);
     return (COMPLEX){OF_REAL(atan2)(z.re, arc.re), arc.im};
 }
 
-SHARED_STEP COMPLEX OF_COMPLEX(acos)(COMPLEX z) {
+STEP COMPLEX OF_COMPLEX(acos)(COMPLEX z) {
     COMPLEX arc = OF_COMPLEX(arc)(z);
     return (COMPLEX){OF_REAL(atan2)(arc.re, z.re), -arc.im};
 }
@@ -247,7 +247,7 @@ STEP COMPLEX OF_COMPLEX(acosh)(COMPLEX z) {
 
 /* log((1 + z) / (1 - z)) / 2, part by part. Squares underflow beside the poles and overflow far
  * away, where it is 1 / z + i pi / 2. */
-SHARED_STEP COMPLEX OF_COMPLEX(atanh)(COMPLEX z) {
+STEP COMPLEX OF_COMPLEX(atanh)(COMPLEX z) {
     REAL x = SIZE(z.re), gap = 1 - x, square = z.im * z.im;
     REAL re = OF_REAL(log1p)(4 * x / (gap * gap + square)) / 4;
     REAL im = OF_REAL(atan2)(2 * z.im, gap * (1 + x) - square) / 2;

@@ -15,7 +15,7 @@
 #define CHOOSE(condition, a, b) ((condition) ? (T)(a) : (T)(b))
 #define ANY(condition) (condition)
 #define STEP STRUCT_INLINE
-#define SHARED_STEP STRUCT_INLINE
+#define RARE_STEP STRUCT_INLINE
 
 STEP COMPLEX OF_COMPLEX(unit)(T y) { return (COMPLEX){TYPED(cos)(y), TYPED(sin)(y)}; }
 INLINE T TYPED(square_error)(T x) { return TYPED(fma)(x, x, -(x * x)); }
@@ -31,4 +31,4 @@ INLINE T TYPED(square_error)(T x) { return TYPED(fma)(x, x, -(x * x)); }
 #undef CHOOSE
 #undef ANY
 #undef STEP
-#undef SHARED_STEP
+#undef RARE_STEP

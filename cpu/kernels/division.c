@@ -1,10 +1,12 @@
-/* Integer div, rem and mod through floating point, since vector units do not divide integers. All
- * are exact.
+/* Integer div, rem, mod and floor_divide through floating point, since vector units do not divide
+ * integers, and integer pow. All are exact.
  *
  * A rounded quotient of two integers cannot reach the next integer if the dividend fits the
  * float's mantissa, so f32 serves up to 16 bits and f64 for 32. 64 bits take two steps. */
 #include "cpu/kernels/map_loop.h"
 #include "src/core/common.h"
+
+enum { STAGE_ELEMENTS = 256 };
 
 #ifdef __AVX2__
 
@@ -43,8 +45,6 @@ INLINE divided finish_division(u64 a, u64 b, f64 reciprocal, u64 high) {
     return (divided){high + low + (rest >= b), rest >= b ? rest - b : rest};
 }
 
-enum { STAGE_ELEMENTS = 256 };
-
 #define EACH_DIVIDED_TYPE EACH_INTEGER_TYPE
 
 #else
@@ -55,12 +55,20 @@ enum { STAGE_ELEMENTS = 256 };
 #endif
 
 #define REAL_TYPES_ONLY
+#define TEMPLATE "cl/common/scalar.h"
+#include "src/core/each_type.h"
+
+#define REAL_TYPES_ONLY
 #define TEMPLATE "cpu/kernels/maths/quotient.h"
 #include "src/core/each_type.h"
 
-#define ENTRIES(type)                                                                       \
-    {OP_div, DTYPE_##type, 0, div_loop_##type}, {OP_rem, DTYPE_##type, 0, rem_loop_##type}, \
-        {OP_mod, DTYPE_##type, 0, mod_loop_##type},
-static const map_entry entries[] = {EACH_DIVIDED_TYPE(ENTRIES){0}};
+#define REAL_TYPES_ONLY
+#define TEMPLATE "cpu/kernels/maths/integer_power.h"
+#include "src/core/each_type.h"
+
+#define ENTRY(name, type) {OP_##name, DTYPE_##type, 0, name##_loop_##type},
+#define DIVISIONS(type) ENTRY(div, type) ENTRY(rem, type) ENTRY(mod, type) ENTRY(floor_divide, type)
+#define POWER(type) ENTRY(pow, type)
+static const map_entry entries[] = {EACH_DIVIDED_TYPE(DIVISIONS) EACH_INTEGER_TYPE(POWER){0}};
 
 const map_list ISA_SYMBOL(vector_division) = {entries};

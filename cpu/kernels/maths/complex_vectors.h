@@ -42,7 +42,7 @@ INLINE vector vector_asinh(vector x) { return finish_asinh(begin_asinh(x), x); }
 #define CONSTANT(name) ((T)M_##name)
 #define ANY any
 #define STEP INLINE
-#define SHARED_STEP static __attribute__((noinline, unused))
+#define RARE_STEP static __attribute__((noinline))
 #include "cl/common/complex_maths.h"
 
 #endif

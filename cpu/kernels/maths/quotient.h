@@ -1,6 +1,5 @@
-/* Template for division.c: the loops of div, rem and mod for T. */
+/* Template for division.c: the loops of div, rem, mod and floor_divide for T. */
 #if T_IS_INTEGER && TRAIT(BITS) < 64
-#include "cl/common/scalar.h"
 
 /* Means nothing if b is zero. */
 INLINE T TYPED(unchecked_quotient)(T a, T b) {
@@ -22,12 +21,17 @@ INLINE T TYPED(remainder)(T a, T b) {
     return TYPED(rem_from_quotient)(a, b, TYPED(unchecked_quotient)(a, b));
 }
 
+INLINE T TYPED(floored_quotient)(T a, T b) {
+    T quotient = TYPED(quotient)(a, b);
+    return TYPED(floor_from_quotient)(quotient, TYPED(rem_from_quotient)(a, b, quotient), b);
+}
+
+MAP_LOOP(TYPED(floor_divide_loop), T, T, T, TYPED(floored_quotient)(a[i], b[i]))
 MAP_LOOP(TYPED(div_loop), T, T, T, TYPED(quotient)(a[i], b[i]))
 MAP_LOOP(TYPED(rem_loop), T, T, T, TYPED(remainder)(a[i], b[i]))
 MAP_LOOP(TYPED(mod_loop), T, T, T, TYPED(mod_from_rem)(TYPED(remainder)(a[i], b[i]), b[i]))
 
 #elif T_IS_INTEGER && defined(__AVX2__)
-#include "cl/common/scalar.h"
 
 INLINE T TYPED(with_sign_of)(u64 size, T model) {
     return TYPED(sub)((T)size ^ TYPED(sign_mask)(model), TYPED(sign_mask)(model));
@@ -48,7 +52,10 @@ INLINE void TYPED(divide)(op_id op, int64_t count, T *out, const T *a, const T *
             finish_division((u64)TYPED(abs)(a[i]), (u64)TYPED(abs)(b[i]), reciprocals[i], highs[i]);
         T quotient = TYPED(with_sign_of)(sizes.quotient, a[i] ^ b[i]),
           rest = TYPED(with_sign_of)(sizes.remainder, a[i]);
-        T result = op == OP_div ? quotient : op == OP_rem ? rest : TYPED(mod_from_rem)(rest, b[i]);
+        T result = op == OP_div   ? quotient
+                   : op == OP_rem ? rest
+                   : op == OP_mod ? TYPED(mod_from_rem)(rest, b[i])
+                                  : TYPED(floor_from_quotient)(quotient, rest, b[i]);
         out[i] = b[i] == 0 ? 0 : result;
     }
 }
@@ -62,6 +69,7 @@ INLINE void TYPED(divide)(op_id op, int64_t count, T *out, const T *a, const T *
 STAGED_LOOP(TYPED(div_loop), OP_div)
 STAGED_LOOP(TYPED(rem_loop), OP_rem)
 STAGED_LOOP(TYPED(mod_loop), OP_mod)
+STAGED_LOOP(TYPED(floor_divide_loop), OP_floor_divide)
 #undef STAGED_LOOP
 
 #endif
