@@ -8,6 +8,7 @@
  * Thresholds and block sizes were measured on Zen 5, with AVX-512 and with AVX2. */
 #include "cpu/linalg/matmul.h"
 
+#include "cpu/linalg/norm.h"
 #include "cpu/linalg/openblas.h"
 #include "cpu/linalg/pieces.h"
 #include <unistd.h>
@@ -295,5 +296,6 @@ const implementation cpu_matmul_implementations[] = {
     {&matmul_task, "direct", offer_direct, run_direct},
     {&matmul_task, "openblas", offer_openblas, openblas_matmul},
     {&matmul_task, "packed", NULL, run_packed},
+    {&norm_task, "blocks", NULL, cpu_norm},
     {0},
 };

@@ -10,6 +10,7 @@
 #include "cl/linalg/grid.h"
 #include "host/opencl/launch.h"
 #include "host/opencl/linalg/clblast.h"
+#include "host/opencl/linalg/norm.h"
 
 enum {
     /* Items that hide the latency of memory on one compute unit of a GPU. */
@@ -300,5 +301,6 @@ const implementation opencl_matmul_implementations[] = {
     {&matmul_task, "panels", offer_panels, run_panels},
     {&matmul_task, "clblast", offer_clblast, clblast_matmul},
     {&matmul_task, "tiled", NULL, run_tiled},
+    {&norm_task, "teams", NULL, opencl_norm},
     {0},
 };

@@ -2,6 +2,7 @@
 #include "src/ops/linalg/matmul.h"
 
 #include "src/core/product.h"
+#include <inttypes.h>
 #include <kiln/linalg.h>
 
 /* Gives axes of size 1 the strides that BLAS expects, and says whether BLAS can address the matrix
@@ -115,13 +116,26 @@ static kiln_status multiply(call *self, array_view *operands, kiln_dtype dtype, 
     return call_task(self, &request, operands);
 }
 
-kiln_status product_type(int count, const array_view *operands, kiln_dtype *result) {
-    *result = view_type(operands);
+kiln_status product_type(int count, const array_view *const *operands, kiln_dtype *result) {
+    *result = KILN_BOOL;
+    bool has_real = false;
     for (int i = 0; i < count; i++) {
-        kiln_dtype own = view_type(&operands[i]);
-        if (dtype_is(own, TYPES_KEY))
-            return FAIL(KILN_ERROR_TYPE, "does not take %s operands", dtype_name(own));
-        if (own != *result) *result = dtype_promote(*result, own);
+        const node *source = operands[i]->node;
+        if (dtype_is(source->dtype, TYPES_KEY))
+            return FAIL(KILN_ERROR_TYPE, "does not take %s operands", dtype_name(source->dtype));
+        if (source->op == OP_constant)
+            has_real |= !source->parameters.constant.is_integer;
+        else if (source->dtype != *result)
+            *result = dtype_promote(*result, source->dtype);
+    }
+    if (has_real && dtype_is(*result, TYPES_BITS)) *result = KILN_F32;
+    for (int i = 0; i < count && dtype_is(*result, TYPES_BITS); i++) {
+        if (operands[i]->node->op != OP_constant) continue;
+        int64_t number = operands[i]->node->parameters.constant.integer;
+        if (*result == KILN_BOOL) *result = KILN_I64;
+        if (!dtype_holds(*result, number))
+            return FAIL(KILN_ERROR_TYPE, "the integer %" PRId64 " does not fit in %s", number,
+                        dtype_name(*result));
     }
     return KILN_OK;
 }
@@ -158,13 +172,13 @@ static kiln_status build_product(call *self, int count, array_view *operands, ki
 
 kiln_status build_matmul(call *self, array_view *operands) {
     kiln_dtype dtype;
-    TRY(product_type(2, operands, &dtype));
+    TRY(product_type(2, (const array_view *[]){operands, operands + 1}, &dtype));
     return build_product(self, 2, operands, dtype, (matmul_parameters){.alpha = 1});
 }
 
 kiln_array kiln_matmul(kiln_scope *scope, kiln_array left, kiln_array right) {
     call self;
-    array_view operands[3];
+    array_view operands[2];
     if (!call_begin(&self, scope, "matmul", 2, (kiln_array[]){left, right}, operands))
         return NO_ARRAY;
     return call_end(&self, build_matmul(&self, operands), operands);
@@ -174,16 +188,8 @@ static bool is_whole(double number) { return fabs(number) <= 0x1p53 && number ==
 
 static kiln_status build_matmul_add(call *self, int count, array_view *operands,
                                     matmul_parameters scales) {
-    bool is_constant = count == 3 && operands[2].node->op == OP_constant;
     kiln_dtype dtype;
-    TRY(product_type(count - is_constant, operands, &dtype));
-    if (is_constant) { /* it takes a type as it would in kiln_add */
-        array_view sum[MAX_OPERANDS] = {operands[2]};
-        TRY(call_fill(self, 0, dtype, &operands[2].layout, &sum[1]));
-        TRY(build_map(self, OP_add, sum));
-        operands[2] = *sum;
-        dtype = view_type(sum);
-    }
+    TRY(product_type(count, (const array_view *[]){operands, operands + 1, operands + 2}, &dtype));
     if (dtype_is(dtype, TYPES_BITS) && !(is_whole(scales.alpha) && is_whole(scales.beta)))
         return FAIL(KILN_ERROR_ARGUMENT, "alpha and beta must be whole numbers up to 2^53 for %s",
                     dtype_name(dtype));

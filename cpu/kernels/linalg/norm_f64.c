@@ -1,0 +1,2 @@
+#define T f64
+#include "cpu/kernels/linalg/norm_of_type.h"
