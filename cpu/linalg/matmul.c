@@ -1,5 +1,6 @@
 /* Matrix multiplication on the CPU: the choice of method, and the blocking for the caches.
  *
+ *   squares   small square matrices, with code for each size
  *   dots      a few rows or columns, with both factors contiguous along the depth
  *   direct    small or thin products, whose factors are read where they lie
  *   packed    large products: each thread copies a block of the right factor into panels in its L2
@@ -34,7 +35,9 @@ enum {
     DOT_SIDE = 16,
     DOT_LEAST_BYTES = 64,
     DOT_DEPTH = 4096,
-    BLAS_SIDE = 64
+    BLAS_SIDE = 64,
+    /* Copies of both factors stay in L1 with their sources. */
+    SQUARES_BYTES = 4 * KIB
 };
 
 /* How one product is to be done. */
@@ -151,6 +154,34 @@ static void multiply_by_dots(const void *context, const block_product *piece, in
     }
 }
 
+static bool is_packed(const blocking *self, matrix source, int64_t columns) {
+    return source.column_step == self->size && source.row_step == columns * self->size;
+}
+
+static matrix packed_squares(const blocking *self, matrix source, int64_t rows, int64_t columns,
+                             int64_t count, char *copy) {
+    if (is_packed(self, source, columns)) return source;
+    self->kernels->pack_squares(copy, source, rows, columns, count);
+    return (matrix){copy, columns * self->size, self->size, rows * columns * self->size};
+}
+
+static void multiply_squares(const void *context, const block_product *piece, int worker) {
+    (void)worker;
+    const blocking *self = context;
+    _Alignas(64) char copies[2][SQUARES_BYTES];
+    int64_t side = piece->rows;
+    bool packed =
+        is_packed(self, piece->left, side) && is_packed(self, piece->right, piece->columns);
+    int64_t most = packed ? piece->count : SQUARES_BYTES / (side * side * self->size);
+    for (int64_t index = 0; index < piece->count; index += most) {
+        block_product part = block_at(*piece, index);
+        part.count = min64(most, piece->count - index);
+        part.left = packed_squares(self, part.left, side, side, part.count, copies[0]);
+        part.right = packed_squares(self, part.right, side, part.columns, part.count, copies[1]);
+        self->kernels->squares[side][part.columns == 1](&part);
+    }
+}
+
 static void divide(blocking *self, const product *whole, int64_t widest_bytes,
                    piece_function multiply) {
     division *pieces = &self->pieces;
@@ -166,6 +197,11 @@ static bool is_small(const product *whole, int64_t side) {
 /* Whether each step of the depth jumps far through a large factor. */
 static bool jumps(const product *whole, int64_t depth_step) {
     return depth_step * dtype_size(whole->dtype) >= FAR_BYTES && !is_small(whole, depth_step);
+}
+
+static void as_squares(blocking *self, product *whole) {
+    self->pieces.piece = (piece_shape){whole->rows, whole->columns, whole->depth};
+    self->pieces.multiply = multiply_squares;
 }
 
 static void by_dots(blocking *self, product *whole) {
@@ -258,16 +294,23 @@ static kiln_status run(const device *base, const task *work_item, method how) {
     return KILN_OK;
 }
 
-static kiln_status run_dots(device *base, const task *work_item) {
-    return run(base, work_item, by_dots);
-}
+#define DEFINE_RUN(name, how)                                            \
+    static kiln_status run_##name(device *base, const task *work_item) { \
+        return run(base, work_item, how);                                \
+    }
+DEFINE_RUN(squares, as_squares)
+DEFINE_RUN(dots, by_dots)
+DEFINE_RUN(direct, directly)
+DEFINE_RUN(packed, by_packing)
 
-static kiln_status run_direct(device *base, const task *work_item) {
-    return run(base, work_item, directly);
-}
-
-static kiln_status run_packed(device *base, const task *work_item) {
-    return run(base, work_item, by_packing);
+static fitness offer_squares(const device *base, const task *work_item) {
+    product whole = product_of_task(work_item);
+    bool fits = whole.rows <= LARGEST_SQUARE && whole.depth == whole.rows &&
+                (whole.columns == whole.rows || whole.columns == 1) && whole.alpha == 1 &&
+                whole.beta == 0;
+    return fits && kernels_for(as_cpu(base), whole.dtype)->squares[whole.rows][whole.columns == 1]
+               ? PREFERRED
+               : DECLINES;
 }
 
 static fitness offer_dots(const device *base, const task *work_item) {
@@ -292,6 +335,7 @@ static fitness offer_openblas(const device *base, const task *work_item) {
 }
 
 const implementation cpu_matmul_implementations[] = {
+    {&matmul_task, "squares", offer_squares, run_squares},
     {&matmul_task, "dots", offer_dots, run_dots},
     {&matmul_task, "direct", offer_direct, run_direct},
     {&matmul_task, "openblas", offer_openblas, openblas_matmul},

@@ -11,7 +11,9 @@ enum {
     LEAST_DEPTH = 1024,
     LEAST_VOLUME = 1 << 15,
     /* Fetching a line of a factor takes about as long as using it this many times. */
-    FETCH_COST = 24
+    FETCH_COST = 24,
+    /* Handing out a range takes about 0.1 us, so small matrices go in runs that take far longer. */
+    RUN_BYTES = 96 * KIB
 };
 
 int64_t piece_depth(const product *whole) {
@@ -86,11 +88,20 @@ static block_product matrices_at(const product *whole, int64_t index, int64_t co
         .conjugates_right = whole->right.conjugated};
 }
 
+static int64_t run_length(const division *self) {
+    const product *whole = self->whole;
+    if (self->workers == 1) return whole->count;
+    int64_t elements = (whole->rows + whole->columns) * whole->depth + whole->rows * whole->columns;
+    return clamp64(RUN_BYTES / dtype_size(whole->dtype) / elements, 1,
+                   divide_up(whole->count, 4 * self->workers));
+}
+
 static void multiply_matrices(void *context, int64_t begin, int64_t end, int worker) {
     const division *self = context;
     const product *whole = self->whole;
-    int64_t line = whole->batch.sizes[0];
-    for (int64_t index = begin, count; index < end; index += count) {
+    int64_t line = whole->batch.sizes[0], length = run_length(self);
+    end = min64(end * length, whole->count);
+    for (int64_t index = begin * length, count; index < end; index += count) {
         count = min64(end - index, line - index % line);
         block_product run = matrices_at(whole, index, count);
         self->multiply(self->method, &run, worker);
@@ -143,8 +154,11 @@ void division_run(division *self, const cpu_device *cpu) {
     int64_t cuts = depth_cuts(self);
     int64_t pieces = cuts * divide_up(whole->rows, self->piece.rows) *
                      divide_up(whole->columns, self->piece.columns);
-    parallel_for(self->workers, whole->count * pieces,
-                 pieces == 1 ? multiply_matrices : multiply_pieces, self);
+    if (pieces == 1)
+        parallel_for(self->workers, divide_up(whole->count, run_length(self)), multiply_matrices,
+                     self);
+    else
+        parallel_for(self->workers, whole->count * pieces, multiply_pieces, self);
     if (cuts == 1) return;
     summation sums = {self, cpu->maps[OP_add][whole->dtype]};
     work cost = {.bytes = (double)(cuts * product_result_count(whole) * dtype_size(whole->dtype))};

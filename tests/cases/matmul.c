@@ -148,6 +148,28 @@ static const op_case other_types[] = {
 
 CASE_TABLE(matmul, other_types)
 
+/* 67 products leave a few over for every vector width. */
+#define SQUARES(types, side) \
+    FORCED("squares", types, "67x" #side "x" #side " 67x" #side "x" #side, ONLY_CPU)
+#define BY_VECTORS(types, side) \
+    FORCED("squares", types, "9x" #side "x" #side " 9x" #side "x1", ONLY_CPU)
+#define WIDE (INEXACT | TYPE(U32) | TYPE(I64))
+
+static const op_case squares[] = {
+    SQUARES(WIDE, 2),
+    SQUARES(WIDE, 3),
+    SQUARES(WIDE, 4),
+    SQUARES(WIDE, 7),
+    SQUARES(WIDE, 8),
+    SQUARES(BOTH, 13),
+    BY_VECTORS(WIDE, 3),
+    BY_VECTORS(BOTH, 8),
+    FORCED("squares", WIDE, "4x4 3x1x5x4x4", ONLY_CPU),
+    FORCED("squares", TYPE(F32), "9001x4x4 9001x4x4", ONLY_CPU),
+};
+
+CASE_TABLE(matmul, squares)
+
 #define ADDING(name, types, shapes, only) \
     { "matmul_add", types, shapes, "alpha=-3 beta=2", matmul_reference, NULL, name, only }
 #define ADDS(shapes) ADDING(NULL, INEXACT | TYPE(I32), shapes, 0)

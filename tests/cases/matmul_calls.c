@@ -25,6 +25,16 @@ TEST_EACH(matmul, every_tile_edge_stays_inside_the_operands, CPU_BACKEND_COUNT *
     close_backend(context, which);
 }
 
+TEST_EACH(matmul, every_small_square_stays_inside_the_operands, CPU_BACKEND_COUNT) {
+    kiln_context *context = open_backend(_i);
+    for (int64_t side = 2; side <= 16; side++)
+        for (int choice = 0; choice < 4 * ORIENTATION_COUNT; choice++)
+            check_exact_product(context,
+                                (exact_product){choice % 2 ? KILN_F64 : KILN_F32, side,
+                                                choice / 2 % 2 ? 1 : side, side, choice / 4});
+    close_backend(context, _i);
+}
+
 TEST_EACH(matmul, each_orientation_overwrites_nan, BACKEND_COUNT) {
     static const int64_t shapes[][3] = {{2, 2, 2},     {33, 33, 33},  {301, 1, 300},
                                         {1, 301, 300}, {5, 300, 700}, {151, 139, 530}};

@@ -214,7 +214,7 @@ static void *contract_repeatedly(void *argument) {
         kiln_scope *s = kiln_begin(self->context);
         kiln_array chain[] = {self->matrix, self->conjugate, self->matrix};
         kiln_array cube = kiln_einsum(s, "ij,jk,kl", 3, chain);
-        assert_filled(s, kiln_matrix_norm(s, cube, KILN_ORDER_FROBENIUS), 1 << 18);
+        assert_filled(s, kiln_vector_norm(s, cube, 2, 1), 1 << 15);
         if (round == 10) kiln_eval(s, 1, &self->conjugate);
         ASSERT_OK(kiln_end(s));
     }

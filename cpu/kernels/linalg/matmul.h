@@ -6,7 +6,7 @@
 #include "src/core/common.h"
 
 /* Complex types have tiles of half as many rows. */
-enum { TILE_ROWS = 6 };
+enum { TILE_ROWS = 6, LARGEST_SQUARE = 16 };
 
 /* Steps count bytes. */
 typedef struct matrix {
@@ -41,6 +41,10 @@ typedef struct matmul_kernels {
                         int64_t count);
     void (*pack_strips)(char *target, const char *source, int64_t step, int64_t depth,
                         int64_t count);
+    void (*pack_squares)(char *target, matrix source, int64_t rows, int64_t columns, int64_t count);
+    /* By side, and then by whether the right factors are vectors; some are NULL. Each matrix is
+     * packed, alpha is 1 and beta 0. */
+    void (*squares[LARGEST_SQUARE + 1][2])(const block_product *block);
 } matmul_kernels;
 
 ISA_DECLARE(matmul_kernels, matmul_f32);

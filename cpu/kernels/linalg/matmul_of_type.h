@@ -7,6 +7,7 @@
 #include "cpu/kernels/linalg/tiles.h"
 
 #include "cpu/kernels/linalg/dots.h"
+#include "cpu/kernels/linalg/squares.h"
 
 /* Lines are too short for the hardware to prefetch across. */
 enum { PACK_AHEAD_LINES = 8 };
@@ -45,5 +46,18 @@ static void pack_strips(char *target, const char *source, int64_t step, int64_t 
     pack_lines(target, source, step, depth, count * (int64_t)sizeof(T), STRIP_ROWS * sizeof(T));
 }
 
-const matmul_kernels JOIN(JOIN(TYPED(matmul), _), ISA) = {STRIP_ROWS, PANEL_BYTES, multiply,
-                                                          dots,       pack_panels, pack_strips};
+/* The batch is the innermost loop because it is the longest. */
+static void pack_squares(char *target, matrix source, int64_t rows, int64_t columns,
+                         int64_t count) {
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t column = 0; column < columns; column++, target += sizeof(T)) {
+            const char *first = matrix_from(source, row, column).data;
+            _Pragma("GCC unroll 4") for (int64_t index = 0; index < count; index++)
+                memcpy(target + index * rows * columns * sizeof(T),
+                       first + index * source.batch_step, sizeof(T));
+        }
+}
+
+const matmul_kernels JOIN(JOIN(TYPED(matmul), _), ISA) = {STRIP_ROWS,   PANEL_BYTES,   multiply,
+                                                          dots,         pack_panels,   pack_strips,
+                                                          pack_squares, SQUARE_KERNELS};

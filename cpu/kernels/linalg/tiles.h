@@ -11,6 +11,9 @@ enum {
     /* Three quarters of the registers hold sums, which leaves a row of the panel and a factor. */
     TILE_VECTORS = VECTOR_REGISTERS / 8,
     PANEL_BYTES = TILE_VECTORS * VECTOR_BYTES,
+    /* Tiles of other shapes, with no more sums. */
+    MOST_TILE_ROWS = 8,
+    MOST_TILE_VECTORS = TILE_VECTORS < 3 ? 3 : TILE_VECTORS,
     /* A shallower tile is finished before its part of the result could arrive. */
     PREFETCH_DEPTH = 32
 };
@@ -26,7 +29,7 @@ typedef struct corner {
 /* A tile's shape is constant. If it is `ragged`, its last vector is cut to `part`. */
 typedef struct tile_shape {
     int rows, vectors;
-    bool ragged;
+    bool ragged, prefetches;
 } tile_shape;
 
 INLINE bool is_cut(tile_shape shape, int j) { return shape.ragged && j == shape.vectors - 1; }
@@ -49,7 +52,7 @@ INLINE scaling scaling_of(const block_product *block) {
 }
 
 INLINE void finish_tile(const block_product *block, const scaling *by, corner at,
-                        vector sums[][TILE_VECTORS], tile_shape shape, prefix part) {
+                        vector sums[][MOST_TILE_VECTORS], tile_shape shape, prefix part) {
     const int64_t result_row = block->result.row_step;
     if (PARTS == 2) {
         EACH(i, shape.rows) EACH(j, shape.vectors) {
@@ -73,15 +76,15 @@ INLINE void finish_tile(const block_product *block, const scaling *by, corner at
     }
 }
 
-/* The micro-kernel. It prefetches the left matrix `ahead` bytes on. */
+/* The micro-kernel. It may prefetch the left matrix `ahead` bytes on. */
 INLINE void multiply_tile(const block_product *block, const scaling *by, corner at, int64_t ahead,
                           tile_shape shape, prefix part) {
     const int64_t left_row = block->left.row_step, left_column = block->left.column_step;
     const int64_t right_row = block->right.row_step;
-    vector sums[TILE_ROWS][TILE_VECTORS], line[TILE_VECTORS];
+    vector sums[MOST_TILE_ROWS][MOST_TILE_VECTORS], line[MOST_TILE_VECTORS];
     EACH(i, shape.rows * PARTS) EACH(j, shape.vectors) { sums[i][j] = splat(0); }
     for (int64_t steps = block->depth; steps > 0; steps--) {
-        if (steps % (CACHE_LINE_BYTES / sizeof(T)) == 0) {
+        if (shape.prefetches && steps % (CACHE_LINE_BYTES / sizeof(T)) == 0) {
             const char *next = at.left + ahead;
             EACH(i, shape.rows) { __builtin_prefetch(next + i * left_row, 0, 2); }
         }
@@ -110,8 +113,8 @@ INLINE void multiply_strip(const block_product *block, const scaling *by, spacin
     int64_t bytes = block->columns * (int64_t)sizeof(T);
     for (; bytes >= PANEL_BYTES; bytes -= PANEL_BYTES) {
         if (block->depth >= PREFETCH_DEPTH) prefetch_tile(at.result, block->result.row_step, rows);
-        multiply_tile(block, by, at, apart.strip_step, (tile_shape){rows, TILE_VECTORS, false},
-                      prefix_of(0));
+        multiply_tile(block, by, at, apart.strip_step,
+                      (tile_shape){rows, TILE_VECTORS, false, true}, prefix_of(0));
         at.right += apart.panel_step;
         at.addend += PANEL_BYTES;
         at.result += PANEL_BYTES;
@@ -119,8 +122,8 @@ INLINE void multiply_strip(const block_product *block, const scaling *by, spacin
     EACH(whole, TILE_VECTORS) {
         int64_t last = bytes - whole * VECTOR_BYTES;
         if (last > 0 && last <= VECTOR_BYTES)
-            multiply_tile(block, by, at, apart.strip_step, (tile_shape){rows, whole + 1, true},
-                          prefix_of(last));
+            multiply_tile(block, by, at, apart.strip_step,
+                          (tile_shape){rows, whole + 1, true, true}, prefix_of(last));
     }
 }
 
@@ -129,6 +132,17 @@ typedef struct run {
     corner first;
     int64_t count, left_step, right_step, addend_step, result_step;
 } run;
+
+INLINE run run_through(const block_product *batch) {
+    const matrix *left = &batch->left, *right = &batch->right;
+    const matrix *addend = &batch->addend, *result = &batch->result;
+    return (run){{left->data, right->data, addend->data, result->data},
+                 batch->count,
+                 left->batch_step,
+                 right->batch_step,
+                 addend->batch_step,
+                 result->batch_step};
+}
 
 INLINE corner corner_at(const run *along, int64_t index) {
     const corner *first = &along->first;
@@ -154,24 +168,20 @@ static void multiply(const block_product *block, spacing apart) {
     static void (*const by_height[])(const block_product *, const scaling *, spacing,
                                      const run *) = {NULL,     strips_1, strips_2, strips_3,
                                                      strips_4, strips_5, strips_6};
-    const matrix *left = &block->left, *right = &block->right;
-    const matrix *addend = &block->addend, *result = &block->result;
     const scaling by = scaling_of(block);
-    const run batch = {{left->data, right->data, addend->data, result->data},
-                       block->count,
-                       left->batch_step,
-                       right->batch_step,
-                       addend->batch_step,
-                       result->batch_step};
+    const run batch = run_through(block);
     if (block->rows <= STRIP_ROWS) {
         by_height[block->rows](block, &by, apart, &batch);
         return;
     }
     int64_t whole = block->rows / STRIP_ROWS, rest = block->rows % STRIP_ROWS;
     for (int64_t index = 0; index < block->count; index++) {
-        run down = {
-            corner_at(&batch, index),     whole, apart.strip_step, 0, STRIP_ROWS * addend->row_step,
-            STRIP_ROWS * result->row_step};
+        run down = {corner_at(&batch, index),
+                    whole,
+                    apart.strip_step,
+                    0,
+                    STRIP_ROWS * block->addend.row_step,
+                    STRIP_ROWS * block->result.row_step};
         by_height[STRIP_ROWS](block, &by, apart, &down);
         if (rest == 0) continue;
         down.first = corner_at(&down, whole);

@@ -62,11 +62,11 @@ static label_list expand(const subscripts *given, int rank) {
     return list;
 }
 
-static kiln_status refuse_size(int label, int64_t size, int64_t before, int operand) {
+static kiln_status refuse_size(int label, int64_t size, int64_t before, int index) {
     return FAIL(KILN_ERROR_SHAPE,
                 "subscript %.*s has size %" PRId64 " in operand %d, but %" PRId64 " before",
                 label < LETTER_COUNT ? 1 : 3, label < LETTER_COUNT ? &letters[label] : "...", size,
-                operand, before);
+                index, before);
 }
 
 /* A size of 1 broadcasts between operands, but not along a diagonal. */

@@ -1,5 +1,6 @@
 /* Functions of one matrix: trace and matrix_power. */
 #include "src/graph/evaluate.h"
+#include "src/ops/factor/factoring.h"
 #include "src/ops/linalg/matmul.h"
 #include <kiln/linalg.h>
 

@@ -1,6 +1,7 @@
 /* vector_norm and matrix_norm. Powers are taken of values that have been scaled to at most 1, so a
  * norm overflows or underflows only if its true value does. */
 #include "src/core/norm.h"
+#include "src/ops/factor/factoring.h"
 #include "src/ops/linalg/matmul.h"
 #include <kiln/linalg.h>
 
