@@ -50,11 +50,11 @@ KILN_API kiln_array kiln_cross(kiln_scope *scope, kiln_array left, kiln_array ri
 
 /* The sum of each matrix's diagonal: the main one if `offset` is 0, and above it if positive. The
  * type is kiln_sum's. Errors: fewer than two axes. */
-KILN_API kiln_array kiln_trace(kiln_scope *scope, kiln_array matrices, int64_t offset);
+KILN_API kiln_array kiln_trace(kiln_scope *scope, kiln_array array, int64_t offset);
 
 /* By repeated squaring. An exponent of 0 gives identities, and a negative one powers of kiln_inv,
  * with its type and errors. Errors: matrices that are not square. */
-KILN_API kiln_array kiln_matrix_power(kiln_scope *scope, kiln_array matrices, int64_t exponent);
+KILN_API kiln_array kiln_matrix_power(kiln_scope *scope, kiln_array array, int64_t exponent);
 
 /* (sum |x|^order)^(1 / order) over an axis, a set of them or KILN_ALL_AXES. An order of 0 counts
  * the non-zero elements, INFINITY gives the largest magnitude and -INFINITY the smallest. Very
@@ -76,6 +76,6 @@ typedef enum kiln_norm_order {
 
 /* A norm of each matrix, with the types of kiln_vector_norm. Errors: fewer than two axes; an
  * unknown order; the smallest of no values; for singular values, those of kiln_svdvals. */
-KILN_API kiln_array kiln_matrix_norm(kiln_scope *scope, kiln_array matrices, kiln_norm_order order);
+KILN_API kiln_array kiln_matrix_norm(kiln_scope *scope, kiln_array array, kiln_norm_order order);
 
 #endif

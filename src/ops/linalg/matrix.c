@@ -19,60 +19,60 @@ static void take_diagonal(layout *view, int64_t offset) {
     view->strides[rows] += view->strides[columns];
 }
 
-static kiln_status build_trace(call *self, array_view *matrices, int64_t offset) {
-    TRY(require_matrices(&matrices->layout));
-    take_diagonal(&matrices->layout, offset);
-    return build_fold(self, OP_add, matrices, (axis_set){1U << (matrices->layout.rank - 1)});
+static kiln_status build_trace(call *self, array_view *array, int64_t offset) {
+    TRY(require_matrices(&array->layout));
+    take_diagonal(&array->layout, offset);
+    return build_fold(self, OP_add, array, (axis_set){1U << (array->layout.rank - 1)});
 }
 
-kiln_array kiln_trace(kiln_scope *scope, kiln_array matrices, int64_t offset) {
+kiln_array kiln_trace(kiln_scope *scope, kiln_array array, int64_t offset) {
     call self;
-    array_view array;
-    if (!call_begin(&self, scope, "trace", 1, &matrices, &array)) return NO_ARRAY;
-    return call_end(&self, build_trace(&self, &array, offset), &array);
+    array_view values;
+    if (!call_begin(&self, scope, "trace", 1, &array, &values)) return NO_ARRAY;
+    return call_end(&self, build_trace(&self, &values, offset), &values);
 }
 
-static kiln_status build_identities(call *self, array_view *matrices) {
-    kiln_dtype dtype = view_type(matrices);
-    TRY(call_fill(self, 0, dtype, &matrices->layout, matrices));
-    layout diagonal = matrices->layout;
+static kiln_status build_identities(call *self, array_view *array) {
+    kiln_dtype dtype = view_type(array);
+    TRY(call_fill(self, 0, dtype, &array->layout, array));
+    layout diagonal = array->layout;
     take_diagonal(&diagonal, 0);
     array_view ones;
     TRY(call_fill(self, 1, dtype, &diagonal, &ones));
-    return call_update(self, matrices, &diagonal, &ones);
+    return call_update(self, array, &diagonal, &ones);
 }
 
 /* A large exponent makes a deep graph, which must be cut as one of separate calls would be. */
-static kiln_status multiply_by(call *self, array_view *matrices, const array_view *right) {
-    array_view operands[] = {*matrices, *right};
+static kiln_status multiply_by(call *self, array_view *array, const array_view *right) {
+    array_view operands[] = {*array, *right};
     TRY(build_matmul(self, operands));
-    *matrices = *operands;
-    if (!node_is_overgrown(self->scope->context, matrices->node)) return KILN_OK;
+    *array = *operands;
+    if (!node_is_overgrown(self->scope->context, array->node)) return KILN_OK;
     call_hold_operands(self);
-    return evaluate(self->scope, matrices->node);
+    return evaluate(self->scope, array->node);
 }
 
-static kiln_status build_matrix_power(call *self, array_view *matrices, int64_t exponent) {
-    const layout *view = &matrices->layout;
+static kiln_status build_matrix_power(call *self, array_view *array, int64_t exponent) {
+    const layout *view = &array->layout;
     kiln_dtype dtype;
-    TRY(product_type(1, (const array_view *[]){matrices}, &dtype));
+    TRY(product_type(1, (const array_view *[]){array}, &dtype));
     if (view->rank < 2 || view->shape[view->rank - 1] != view->shape[view->rank - 2])
         return FAIL(KILN_ERROR_SHAPE, "needs square matrices, not shape %s", SHAPE_TEXT(view));
-    if (exponent == 0) return build_identities(self, matrices);
-    if (exponent < 0) TRY(build_inv(self, matrices));
+    if (exponent == 0) return build_identities(self, array);
+    if (exponent < 0) TRY(build_inv(self, array));
     uint64_t bits = exponent < 0 ? -(uint64_t)exponent : (uint64_t)exponent;
-    for (; bits % 2 == 0; bits /= 2) TRY(multiply_by(self, matrices, matrices));
-    array_view square = *matrices;
+    for (; bits % 2 == 0; bits /= 2) TRY(multiply_by(self, array, array));
+    array_view square = *array;
     while (bits /= 2) {
         TRY(multiply_by(self, &square, &square));
-        if (bits % 2) TRY(multiply_by(self, matrices, &square));
+        if (bits % 2) TRY(multiply_by(self, array, &square));
     }
     return KILN_OK;
 }
 
-kiln_array kiln_matrix_power(kiln_scope *scope, kiln_array matrices, int64_t exponent) {
+kiln_array kiln_matrix_power(kiln_scope *scope, kiln_array array, int64_t exponent) {
     call self;
-    array_view array;
-    if (!call_begin(&self, scope, "matrix_power", 1, &matrices, &array)) return NO_ARRAY;
-    return call_end(&self, build_matrix_power(&self, &array, exponent), &array);
+    array_view values;
+    if (!call_begin(&self, scope, "matrix_power", 1, &array, &values)) return NO_ARRAY;
+    return call_end(&self, build_matrix_power(&self, &values, exponent), &values);
 }

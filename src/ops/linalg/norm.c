@@ -141,9 +141,9 @@ static kiln_status build_matrix_norm(call *self, array_view *values, kiln_norm_o
     return build_cast(self, values, dtype);
 }
 
-kiln_array kiln_matrix_norm(kiln_scope *scope, kiln_array matrices, kiln_norm_order order) {
+kiln_array kiln_matrix_norm(kiln_scope *scope, kiln_array array, kiln_norm_order order) {
     call self;
     array_view values;
-    if (!call_begin(&self, scope, "matrix_norm", 1, &matrices, &values)) return NO_ARRAY;
+    if (!call_begin(&self, scope, "matrix_norm", 1, &array, &values)) return NO_ARRAY;
     return call_end(&self, build_matrix_norm(&self, &values, order), &values);
 }
