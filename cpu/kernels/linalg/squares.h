@@ -82,17 +82,6 @@ INLINE void multiply_squares(const block_product *given, int side, int columns) 
     int64_t index = columns == side ? multiply_by_shuffles(&batch, side) : 0;
     for (; index < batch.count; index++) {
         corner at = corner_at(&batch, index);
-#ifdef PF
-        if (side * bytes >= PF) {
-            const int64_t ahead = divide_up(PD, side * bytes);
-            corner next = corner_at(&batch, index + ahead);
-            _Pragma("GCC unroll 32") for (int i = 0; i < side * bytes; i += 64) {
-                __builtin_prefetch(next.left + i);
-                __builtin_prefetch(next.right + i);
-                if (PR) __builtin_prefetch(next.result + i, 1);
-            }
-        }
-#endif
         _Pragma("GCC unroll 1") for (int i = 0; i < bytes / band; i++) {
             multiply_band(&block, &by, at, band);
             at.right += band;
