@@ -2,6 +2,7 @@
 #include "src/ops/elementwise.h"
 #include <float.h>
 #include <kiln/elementwise.h>
+#include <math.h>
 
 #define LARGEST_F16 65504
 
@@ -24,7 +25,8 @@ static void make_inexact(call *self, int count, array_view *operands) {
 }
 
 static bool require(call *self, const array_view *x, type_set types) {
-    if (!dtype_is(view_type(x), types)) self->status = elementwise_refuse(view_type(x));
+    if (self->status == KILN_OK && !dtype_is(view_type(x), types))
+        self->status = elementwise_refuse(view_type(x));
     return self->status == KILN_OK;
 }
 
@@ -107,10 +109,12 @@ kiln_array kiln_isclose(kiln_scope *scope, kiln_array a, kiln_array b, double rt
 enum { FOR_NAN, FOR_POSINF, FOR_NEGINF, REPLACEMENT_COUNT };
 
 static array_view replace_in_part(call *self, array_view x, const array_view *with) {
-    array_view for_infinity =
-        COMPOSE(self, where, COMPOSE(self, signbit, x), with[FOR_NEGINF], with[FOR_POSINF]);
-    return COMPOSE(self, where, COMPOSE(self, isnan, x), with[FOR_NAN],
-                   COMPOSE(self, where, COMPOSE(self, isinf, x), for_infinity, x));
+    array_view result = COMPOSE(self, where, COMPOSE(self, isnan, x), with[FOR_NAN], x);
+    for (int i = FOR_POSINF; i <= FOR_NEGINF; i++) {
+        array_view infinity = compose_real(self, i == FOR_POSINF ? INFINITY : -INFINITY);
+        result = COMPOSE(self, where, COMPOSE(self, equal, x, infinity), with[i], result);
+    }
+    return result;
 }
 
 /* `given` holds the replacements that are not left out. */
@@ -123,7 +127,9 @@ static array_view nan_to_num(call *self, array_view x, const kiln_array *replace
     for (int i = 0; i < REPLACEMENT_COUNT; i++) {
         bool is_given = array_is_given(replacements[i]);
         if (is_given && !require(self, given, TYPES_ORDERED)) return x;
-        with[i] = compose_cast(self, is_given ? *given++ : compose_real(self, defaults[i]), part);
+        with[i] = is_given ? *given++ : compose_real(self, defaults[i]);
+        if (is_given && with[i].node->op != OP_constant)
+            with[i] = compose_cast(self, with[i], part);
     }
     if (part == view_type(&x)) return replace_in_part(self, x, with);
     return COMPOSE(self, complex, replace_in_part(self, COMPOSE(self, real, x), with),

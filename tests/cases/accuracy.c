@@ -4,6 +4,7 @@
 #include "tests/cases/map_reference.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Exponents that spread the results over all the finite values, which magnifies errors in log. */
 static void fill_finite_powers(tensor *inputs, int count, generator *source) {
@@ -17,6 +18,21 @@ static void fill_finite_powers(tensor *inputs, int count, generator *source) {
     }
 }
 
+static int compare_values(const void *a, const void *b) {
+    long double x = *(const long double *)a, y = *(const long double *)b;
+    return isnan(x) || isnan(y) ? !!isnan(x) - !!isnan(y) : (x > y) - (x < y);
+}
+
+/* In order, so that long runs of elements take a kernel's short cuts, right up to their limits. */
+static void fill_in_order(tensor *inputs, int count, generator *source) {
+    fill_domain(inputs, count, source);
+    long double *values = calloc(inputs->count, sizeof *values);
+    for (int64_t i = 0; i < inputs->count; i++) values[i] = tensor_real(inputs, i);
+    qsort(values, inputs->count, sizeof *values, compare_values);
+    for (int64_t i = 0; i < inputs->count; i++) tensor_set(inputs, i, values[i]);
+    free(values);
+}
+
 /* The addend cancels the product's leading bits. */
 static void fill_cancelling(tensor *inputs, int count, generator *source) {
     fill_domain(inputs, count, source);
@@ -28,6 +44,8 @@ static void fill_cancelling(tensor *inputs, int count, generator *source) {
 #define ROW(op, types, shapes, fill) \
     { #op, types, shapes, NULL, map_reference, fill, NULL, NOT_SHARED, false }
 #define UNARY(op) ROW(op, VECTOR_TYPES, "12007", fill_domain)
+#define IN_ORDER(op) \
+    { #op, VECTOR_TYPES, "12007", NULL, map_reference, fill_in_order, NULL, ONLY_CPU, false }
 #define BINARY(op) ROW(op, VECTOR_TYPES, "12007 12007", fill_domain)
 
 /* clang-format off */
@@ -41,6 +59,7 @@ static const op_case whole_domain[] = {
     BINARY(logaddexp), BINARY(floor_divide),
     UNARY(floor), UNARY(ceil), UNARY(trunc), UNARY(round),
     BINARY(pow), BINARY(atan2), BINARY(hypot), BINARY(rem), BINARY(mod), BINARY(nextafter),
+    IN_ORDER(exp), IN_ORDER(expm1), IN_ORDER(log), IN_ORDER(log2), IN_ORDER(log10), IN_ORDER(log1p),
     ROW(pow, VECTOR_TYPES, "12007 12007", fill_finite_powers),
     ROW(fma, VECTOR_TYPES, "12007 12007 12007", fill_domain),
     ROW(fma, VECTOR_TYPES, "12007 12007 12007", fill_cancelling),
@@ -121,14 +140,37 @@ TEST_EACH(accuracy, whole_results_are_exact, CPU_BACKEND_COUNT) {
         const char *op;
         double a, b, result;
     } rows[] = {
-        {"exp", 0, 0, 1},      {"exp2", 10, 0, 1024}, {"log", 1, 0, 0},
-        {"log2", 1024, 0, 10}, {"log10", 10, 0, 1},   {"log10", 1e4, 0, 4},
-        {"log10", 1e7, 0, 7},  {"cos", 0, 0, 1},      {"cosh", 0, 0, 1},
-        {"tanh", 50, 0, 1},    {"cbrt", 27, 0, 3},    {"cbrt", -1000, 0, -10},
-        {"pow", 10, 2, 100},   {"pow", -3, 5, -243},  {"pow", 49, 0.5, 7},
-        {"pow", 2, -3, 0.125}, {"hypot", 3, 4, 5},    {"erf", 10, 0, 1},
-        {"erfc", 0, 0, 1},     {"tgamma", 1, 0, 1},   {"tgamma", 11, 0, 3628800},
-        {"lgamma", 1, 0, 0},   {"lgamma", 2, 0, 0},
+        {"exp", 0, 0, 1},
+        {"exp2", 10, 0, 1024},
+        {"log", 1, 0, 0},
+        {"log2", 1024, 0, 10},
+        {"log10", 10, 0, 1},
+        {"log10", 1e4, 0, 4},
+        {"log10", 1e7, 0, 7},
+        {"cos", 0, 0, 1},
+        {"cosh", 0, 0, 1},
+        {"tanh", 50, 0, 1},
+        {"cbrt", 27, 0, 3},
+        {"cbrt", -1000, 0, -10},
+        {"pow", 10, 2, 100},
+        {"pow", -3, 5, -243},
+        {"pow", 49, 0.5, 7},
+        {"pow", 2, -3, 0.125},
+        {"hypot", 3, 4, 5},
+        {"erf", 10, 0, 1},
+        {"erfc", 0, 0, 1},
+        {"tgamma", 1, 0, 1},
+        {"tgamma", 11, 0, 3628800},
+        {"lgamma", 1, 0, 0},
+        {"lgamma", 2, 0, 0},
+
+        {"sigmoid", 0, 0, 0.5},
+        {"sigmoid", 50, 0, 1},
+        {"silu", 50, 0, 50},
+        {"gelu", 10, 0, 10},
+        {"gelu_tanh", 10, 0, 10},
+        {"softplus", 50, 0, 50},
+        {"floor_divide", 1, 0.1, 9},
     };
     kiln_context *context = open_backend(_i);
     kiln_scope *scope = kiln_begin(context);

@@ -1,7 +1,7 @@
 /* The complex maths functions against the C library's long double ones. The case table cannot hold
  * each part to its own error bound, or say which signs C99 leaves open, so this file compares. */
 #include "tests/cases/map_domain.h"
-#include "tests/support/arrays.h"
+#include "tests/support/case_table.h"
 
 #include <math.h>
 
@@ -120,5 +120,79 @@ TEST_EACH(complex_maths, functions_hold_over_the_whole_plane, CPU_BACKEND_COUNT 
     kiln_context *context = open_backend(_i);
     check_functions(context, KILN_C64);
     if (!is_opencl(_i) || run_is_thorough()) check_functions(context, KILN_C128);
+    close_backend(context, _i);
+}
+
+/* Elsewhere in a vector, an element has other neighbours, which take other branches. */
+TEST_EACH(complex_maths, results_do_not_depend_on_position, CPU_BACKEND_COUNT) {
+    kiln_context *context = open_backend(_i);
+    for (kiln_dtype dtype = KILN_C64; dtype <= KILN_C128; dtype++) {
+        kiln_scope *scope = kiln_begin(context);
+        tensor plane = whole_plane(dtype, 1001);
+        kiln_array z = kiln_from(scope, plane.data, dtype, 1, &plane.count);
+        kiln_array thirds = kiln_slice(scope, z, 0, 0, plane.count, 3);
+        for (int i = 0; i < FUNCTION_COUNT; i++) {
+            tensor all = tensor_read(scope, kiln_call(scope, functions[i].op, 1, &z, 0, NULL));
+            expectation expected = expectation_create(dtype, 1, &(int64_t){(all.count + 2) / 3});
+            for (int64_t at = 0; at < all.count; at += 3)
+                expected.values[at / 3] = tensor_get(&all, at);
+            expectation_check(&expected, scope,
+                              kiln_call(scope, functions[i].op, 1, &thirds, 0, NULL),
+                              functions[i].op);
+            expectation_free(&expected);
+            tensor_free(&all);
+        }
+        tensor_free(&plane);
+        ASSERT_OK(kiln_end(scope));
+    }
+    close_backend(context, _i);
+}
+
+/* The exponents are whole, real and complex in turn. */
+static void fill_powers(tensor *inputs, int count, generator *source) {
+    for (int i = 0; i < count; i++) fill_plain(&inputs[i], source);
+    for (int64_t i = 0; i < inputs->count; i++) {
+        number a = tensor_get(inputs, i), b = tensor_get(&inputs[1], i);
+        tensor_set(inputs, i, i % 3 == 0 ? a / cabsl(a) * (2 + creall(a)) / 2 : 9 * a);
+        tensor_set(&inputs[1], i,
+                   i % 3 == 0   ? rintl(70 * creall(b))
+                   : i % 3 == 1 ? 5 * creall(b)
+                                : 5 * b);
+    }
+}
+
+static expectation power_reference(const op_case *row, const tensor *inputs) {
+    (void)row;
+    expectation expected = expectation_create(inputs->dtype, inputs->rank, inputs->shape);
+    for (int64_t i = 0; i < inputs->count; i++) {
+        number a = tensor_get(inputs, i), b = tensor_get(&inputs[1], i);
+        expected.values[i] = cpowl(a, b);
+        expected.tolerances[i] = (ULPS + 4 * cabsl(b) * (1 + cabsl(clogl(a)))) *
+                                 type_ulp(inputs->dtype, cabsl(expected.values[i]));
+    }
+    return expected;
+}
+
+static const op_case powers[] = {
+    {"pow", COMPLEX_TYPES, "7x149 7x149", NULL, power_reference, fill_powers, .only = NOT_SHARED}};
+
+CASE_TABLE(complex_maths, powers)
+
+TEST_EACH(complex_maths, simple_powers_are_exact, CPU_BACKEND_COUNT + 1) {
+    const float complex a[] = {1 + I, 1 + I, 2, 0, 0, 0, NAN, I, -2};
+    const float complex b[] = {2, -2, 10, 0, 2.5F, 2 + I, 0, 63, 3};
+    const float complex powers_of_a[] = {2 * I, -0.5F * I, 1024, 1, 0, 0, 1, -I, -8};
+    enum { COUNT = sizeof a / sizeof *a };
+    float complex out[COUNT];
+    kiln_context *context = open_backend(_i);
+    kiln_scope *s = kiln_begin(context);
+    kiln_read(s,
+              kiln_pow(s, kiln_from(s, a, KILN_C64, KILN_SHAPE(COUNT)),
+                       kiln_from(s, b, KILN_C64, KILN_SHAPE(COUNT))),
+              out, sizeof out);
+    ASSERT_OK(kiln_end(s));
+    for (int i = 0; i < COUNT; i++)
+        ck_assert_msg(out[i] == powers_of_a[i], "power %d is (%g, %g)", i, crealf(out[i]),
+                      cimagf(out[i]));
     close_backend(context, _i);
 }
