@@ -46,9 +46,10 @@ static void print_parameter(const kiln_parameter_info *parameter) {
 }
 
 static void print_help(const kiln_op_info *only) {
-    puts("usage: kiln run OP IN... -o OUT [--on DEVICE] [--time] [OP's options]\n\n"
+    puts("usage: kiln run OP IN... [-o OUT] [--on DEVICE] [--time] [OP's options]\n\n"
          "Files are .npy or PNG. --time prints the median of repeated runs on resident inputs.\n"
-         "An op with several results takes a -o for each, in order.\n\n"
+         "An op with several results takes a -o for each, in order. With no -o, they are "
+         "printed.\n\n"
          "op                  files");
     const kiln_op_info *op;
     for (int i = 0; (op = kiln_op_at(i)); i++) {
@@ -104,7 +105,7 @@ static bool check_request(const request *self) {
     if (most == op->array_count && self->file_count != most)
         return complain("%s takes %d input file%s, not %d", op->name, most, most == 1 ? "" : "s",
                         self->file_count);
-    if (self->output_count == 0) return self->timed || complain("run needs -o OUT");
+    if (self->output_count == 0) return true;
     if (self->output_count != op->result_count)
         return complain("%s has %d result%s, but -o is given %d time%s", op->name, op->result_count,
                         op->result_count == 1 ? "" : "s", self->output_count,
@@ -165,6 +166,8 @@ static bool perform(request *self, kiln_context *context, kiln_scope *scope) {
     if (self->output_count > 1) kiln_eval(scope, self->output_count, results);
     for (int i = 0; i < self->output_count; i++)
         if (!save_result(scope, results[i], self->outputs[i])) return false;
+    for (int i = 0; self->output_count == 0 && !self->timed && i < self->op->result_count; i++)
+        if (!succeeded(kiln_print(scope, results[i], NULL, stdout))) return false;
     if (!self->timed) return true;
     timing times;
     return succeeded(time_op(context, evaluate_op, self, FEWEST_SAMPLES, TIMING_SECONDS, &times)) &&
