@@ -1,0 +1,100 @@
+#include "cpu/fft/method.h"
+
+/* Cycles for each bundle, measured with AVX2. */
+#define CYCLES_TO_TRANSPOSE 4.0
+#define CYCLES_TO_MULTIPLY 3.0
+#define CYCLES_PER_PRIME_LEG 0.8
+
+enum {
+    CYCLES_PER_GRID = 200,
+    SPLITS_TRIED = 12, /* the most nearly square */
+    FIRST_CACHE_BYTES = 32 * KIB,
+    SECOND_CACHE_BYTES = 512 * KIB
+};
+
+#define RADIX_ROW(a, b, cycles) {(a) * (b), cycles},
+static const struct {
+    int radix;
+    double cycles;
+} unrolled[] = {EACH_RADIX(RADIX_ROW)};
+
+/* Tries every way to finish `partial` with radices in descending order. */
+static void search(lane_method *partial, int64_t rest, int from, lane_method *best) {
+    const double cycles = partial->cycles;
+    if (cycles >= best->cycles) return;
+    if (rest == 1) *best = *partial;
+    for (int i = from; unrolled[i].radix > 1 && rest > 1; i++) {
+        if (rest % unrolled[i].radix != 0) continue;
+        partial->radices[partial->stage_count++] = unrolled[i].radix;
+        partial->cycles = cycles + unrolled[i].cycles;
+        search(partial, rest / unrolled[i].radix, i, best);
+        partial->stage_count--;
+    }
+}
+
+/* Its cycles are infinite if a prime factor is too large. */
+static lane_method factorise(int64_t length) {
+    if (length == 1) return (lane_method){.stage_count = 1, .radices = {1}};
+    lane_method partial = {0}, best = {.cycles = INFINITY};
+    int64_t rough = fft_rough_part(length, 7), smooth = length / rough;
+    for (int prime = 11; prime <= LARGEST_RADIX && rough > 1; prime += 2)
+        for (; rough % prime == 0; rough /= prime) {
+            partial.radices[partial.stage_count++] = prime;
+            partial.cycles += CYCLES_TO_MULTIPLY + CYCLES_PER_PRIME_LEG * prime;
+        }
+    if (rough == 1) search(&partial, smooth, 0, &best);
+    best.cycles *= (double)length;
+    return best;
+}
+
+static double cache_penalty(int64_t bytes) {
+    return bytes <= FIRST_CACHE_BYTES ? 1 : bytes <= SECOND_CACHE_BYTES ? 1.25 : 2;
+}
+
+lane_method choose_lane_method(const fft_kernels *kernels, int64_t length) {
+    lane_method direct = factorise(length);
+    direct.cycles *= cache_penalty(length * kernels->bundle_bytes);
+    if (fft_rough_part(length, 7) == 1) return direct;
+    int64_t padded = fft_fast_length(2 * length - 1);
+    lane_method chirped = factorise(padded);
+    chirped.padded = padded;
+    chirped.cycles = (2 * chirped.cycles + CYCLES_TO_MULTIPLY * (double)(2 * padded + length)) *
+                     cache_penalty(2 * padded * kernels->bundle_bytes);
+    return direct.cycles <= chirped.cycles ? direct : chirped;
+}
+
+static line_method split(const fft_kernels *kernels, int64_t length) {
+    line_method best = {.cycles = INFINITY};
+    int tried = 0;
+    for (int64_t side = (int64_t)sqrt((double)length);
+         side >= kernels->lanes && tried < SPLITS_TRIED; side--) {
+        if (length % side != 0) continue;
+        tried++;
+        int64_t other = length / side;
+        double cycles =
+            (double)divide_up(other, kernels->lanes) *
+                (choose_lane_method(kernels, side).cycles + CYCLES_TO_TRANSPOSE * (double)side) +
+            (double)divide_up(side, kernels->lanes) * choose_lane_method(kernels, other).cycles +
+            CYCLES_PER_GRID;
+        if (cycles < best.cycles) best = (line_method){cycles, 0, side, other};
+    }
+    return best;
+}
+
+line_method choose_line_method(const fft_kernels *kernels, plan_key key) {
+    if (key.lines == 0) return (line_method){0};
+    const int64_t length = key.length, lanes = kernels->lanes;
+    double moving = 2 * CYCLES_TO_TRANSPOSE * (double)length *
+                    cache_penalty(2 * length * kernels->bundle_bytes);
+    line_method best = {(choose_lane_method(kernels, length).cycles + moving) / (double)key.lines};
+    if (length < 2 * lanes) return best;
+    line_method direct = split(kernels, length);
+    if (direct.cycles < best.cycles) best = direct;
+    if (fft_rough_part(length, 7) == 1) return best;
+    int64_t padded = fft_fast_length(2 * length - 1);
+    line_method chirped = split(kernels, padded);
+    chirped.padded = padded;
+    chirped.cycles =
+        2 * chirped.cycles + CYCLES_TO_MULTIPLY * (double)(2 * padded + length) / (double)lanes;
+    return chirped.cycles < best.cycles ? chirped : best;
+}

@@ -1,0 +1,3 @@
+#define T f64
+#define TABLE ISA_SYMBOL(fft_double)
+#include "cpu/kernels/fft/table.h"
