@@ -1,6 +1,7 @@
 /* Correlation. A ring holds the window's rows of a tile as working values with their borders, so
- * the kernel has no edge cases. A window too large for the ring is the sum of its pieces. */
-#include "cpu/image/tiles.h"
+ * the kernel has no edge cases. A window too large for the ring is the sum of its pieces.
+ * Large windows go by transforms instead, and the ring does the tiles that those cannot. */
+#include "cpu/fft/correlate.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@ typedef struct correlate_run {
     const char *taps; /* piece after piece, each packed */
     int64_t pitch;    /* of the rows in scratch, in bytes */
     int64_t ring, sums, staging;
+    const spectral_filter *filter;
 } correlate_run;
 
 typedef struct piece {
@@ -125,33 +127,64 @@ static void correlate_tile(const image_run *base, const image_tile *tile) {
     }
 }
 
-static kiln_status run_ring(device *self, const task *work_item) {
+static correlate_run correlate_run_of(const device *self, const task *work_item) {
     const int64_t *window = work_item->inputs[1].layout.shape;
     correlate_run run = {.base = image_run_of(self, work_item, correlate_of(work_item)->border),
                          .tap_rows = window[0],
                          .tap_columns = window[1]};
-    const int64_t size = run.base.working_size, channels = run.base.channels;
     run.piece_rows = even_strip(run.tap_rows, LARGEST_PIECE, 1);
     run.piece_columns =
-        even_strip(run.tap_columns, min64(LARGEST_PIECE, 1 + WIDEST_HALO / channels), 1);
-    int64_t slots = run.piece_rows + CORRELATE_ROWS - 1;
+        even_strip(run.tap_columns, min64(LARGEST_PIECE, 1 + WIDEST_HALO / run.base.channels), 1);
+    return run;
+}
+
+static int64_t ring_slots(const correlate_run *run) { return run->piece_rows + CORRELATE_ROWS - 1; }
+
+static kiln_status run_with_ring(correlate_run *run, tile_plan *plan) {
+    int64_t halo = (run->piece_columns - 1) * run->base.channels;
+    run->pitch =
+        round_up((plan->strip + halo) * run->base.working_size + IMAGE_BLOCK_BYTES, LINE_BYTES);
+    run->ring = reserve_scratch(plan, ring_slots(run) * run->pitch);
+    run->sums = reserve_scratch(plan, CORRELATE_ROWS * run->pitch);
+    run->staging = reserve_scratch(plan, plan->strip * run->base.size);
+    TRY(pack_taps(run));
+    return run_tiles(&run->base, plan);
+}
+
+static kiln_status run_ring(device *self, const task *work_item) {
+    correlate_run run = correlate_run_of(self, work_item);
+    const int64_t size = run.base.working_size;
     tile_plan plan = {
-        .strip =
-            even_strip(image_row_elements(work_item->outputs),
-                       min64(STRIP_BYTES, RING_BYTES / slots) / size, IMAGE_BLOCK_BYTES / size),
+        .strip = even_strip(image_row_elements(work_item->outputs),
+                            min64(STRIP_BYTES, RING_BYTES / ring_slots(&run)) / size,
+                            IMAGE_BLOCK_BYTES / size),
         .band = BAND_ROWS,
         .body = correlate_tile,
     };
-    int64_t halo = (run.piece_columns - 1) * channels;
-    run.pitch = round_up((plan.strip + halo) * size + IMAGE_BLOCK_BYTES, LINE_BYTES);
-    run.ring = reserve_scratch(&plan, slots * run.pitch);
-    run.sums = reserve_scratch(&plan, CORRELATE_ROWS * run.pitch);
-    run.staging = reserve_scratch(&plan, plan.strip * run.base.size);
-    TRY(pack_taps(&run));
-    return run_tiles(&run.base, &plan);
+    return run_with_ring(&run, &plan);
+}
+
+static void transform_tile(const image_run *base, const image_tile *tile) {
+    const spectral_filter *filter = CONTAINER_OF(base, correlate_run, base)->filter;
+    for (image_tile band = *tile; band.top < tile->bottom; band.top = band.bottom) {
+        band.bottom = min64(band.top + 2 * (int64_t)filter->tiles.kept_rows, tile->bottom);
+        if (!spectral_filter_apply(filter, base, &band)) correlate_tile(base, &band);
+    }
+}
+
+static kiln_status run_fft(device *self, const task *work_item) {
+    correlate_run run = correlate_run_of(self, work_item);
+    spectral_filter filter;
+    run.filter = &filter;
+    tile_plan plan = {.body = transform_tile};
+    kiln_status status = spectral_filter_init(&filter, self, &run.base, &plan);
+    if (status == KILN_OK) status = run_with_ring(&run, &plan);
+    spectral_filter_release(&filter);
+    return status;
 }
 
 const implementation cpu_correlate_implementations[] = {
+    {&correlate_task, "fft", spectral_filter_offer, run_fft},
     {&correlate_task, "ring", NULL, run_ring},
     {0},
 };

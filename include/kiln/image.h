@@ -37,6 +37,8 @@ KILN_API kiln_array kiln_resize(kiln_scope *scope, kiln_array image, int64_t hei
 /* Filters each channel with a kh x kw matrix of real taps:
  *     convolve:  out[y, x] = sum of taps[i, j] image[y + kh/2 - i, x + kw/2 - j]
  *     correlate: out[y, x] = sum of taps[i, j] image[y - kh/2 + i, x - kw/2 + j]
+ * Over 169 taps it may go by Fourier transforms, whose rounding errors are relative to the largest
+ * pixel within several windows. A pixel that is not finite still affects only its own window.
  * Errors: taps that are empty, complex, not 2-D or larger than KILN_MAX_WINDOW. */
 KILN_API kiln_array kiln_convolve(kiln_scope *scope, kiln_array image, kiln_array taps,
                                   kiln_border border);

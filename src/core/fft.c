@@ -9,6 +9,7 @@ enum {
     OPERATIONS_PER_LEVEL = 5,
     OPERATIONS_TO_MOVE = 12,
     PADDING_COST = 5,       /* of a length with a large prime factor, against a smooth one */
+    MOST_DIRECT_TAPS = 13 * 13,
     SMALLEST_TILE = 16,     /* on a side: the lanes of the widest vector */
     CACHED_TILE = 32 * KIB, /* numbers; two such tiles fit in a second-level cache */
     LARGEST_TILE = 16       /* on a side, in windows; a larger one would save under 7% */
@@ -77,7 +78,7 @@ static double tile_operations(const layout *image, fft_tiles tiles) {
            (area > CACHED_TILE ? 1.25 : 1);
 }
 
-fft_tiles fft_choose_tiles(const layout *image, const layout *taps, double *operations) {
+static fft_tiles choose_tiles(const layout *image, const layout *taps, double *operations) {
     fft_tiles best = {0};
     *operations = INFINITY;
     int64_t rows = taps->shape[0] - 1;
@@ -99,10 +100,14 @@ fft_tiles fft_choose_tiles(const layout *image, const layout *taps, double *oper
     return best;
 }
 
-bool fft_repays(const task *correlation, double margin) {
-    const layout *image = &correlation->inputs[0].layout, *taps = &correlation->inputs[1].layout;
-    double direct = (double)layout_count(taps), operations;
-    if (direct <= FFT_FEWEST_TAPS) return false;
-    fft_choose_tiles(image, taps, &operations);
-    return direct * (double)layout_count(image) > margin * operations;
+fft_tiles fft_tiles_of(const task *correlation) {
+    double operations;
+    return choose_tiles(&correlation->inputs[0].layout, &correlation->inputs[1].layout, &operations);
+}
+
+double fft_correlation_operations(const layout *image, const layout *taps) {
+    if (layout_count(taps) <= MOST_DIRECT_TAPS || layout_count(image) == 0) return INFINITY;
+    double operations;
+    choose_tiles(image, taps, &operations);
+    return operations / (double)layout_count(image);
 }

@@ -57,14 +57,18 @@ int64_t fft_fast_length(int64_t least);
 /* For each complex number of a transform of this length, as `work` counts them. */
 double fft_operations(int64_t length);
 
-/* Windows of up to this many taps are always summed directly, so that the errors of the common
- * filters depend on their own pixels alone. */
-enum { FFT_FEWEST_TAPS = 13 * 13 };
+/* The cheapest tiles for a correlation. */
+fft_tiles fft_tiles_of(const task *correlation);
 
-/* The cheapest tiles for correlating an N x H x W x C image, and their operations in all. */
-fft_tiles fft_choose_tiles(const layout *image, const layout *taps, double *operations);
+/* For each value of an N x H x W x C image, by transforms. Infinite for the small windows of the
+ * common filters, so that their errors depend on their own pixels alone. */
+double fft_correlation_operations(const layout *image, const layout *taps);
 
 /* Whether a correlation's direct sums take over `margin` times the operations of its transforms. */
-bool fft_repays(const task *correlation, double margin);
+static inline bool fft_repays(const task *correlation, double margin) {
+    const layout *taps = &correlation->inputs[1].layout;
+    return (double)layout_count(taps) >
+           margin * fft_correlation_operations(&correlation->inputs[0].layout, taps);
+}
 
 #endif

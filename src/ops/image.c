@@ -1,5 +1,6 @@
 /* Image ops. Backends see N x H x W x C with packed rows, and never f16. */
 #include "src/core/image.h"
+#include "src/core/fft.h"
 #include "src/graph/call.h"
 #include <inttypes.h>
 #include <kiln/image.h>
@@ -128,7 +129,8 @@ static kiln_status build_correlate(call *self, array_view *operands, kiln_border
     correlate_parameters parameters = {border, anchors[0], anchors[1]};
     task_request request = {&correlate_task, TASK_PARAMETERS(parameters), .operand_count = 2};
     return add_image_node(self, request, form, &shape, operands,
-                          (double)layout_count(&taps->layout));
+                          fmin((double)layout_count(&taps->layout),
+                               fft_correlation_operations(&shape, &taps->layout)));
 }
 
 static kiln_array filter(kiln_scope *scope, kiln_array image, kiln_array taps, kiln_border border,

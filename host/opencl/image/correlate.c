@@ -1,4 +1,5 @@
 /* Launches correlations. */
+#include "host/opencl/fft/correlate.h"
 #include "host/opencl/image/tiles.h"
 
 static kiln_status run_tiled(device *target, const task *work_item) {
@@ -24,6 +25,7 @@ static kiln_status run_tiled(device *target, const task *work_item) {
 }
 
 const implementation opencl_correlate_implementations[] = {
+    {&correlate_task, "fft", opencl_offer_fft_correlation, opencl_run_fft_correlation},
     {&correlate_task, "tiled", NULL, run_tiled},
     {0},
 };

@@ -1,3 +1,0 @@
-#include "host/opencl/device.h"
-
-const implementation opencl_fft_implementations[] = {{0}};
