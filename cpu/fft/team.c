@@ -1,13 +1,15 @@
 #include "cpu/fft/team.h"
 
-#include <stdlib.h>
-static int64_t tune(const char *name, int64_t value) { const char *t = getenv(name); return t ? atoll(t) : value; }
-static int64_t NEAR_PANEL_BYTES, FAR_PANEL_BYTES, FAR_ROW_BYTES, NEAR_MATRIX_BYTES, ROWS_AHEAD;
-__attribute__((constructor)) static void tuning(void) {
-    NEAR_PANEL_BYTES = tune("NP", 16) * KIB; FAR_PANEL_BYTES = tune("FP", 512) * KIB; FAR_ROW_BYTES = tune("FR", 512);
-    NEAR_MATRIX_BYTES = tune("NM", 128) * KIB; ROWS_AHEAD = tune("RA", 2);
-}
-enum { MULTIPLY_GRAIN = 1024 };
+/* Measured on Zen 3. A "near" matrix stays in the second-level cache, and its panels in the first.
+ * Another's panels are wide enough to read several cache lines of each row. */
+enum {
+    NEAR_MATRIX_BYTES = 128 * KIB,
+    NEAR_PANEL_BYTES = 16 * KIB,
+    FAR_PANEL_BYTES = 512 * KIB,
+    FAR_ROW_BYTES = 512,
+    ROWS_AHEAD = 2,
+    MULTIPLY_GRAIN = 1024
+};
 
 static bool is_near(const fft_kernels *kernels, const lane_plan *plan, int64_t columns) {
     return plan->length * columns * kernels->number_bytes <= NEAR_MATRIX_BYTES;

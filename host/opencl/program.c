@@ -75,29 +75,49 @@ static kiln_status obtain(opencl_device *self, const char *path, const char *sou
     return KILN_OK;
 }
 
+static built_program *look_up(opencl_device *self, XXH128_hash_t key) {
+    built_program *entry = self->programs[key.low64 % PROGRAM_BUCKETS];
+    while (entry && !XXH128_isEqual(entry->key, key)) entry = entry->next;
+    return entry;
+}
+
+static kiln_status add_program(opencl_device *self, XXH128_hash_t key, const char *path,
+                               const char *source, built_program **result) {
+    if (self->program_count == MOST_PROGRAMS) programs_release(self);
+    built_program *entry = calloc(1, sizeof *entry);
+    kiln_status status = entry ? obtain(self, path, source, entry) : OUT_OF_MEMORY();
+    if (status != KILN_OK) {
+        free(entry);
+        return status;
+    }
+    built_program **bucket = &self->programs[key.low64 % PROGRAM_BUCKETS];
+    entry->key = key;
+    entry->next = *bucket;
+    *result = *bucket = entry;
+    self->program_count++;
+    return KILN_OK;
+}
+
 static kiln_status find_program(opencl_device *self, const char *path, const definitions *before,
                                 built_program **result) {
     if (before->length >= sizeof before->text)
         return FAIL(KILN_ERROR_SIZE, "the definitions for %s are too long", path);
     XXH128_hash_t key =
         XXH3_128bits_withSeed(before->text, before->length, XXH3_64bits(path, strlen(path)));
-    built_program **bucket = &self->programs[key.low64 % PROGRAM_BUCKETS];
-    for (*result = *bucket; *result; *result = (*result)->next)
-        if (XXH128_isEqual((*result)->key, key)) return KILN_OK;
-    if (self->program_count == MOST_PROGRAMS) programs_release(self);
+    if ((*result = look_up(self, key))) return KILN_OK;
     char *source;
     TRY(source_assemble(before, path, &source));
-    built_program *entry = calloc(1, sizeof *entry);
-    kiln_status status = entry ? obtain(self, path, source, entry) : OUT_OF_MEMORY();
+    kiln_status status = add_program(self, key, path, source, result);
     free(source);
-    if (status != KILN_OK) {
-        free(entry);
-        return status;
-    }
-    entry->key = key;
-    entry->next = *bucket;
-    *result = *bucket = entry;
-    self->program_count++;
+    return status;
+}
+
+kiln_status program_from_source(opencl_device *self, const char *name, const char *source,
+                                cl_program *result) {
+    XXH128_hash_t key = XXH3_128bits(source, strlen(source));
+    built_program *entry = look_up(self, key);
+    if (!entry) TRY(add_program(self, key, name, source, &entry));
+    *result = entry->handle;
     return KILN_OK;
 }
 

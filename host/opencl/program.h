@@ -16,6 +16,10 @@ typedef struct built_kernel {
 kiln_status program_find_kernel(opencl_device *self, const char *path, const definitions *before,
                                 const char *name, const built_kernel **result);
 
+/* For a library's generated text. `name` is for messages. Retain the result to keep it. */
+kiln_status program_from_source(opencl_device *self, const char *name, const char *source,
+                                cl_program *result);
+
 /* Writes new programs to disk. Some drivers finish compiling at the first launch, so this comes
  * after it. */
 void programs_save(opencl_device *self);

@@ -5,6 +5,7 @@
 #include "src/core/fft.h"
 #include <clFFT.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ASSUMED_GROUP = 256, ASSUMED_LOCAL_BYTES = 32 * KIB, LONGEST = 1 << 22 };
 
@@ -12,11 +13,15 @@ enum { ASSUMED_GROUP = 256, ASSUMED_LOCAL_BYTES = 32 * KIB, LONGEST = 1 << 22 };
 static pthread_mutex_t library_mutex = PTHREAD_MUTEX_INITIALIZER;
 static int plan_count;
 
-/* Intel's current compiler rejects most of its kernels. */
-static bool takes(const opencl_device *device, const fft_problem *problem) {
-    return device->vendor != VENDOR_INTEL && device->max_group_size >= ASSUMED_GROUP &&
-           device->max_group_rows >= ASSUMED_GROUP &&
-           device->local_memory_bytes >= ASSUMED_LOCAL_BYTES && problem->inner == 1 &&
+/* Intel's current compiler rejects most of its kernels. PoCL may report Intel as its vendor. */
+static bool has_intel_compiler(const opencl_device *owner) {
+    return owner->vendor == VENDOR_INTEL && !strcasestr(owner->base.driver, "pocl");
+}
+
+static bool takes(const opencl_device *owner, const fft_problem *problem) {
+    return !has_intel_compiler(owner) && owner->max_group_size >= ASSUMED_GROUP &&
+           owner->max_group_rows >= ASSUMED_GROUP &&
+           owner->local_memory_bytes >= ASSUMED_LOCAL_BYTES && problem->inner == 1 &&
            problem->length > 1 && problem->length <= LONGEST &&
            problem_count(problem) <= INT32_MAX && fft_rough_part(problem->length, 13) == 1;
 }
@@ -30,38 +35,38 @@ static void destroy(void *plan) {
 }
 
 /* The inverse divides by the length unless it is told otherwise. */
-static bool bake(opencl_device *device, const fft_problem *problem, clfftPlanHandle *plan,
+static bool bake(opencl_device *owner, const fft_problem *problem, clfftPlanHandle *plan,
                  size_t *spare_bytes) {
     const size_t length = problem->length;
     return (plan_count++ > 0 || clfftSetup(NULL) == CLFFT_SUCCESS) &&
-           clfftCreateDefaultPlan(plan, device->context, CLFFT_1D, &length) == CLFFT_SUCCESS &&
+           clfftCreateDefaultPlan(plan, owner->context, CLFFT_1D, &length) == CLFFT_SUCCESS &&
            clfftSetPlanPrecision(*plan, problem->precision == KILN_F32 ? CLFFT_SINGLE
                                                                        : CLFFT_DOUBLE) ==
                CLFFT_SUCCESS &&
            clfftSetResultLocation(*plan, CLFFT_OUTOFPLACE) == CLFFT_SUCCESS &&
            clfftSetPlanBatchSize(*plan, problem->outer) == CLFFT_SUCCESS &&
            clfftSetPlanDistance(*plan, length, length) == CLFFT_SUCCESS &&
-           clfftBakePlan(*plan, 1, &device->queue, NULL, NULL) == CLFFT_SUCCESS &&
+           clfftBakePlan(*plan, 1, &owner->queue, NULL, NULL) == CLFFT_SUCCESS &&
            clfftGetTmpBufSize(*plan, spare_bytes) == CLFFT_SUCCESS;
 }
 
-static void *make_plan(opencl_device *device, const fft_problem *problem, size_t *spare_bytes) {
+static void *make_plan(opencl_device *owner, const fft_problem *problem, size_t *spare_bytes) {
     clfftPlanHandle *plan = calloc(1, sizeof *plan);
     if (!plan) return NULL;
     pthread_mutex_lock(&library_mutex);
-    bool baked = bake(device, problem, plan, spare_bytes);
+    bool baked = bake(owner, problem, plan, spare_bytes);
     pthread_mutex_unlock(&library_mutex);
     if (baked) return plan;
     destroy(plan);
     return NULL;
 }
 
-static bool run(opencl_device *device, void *plan, const fft_problem *problem,
+static bool run(opencl_device *owner, void *plan, const fft_problem *problem,
                 fft_buffers buffers) {
     pthread_mutex_lock(&library_mutex);
     clfftStatus status = clfftEnqueueTransform(
         *(clfftPlanHandle *)plan, problem->inverse ? CLFFT_BACKWARD : CLFFT_FORWARD, 1,
-        &device->queue, 0, NULL, NULL, &buffers.source, &buffers.target, buffers.spare);
+        &owner->queue, 0, NULL, NULL, &buffers.source, &buffers.target, buffers.spare);
     pthread_mutex_unlock(&library_mutex);
     return status == CLFFT_SUCCESS;
 }

@@ -31,8 +31,8 @@ kiln_status fft_scratch(fft_run *self, scratch_use use, int64_t bytes, cl_mem *r
     return KILN_OK;
 }
 
-launch fft_cover(const opencl_device *device, int64_t items) {
-    int64_t group = min64(GROUP_ITEMS, (int64_t)device->group_limit);
+launch fft_cover(const opencl_device *owner, int64_t items) {
+    int64_t group = min64(GROUP_ITEMS, (int64_t)owner->group_limit);
     return (launch){.groups = {divide_up(items, group)}, .group_size = {group}};
 }
 

@@ -45,7 +45,7 @@ kiln_status fft_launch(fft_run *self, const char *kernel, int64_t items, int cou
     ((self)->precision == KILN_F32 ? ARGUMENT_AS(float, value) : ARGUMENT_AS(double, value))
 
 /* Groups for a kernel that has no local memory and an item for each of `items`. */
-launch fft_cover(const opencl_device *device, int64_t items);
+launch fft_cover(const opencl_device *owner, int64_t items);
 
 /* The result is also multiplied by `scale`. It uses the scratch from FOR_SPARE on. */
 kiln_status fft_complex(fft_run *self, fft_problem problem, cl_mem target, cl_mem source,

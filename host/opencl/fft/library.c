@@ -22,22 +22,22 @@ static void destroy_cache(device *owner, void *state) {
     for (int i = 0; i < self->count; i++) drop_plan(&self->plans[i]);
 }
 
-static void log_outcome(const opencl_device *device, const library_plan *self, const char *outcome) {
-    log_message(&device->log, "%s %s %" PRId64 " x %" PRId64 " x %" PRId64 " on %s",
+static void log_outcome(const opencl_device *owner, const library_plan *self, const char *outcome) {
+    log_message(&owner->log, "%s %s %" PRId64 " x %" PRId64 " x %" PRId64 " on %s",
                 self->library->name, outcome, self->problem.outer, self->problem.length,
-                self->problem.inner, device->base.selector);
+                self->problem.inner, owner->base.selector);
 }
 
 /* Both libraries print numbers into their kernels. uselocale affects this thread alone. */
-static void make_plan(opencl_device *device, library_plan *self) {
+static void make_plan(opencl_device *owner, library_plan *self) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain) return;
     locale_t callers = uselocale(plain);
-    self->plan = self->library->plan(device, &self->problem, &self->spare_bytes);
+    self->plan = self->library->plan(owner, &self->problem, &self->spare_bytes);
     uselocale(callers);
     freelocale(plain);
-    if (self->spare_bytes > device->base.max_allocation_bytes) drop_plan(self);
-    log_outcome(device, self, self->plan ? "planned" : "could not plan");
+    if (self->spare_bytes > owner->base.max_allocation_bytes) drop_plan(self);
+    log_outcome(owner, self, self->plan ? "planned" : "could not plan");
 }
 
 static bool is_plan_for(const library_plan *self, const fft_library *library,
@@ -48,11 +48,11 @@ static bool is_plan_for(const library_plan *self, const fft_library *library,
            own->length == problem->length && own->inner == problem->inner;
 }
 
-library_plan *library_find(opencl_device *device, const fft_library *library,
+library_plan *library_find(opencl_device *owner, const fft_library *library,
                            const fft_problem *problem) {
     static const attachment_type type = {sizeof(plan_cache), destroy_cache};
-    plan_cache *self = device_attachment(&device->base, &type);
-    if (!self || !library->takes(device, problem)) return NULL;
+    plan_cache *self = device_attachment(&owner->base, &type);
+    if (!self || !library->takes(owner, problem)) return NULL;
     int index = 0;
     while (index < self->count && !is_plan_for(&self->plans[index], library, problem)) index++;
     if (index == self->count) {
@@ -61,7 +61,7 @@ library_plan *library_find(opencl_device *device, const fft_library *library,
         else
             self->count++;
         self->plans[index] = (library_plan){library, *problem};
-        make_plan(device, &self->plans[index]);
+        make_plan(owner, &self->plans[index]);
     }
     library_plan found = self->plans[index];
     memmove(self->plans + 1, self->plans, index * sizeof found);
@@ -69,9 +69,9 @@ library_plan *library_find(opencl_device *device, const fft_library *library,
     return found.plan ? self->plans : NULL;
 }
 
-bool library_run(opencl_device *device, library_plan *self, fft_buffers buffers) {
-    if (self->library->run(device, self->plan, &self->problem, buffers)) return true;
-    log_outcome(device, self, "could not run");
+bool library_run(opencl_device *owner, library_plan *self, fft_buffers buffers) {
+    if (self->library->run(owner, self->plan, &self->problem, buffers)) return true;
+    log_outcome(owner, self, "could not run");
     drop_plan(self);
     return false;
 }

@@ -27,11 +27,11 @@ typedef struct fft_buffers {
 typedef struct fft_library {
     const char *name;
     /* Whether it is known to try the problem without printing or aborting. */
-    bool (*takes)(const opencl_device *device, const fft_problem *problem);
+    bool (*takes)(const opencl_device *owner, const fft_problem *problem);
     /* NULL if it fails. The thread's locale is "C" meanwhile. */
-    void *(*plan)(opencl_device *device, const fft_problem *problem, size_t *spare_bytes);
+    void *(*plan)(opencl_device *owner, const fft_problem *problem, size_t *spare_bytes);
     /* The source is left as it was, even after a failure. */
-    bool (*run)(opencl_device *device, void *plan, const fft_problem *problem, fft_buffers buffers);
+    bool (*run)(opencl_device *owner, void *plan, const fft_problem *problem, fft_buffers buffers);
     void (*destroy)(void *plan);
 } fft_library;
 
@@ -45,10 +45,10 @@ typedef struct library_plan {
 } library_plan;
 
 /* NULL if the library declines. Valid until the next call; both need the device's `launching`. */
-library_plan *library_find(opencl_device *device, const fft_library *library,
+library_plan *library_find(opencl_device *owner, const fft_library *library,
                            const fft_problem *problem);
 
 /* After a failure the library declines the problem. */
-bool library_run(opencl_device *device, library_plan *self, fft_buffers buffers);
+bool library_run(opencl_device *owner, library_plan *self, fft_buffers buffers);
 
 #endif

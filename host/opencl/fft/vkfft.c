@@ -18,25 +18,27 @@ enum {
     LARGEST_COUNT = INT32_MAX / 4 /* it indexes with 32 bits, and may pad fourfold */
 };
 
-static cl_int describe_device(const opencl_device *device, cl_device_info what, size_t bytes,
+static cl_int describe_device(const opencl_device *owner, cl_device_info what, size_t bytes,
                               void *value) {
-    cl_int code = clGetDeviceInfo(device->id, what, bytes, value, NULL);
-    size_t *sizes = value, group = min64((int64_t)device->max_group_size, LARGEST_GROUP);
+    cl_int code = clGetDeviceInfo(owner->id, what, bytes, value, NULL);
+    size_t *sizes = value, group = min64((int64_t)owner->max_group_size, LARGEST_GROUP);
     if (what == CL_DEVICE_LOCAL_MEM_SIZE)
-        *(cl_ulong *)value = min64((int64_t)device->local_memory_bytes, LARGEST_LOCAL_BYTES);
+        *(cl_ulong *)value = min64((int64_t)owner->local_memory_bytes, LARGEST_LOCAL_BYTES);
     if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE || what == CL_DEVICE_MAX_WORK_ITEM_SIZES)
         for (size_t i = 0; i < bytes / sizeof *sizes; i++)
             if (sizes[i] > group) sizes[i] = group;
     return code;
 }
 
-static cl_program built_program_of(opencl_device *device, const char *source, cl_int *code) {
+static cl_program built_program_of(opencl_device *owner, const char *source, cl_int *code) {
     cl_program handle = NULL;
-    *code = program_from_source(device, "a VkFFT kernel", source, &handle) == KILN_OK
+    *code = program_from_source(owner, "a VkFFT kernel", source, &handle) == KILN_OK
                 ? clRetainProgram(handle)
                 : CL_BUILD_PROGRAM_FAILURE;
     return handle;
 }
+
+static char *no_locale(void) { return NULL; }
 
 /* It names the device and the context through the pointers that it was given. */
 #define clGetDeviceInfo(named, what, bytes, value, written) \
@@ -44,7 +46,7 @@ static cl_program built_program_of(opencl_device *device, const char *source, cl
 #define clCreateProgramWithSource(named, count, sources, lengths, code) \
     ((void)(lengths), built_program_of(CONTAINER_OF(&(named), opencl_device, context), *(sources), code))
 #define clBuildProgram(...) CL_SUCCESS
-#define setlocale(...) ((char *)NULL)
+#define setlocale(...) no_locale()
 #undef printf
 #define printf(...) ((void)0)
 #define VKFFT_BACKEND 3
@@ -62,14 +64,14 @@ typedef struct vkfft_plan {
     uint64_t bytes, spare_bytes;
 } vkfft_plan;
 
-static bool takes(const opencl_device *device, const fft_problem *problem) {
-    return device->max_group_size >= SMALLEST_GROUP && device->max_group_rows >= SMALLEST_GROUP &&
-           device->local_memory_bytes >= SMALLEST_LOCAL_BYTES && problem->length > 1 &&
+static bool takes(const opencl_device *owner, const fft_problem *problem) {
+    return owner->max_group_size >= SMALLEST_GROUP && owner->max_group_rows >= SMALLEST_GROUP &&
+           owner->local_memory_bytes >= SMALLEST_LOCAL_BYTES && problem->length > 1 &&
            problem_count(problem) <= LARGEST_COUNT &&
            (problem->length <= LONGEST_PADDED || fft_rough_part(problem->length, 13) == 1);
 }
 
-static VkFFTConfiguration configure(vkfft_plan *self, opencl_device *device,
+static VkFFTConfiguration configure(vkfft_plan *self, opencl_device *owner,
                                     const fft_problem *problem) {
     const bool strided = problem->inner > 1;
     self->bytes = self->spare_bytes = problem_bytes(problem);
@@ -85,8 +87,8 @@ static VkFFTConfiguration configure(vkfft_plan *self, opencl_device *device,
         .makeInversePlanOnly = problem->inverse,
         .isInputFormatted = 1,
         .userTempBuffer = 1,
-        .device = &device->id,
-        .context = &device->context,
+        .device = &owner->id,
+        .context = &owner->context,
         .buffer = &self->buffers.target,
         .inputBuffer = &self->buffers.source,
         .tempBuffer = &self->buffers.spare,
@@ -96,11 +98,11 @@ static VkFFTConfiguration configure(vkfft_plan *self, opencl_device *device,
     };
 }
 
-static void *make_plan(opencl_device *device, const fft_problem *problem, size_t *spare_bytes) {
+static void *make_plan(opencl_device *owner, const fft_problem *problem, size_t *spare_bytes) {
     vkfft_plan *self = calloc(1, sizeof *self);
     if (!self) return NULL;
     VkFFTApplication *application = &self->application;
-    if (initializeVkFFT(application, configure(self, device, problem)) != VKFFT_SUCCESS) {
+    if (initializeVkFFT(application, configure(self, owner, problem)) != VKFFT_SUCCESS) {
         free(self);
         return NULL;
     }
@@ -112,12 +114,12 @@ static void *make_plan(opencl_device *device, const fft_problem *problem, size_t
     return self;
 }
 
-static bool run(opencl_device *device, void *plan, const fft_problem *problem,
+static bool run(opencl_device *owner, void *plan, const fft_problem *problem,
                 fft_buffers buffers) {
     vkfft_plan *self = plan;
     self->buffers = buffers;
     return VkFFTAppend(&self->application, problem->inverse ? 1 : -1,
-                       &(VkFFTLaunchParams){.commandQueue = &device->queue}) == VKFFT_SUCCESS;
+                       &(VkFFTLaunchParams){.commandQueue = &owner->queue}) == VKFFT_SUCCESS;
 }
 
 static void destroy(void *plan) {
