@@ -73,14 +73,13 @@ static void add_transforms(const char *group, const transform_row *rows, int cou
     }
 }
 
-#define ADD_TRANSFORMS(group, ...)                           \
-    add_transforms(group, (transform_row[]){__VA_ARGS__}, \
-                   COUNT(((transform_row[]){__VA_ARGS__})))
+#define ADD_TRANSFORMS(group, ...) \
+    add_transforms(group, (transform_row[]){__VA_ARGS__}, COUNT(((transform_row[]){__VA_ARGS__})))
 
 static void add_convolution(sample_array image, int side) {
-    row *added = add_row("convolve", check_convolve, 2, image, "FFT_convolve_%s_%dx%d_%dx%d",
-                         kiln_dtype_name(image.dtype), (int)image.shape[0], (int)image.shape[1],
-                         side, side);
+    row *added =
+        add_row("convolve", check_convolve, 2, image, "FFT_convolve_%s_%dx%d_%dx%d",
+                kiln_dtype_name(image.dtype), (int)image.shape[0], (int)image.shape[1], side, side);
     added->inputs[1] = SAMPLE(image.dtype == KILN_F64 ? KILN_F64 : KILN_F32, taps, side, side);
     set_text(added, "border", "zero");
 }

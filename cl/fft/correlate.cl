@@ -22,8 +22,9 @@ static inline spot find_spot(const image_grid *grid, const fft_tiles *tiles, i64
     at.column = (int)(item - line * tiles->columns);
     const i64 pair = first_pair + max(at.tile - 1, 0L), place = pair / grid->channels;
     const i64 band = place / tiles->across;
-    at.element = ((place - band * tiles->across) * tiles->kept_columns + at.column) * grid->channels +
-                 (pair - place * grid->channels);
+    at.element =
+        ((place - band * tiles->across) * tiles->kept_columns + at.column) * grid->channels +
+        (pair - place * grid->channels);
     at.image = (u32)(band / tiles->pairs_down);
     at.y = (int)(band - (i64)at.image * tiles->pairs_down) * 2 * tiles->kept_rows + at.row;
     return at;
@@ -39,10 +40,10 @@ INLINE WORKING read_pixel(__global const T *input, const image_grid *grid,
 
 INLINE WORKING screen(WORKING x) { return fabs(x) <= JOIN(FFT_LARGEST_PIXEL_, WORKING) ? x : NAN; }
 
-#define CORRELATION                                                                           \
-    __global const T *restrict input, __global T *restrict output, image_grid grid,           \
-        image_window window, fft_tiles tiles, __global number *restrict numbers, i64 count,   \
-        i64 first_pair, i64 pairs, __global const WORKING *restrict taps, i64 tap_offset, \
+#define CORRELATION                                                                         \
+    __global const T *restrict input, __global T *restrict output, image_grid grid,         \
+        image_window window, fft_tiles tiles, __global number *restrict numbers, i64 count, \
+        i64 first_pair, i64 pairs, __global const WORKING *restrict taps, i64 tap_offset,   \
         i64 tap_row_stride, i64 tap_column_stride
 #define TAP(i, j) taps[tap_offset + (i)*tap_row_stride + (j)*tap_column_stride]
 
@@ -73,7 +74,8 @@ __kernel void scatter(CORRELATION) {
             for (int i = 0; i < window.rows && !isnan(total); i++) {
                 WORKING sum = 0;
                 for (int j = 0; j < window.columns; j++)
-                    sum = multiply_add(TAP(i, j), read_pixel(input, &grid, &window, at, y, i, j), sum);
+                    sum = multiply_add(TAP(i, j), read_pixel(input, &grid, &window, at, y, i, j),
+                                       sum);
                 total += sum;
             }
         }

@@ -79,7 +79,8 @@ __kernel void wrap_chirp(i64 count, __global number *target, i64 length, int sig
 __kernel void multiply(i64 count, __global number *numbers, i64 first,
                        __global const number *spectrum, i64 length, i64 inner) {
     ITEM_WITHIN(count);
-    numbers[first + item] = times(conjugate(numbers[first + item]), spectrum[item / inner % length]);
+    numbers[first + item] =
+        times(conjugate(numbers[first + item]), spectrum[item / inner % length]);
 }
 
 __kernel void rescale(i64 count, __global number *numbers, T scale) {

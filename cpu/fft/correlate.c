@@ -60,8 +60,8 @@ kiln_status spectral_filter_init(spectral_filter *self, device *cpu, const image
                             .buffer_bytes = grid_buffer_bytes(kernels, &self->there)};
     plan->strip = tiles.kept_columns * run->channels;
     plan->band = 2 * (int64_t)tiles.kept_rows;
-    self->pixels =
-        reserve_scratch(plan, loaded_rows(tiles) * tiles.columns * run->channels * run->working_size);
+    self->pixels = reserve_scratch(plan, loaded_rows(tiles) * tiles.columns * run->channels *
+                                             run->working_size);
     for (int i = 0; i < 2; i++) self->numbers[i] = reserve_scratch(plan, tile_bytes(self));
     self->buffers = reserve_scratch(plan, self->team.workers * self->team.buffer_bytes);
     self->staging = reserve_scratch(plan, plan->strip * run->size);

@@ -8,10 +8,10 @@
 
 typedef struct spectral_filter {
     fft_tiles tiles;
-    fft_plan *plans[2];    /* for a tile's columns and its rows */
-    grid_plan there, back; /* the spectrum is transposed */
-    fft_team team;         /* for one tile; it has no buffers of its own */
-    void *spectrum;        /* of the taps */
+    fft_plan *plans[2];                           /* for a tile's columns and its rows */
+    grid_plan there, back;                        /* the spectrum is transposed */
+    fft_team team;                                /* for one tile; it has no buffers of its own */
+    void *spectrum;                               /* of the taps */
     int64_t pixels, numbers[2], buffers, staging; /* offsets in a worker's scratch */
 } spectral_filter;
 

@@ -93,7 +93,8 @@ static kiln_status run_passes(transform_run *run, device *cpu, const task *work_
             pass_run(&run->passes[i], pass_workers(&run->passes[i], run->workers), run->scratch,
                      passes[i].outer, run->targets[i], run->sources[i]);
         else if (i == run->first)
-            parallel_for(run->workers, divide_up(run->slabs, run->slabs_per_block), run_blocks, run);
+            parallel_for(run->workers, divide_up(run->slabs, run->slabs_per_block), run_blocks,
+                         run);
     }
     return KILN_OK;
 }

@@ -8,7 +8,7 @@ enum {
     /* Fitted to the CPU path's times. */
     OPERATIONS_PER_LEVEL = 5,
     OPERATIONS_TO_MOVE = 12,
-    PADDING_COST = 5,       /* of a length with a large prime factor, against a smooth one */
+    PADDING_COST = 5, /* of a length with a large prime factor, against a smooth one */
     MOST_DIRECT_TAPS = 13 * 13,
     SMALLEST_TILE = 16,     /* on a side: the lanes of the widest vector */
     CACHED_TILE = 32 * KIB, /* numbers; two such tiles fit in a second-level cache */
@@ -26,8 +26,12 @@ int fft_passes(const task *self, fft_pass passes[KILN_MAX_RANK]) {
         outer /= numbers->shape[axis];
         if (!(given->axes >> axis & 1U)) continue;
         passes[given->kind == FFT_TO_REAL ? count - 1 - found : found] =
-            (fft_pass){found ? FFT_COMPLEX : given->kind, given->inverse, outer,
-                       lengths->shape[axis], inner, 1};
+            (fft_pass){found ? FFT_COMPLEX : given->kind,
+                       given->inverse,
+                       outer,
+                       lengths->shape[axis],
+                       inner,
+                       1};
         found++;
     }
     passes[given->kind == FFT_TO_REAL ? count - 1 : 0].scale = given->scale;
@@ -102,7 +106,8 @@ static fft_tiles choose_tiles(const layout *image, const layout *taps, double *o
 
 fft_tiles fft_tiles_of(const task *correlation) {
     double operations;
-    return choose_tiles(&correlation->inputs[0].layout, &correlation->inputs[1].layout, &operations);
+    return choose_tiles(&correlation->inputs[0].layout, &correlation->inputs[1].layout,
+                        &operations);
 }
 
 double fft_correlation_operations(const layout *image, const layout *taps) {

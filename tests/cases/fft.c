@@ -70,7 +70,7 @@ static const op_case transforms[] = {
 CASE_TABLE(fft, transforms)
 
 /* Each takes another path on the CPU: grids, panels that are not full, padding and blocks. */
-#define LARGE(op, types, shape, arguments)                                            \
+#define LARGE(op, types, shape, arguments) \
     { #op, types, shape, arguments, transform_reference, NULL, NULL, 1 << CPU_AVX512 }
 static const op_case paths[] = {
     ROW(ifft, COMPLEX_TYPES, "2x1000", NULL, ONLY_CPU),

@@ -26,7 +26,8 @@ static kiln_array noise(kiln_scope *s, kiln_dtype dtype, int rank, const int64_t
 static void check_line(kiln_context *context, kiln_dtype dtype, int64_t n) {
     kiln_scope *s = kiln_begin(context);
     const bool real = type_in(dtype, FLOAT_TYPES);
-    kiln_array x = noise(s, dtype, KILN_SHAPE(n)), terms = (real ? kiln_rfft : kiln_fft)(s, x, PLAIN);
+    kiln_array x = noise(s, dtype, KILN_SHAPE(n)),
+               terms = (real ? kiln_rfft : kiln_fft)(s, x, PLAIN);
     tensor found = tensor_read(s, terms);
     tensor back = tensor_read(s, (real ? kiln_irfft : kiln_ifft)(s, terms, n, 0, 0));
     tensor given = tensor_read(s, x);
@@ -119,7 +120,7 @@ TEST(fft, threads_share_the_plans) {
 #define ASSERT_REFUSED(call, status, text)                    \
     do {                                                      \
         kiln_scope *s = kiln_begin(context);                  \
-        kiln_array x = noise(s, KILN_C64, KILN_SHAPE(4, 1)); \
+        kiln_array x = noise(s, KILN_C64, KILN_SHAPE(4, 1));  \
         (void)x, call;                                        \
         ASSERT_FAILS(kiln_end(s), KILN_ERROR_##status, text); \
     } while (0)
@@ -248,10 +249,11 @@ TEST_EACH(fft, a_packed_view_may_start_anywhere, BACKEND_COUNT) {
 
 TEST(fft, the_command_runs_them) {
     enter_scratch_directory();
-    ASSERT_SHELL("$KILN run fftfreq --n 6 --d 0.5 -o f.npy --on cpu && "
-                 "$KILN run rfftn f.npy --s 10 --norm ortho -o t.npy --on cpu && head -c 80 t.npy | "
-                 "tr -d '\\0'",
-                 0, "(6,)");
+    ASSERT_SHELL(
+        "$KILN run fftfreq --n 6 --d 0.5 -o f.npy --on cpu && "
+        "$KILN run rfftn f.npy --s 10 --norm ortho -o t.npy --on cpu && head -c 80 t.npy | "
+        "tr -d '\\0'",
+        0, "(6,)");
 }
 
 TEST(fft, bench_rows_are_checked) {

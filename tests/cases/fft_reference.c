@@ -81,10 +81,14 @@ static int list_steps(const op_case *row, const tensor *input, axis_step *steps)
         int64_t length = to_real && last ? 2 * (input->shape[axis] - 1) : input->shape[axis];
         if (i < length_count && lengths[i] != -1) length = lengths[i];
         long double scale = case_has(row, "norm", inverse ? "backward" : "forward") ? 1.0L / length
-                            : case_has(row, "norm", "ortho")                       ? 1 / sqrtl(length)
-                                                                                   : 1;
-        steps[i] = (axis_step){axis,           inverse ? 1 : -1, length,
-                               from_real && last ? length / 2 + 1 : length, to_real && last, scale};
+                            : case_has(row, "norm", "ortho") ? 1 / sqrtl(length)
+                                                             : 1;
+        steps[i] = (axis_step){axis,
+                               inverse ? 1 : -1,
+                               length,
+                               from_real && last ? length / 2 + 1 : length,
+                               to_real && last,
+                               scale};
     }
     return count;
 }
@@ -93,8 +97,8 @@ expectation transform_reference(const op_case *row, const tensor *input) {
     axis_step steps[KILN_MAX_RANK];
     const int count = list_steps(row, input, steps);
     const bool real = count > 0 && steps[count - 1].from_half;
-    const bool single = input->dtype == KILN_F32 || input->dtype == KILN_C64 ||
-                        kiln_dtype_size(input->dtype) <= 2;
+    const bool single =
+        input->dtype == KILN_F32 || input->dtype == KILN_C64 || kiln_dtype_size(input->dtype) <= 2;
     const kiln_dtype part = single ? KILN_F32 : KILN_F64;
     expectation result = expectation_create(real     ? part
                                             : single ? KILN_C64

@@ -183,11 +183,11 @@ static void transform_lines(const lane_plan *plan, const fft_lines *job, void *b
     line_set source = {.values = fft_source_values(pass),
                        .pair_step = 2 * pass->inner,
                        .factors = part_factors(1, pass->inverse)};
-    line_set target = {
-        .values = fft_target_values(pass),
-        .pair_step = 2 * pass->inner,
-        .factors = part_factors(pass->kind == FFT_FROM_REAL && halved ? pass->scale / 2 : pass->scale,
-                                pass->inverse && (halved || pass->kind == FFT_COMPLEX))};
+    line_set target = {.values = fft_target_values(pass),
+                       .pair_step = 2 * pass->inner,
+                       .factors = part_factors(
+                           pass->kind == FFT_FROM_REAL && halved ? pass->scale / 2 : pass->scale,
+                           pass->inverse && (halved || pass->kind == FFT_COMPLEX))};
     bundle *in = buffer, *out = in + plan->length + 1;
     for (int64_t first = job->first; first < job->end; first += WIDTH) {
         locate_lines(&source, job->source, first, job->end);

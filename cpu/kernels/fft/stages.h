@@ -177,9 +177,9 @@ INLINE void sweep_array(sweep job, role part, int a, int b) {
     DEFINE_ROLE(sweep_buffer, FIRST, a, b)           \
     DEFINE_ROLE(sweep_buffer, LATER, a, b)           \
     DEFINE_ROLE(sweep_array, LAST_TO_ARRAY, a, b)
-#define LIST_RADIX(a, b, cycles)                                          \
-    [(a) * (b)] = {sweep_FIRST_FROM_ARRAY_##a##_##b, sweep_FIRST_##a##_##b, \
-                   sweep_LATER_##a##_##b, sweep_LAST_TO_ARRAY_##a##_##b},
+#define LIST_RADIX(a, b, cycles)                                                                   \
+    [(a) * (b)] = {sweep_FIRST_FROM_ARRAY_##a##_##b, sweep_FIRST_##a##_##b, sweep_LATER_##a##_##b, \
+                   sweep_LAST_TO_ARRAY_##a##_##b},
 EACH_RADIX(DEFINE_RADIX)
 DEFINE_RADIX(0, 1, 0)
 

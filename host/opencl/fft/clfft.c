@@ -40,8 +40,8 @@ static bool bake(opencl_device *owner, const fft_problem *problem, clfftPlanHand
     const size_t length = problem->length;
     return (plan_count++ > 0 || clfftSetup(NULL) == CLFFT_SUCCESS) &&
            clfftCreateDefaultPlan(plan, owner->context, CLFFT_1D, &length) == CLFFT_SUCCESS &&
-           clfftSetPlanPrecision(*plan, problem->precision == KILN_F32 ? CLFFT_SINGLE
-                                                                       : CLFFT_DOUBLE) ==
+           clfftSetPlanPrecision(*plan,
+                                 problem->precision == KILN_F32 ? CLFFT_SINGLE : CLFFT_DOUBLE) ==
                CLFFT_SUCCESS &&
            clfftSetResultLocation(*plan, CLFFT_OUTOFPLACE) == CLFFT_SUCCESS &&
            clfftSetPlanBatchSize(*plan, problem->outer) == CLFFT_SUCCESS &&
@@ -61,8 +61,7 @@ static void *make_plan(opencl_device *owner, const fft_problem *problem, size_t 
     return NULL;
 }
 
-static bool run(opencl_device *owner, void *plan, const fft_problem *problem,
-                fft_buffers buffers) {
+static bool run(opencl_device *owner, void *plan, const fft_problem *problem, fft_buffers buffers) {
     pthread_mutex_lock(&library_mutex);
     clfftStatus status = clfftEnqueueTransform(
         *(clfftPlanHandle *)plan, problem->inverse ? CLFFT_BACKWARD : CLFFT_FORWARD, 1,

@@ -6,7 +6,8 @@ enum {
     GROUP_ITEMS = 128,
     /* A library builds programs for each shape, and a job this small would never repay that. */
     FEWEST_LIBRARY_NUMBERS = 4 * KIB,
-    /* An item of a stage makes `radix` products. Past the second, Bluestein's method takes fewer. */
+    /* An item of a stage makes `radix` products. Past the second, Bluestein's method takes fewer.
+     */
     USUAL_RADIX = 8,
     LARGEST_RADIX = 127
 };
@@ -67,7 +68,8 @@ static kiln_status run_stages(fft_run *self, fft_problem problem, cl_mem target,
         cl_mem next = stages % 2 ? target : spare;
         TRY(FFT_LAUNCH(self, "stage", problem_count(&problem), ARGUMENT(next), ARGUMENT(source),
                        ARGUMENT(roots), ARGUMENT(problem.length), ARGUMENT(problem.inner),
-                       ARGUMENT(span), ARGUMENT(radix), PART_ARGUMENT(self, stages > 1 ? 1 : scale)));
+                       ARGUMENT(span), ARGUMENT(radix),
+                       PART_ARGUMENT(self, stages > 1 ? 1 : scale)));
         source = next;
         span *= radix;
     }
@@ -102,7 +104,8 @@ static kiln_status run_padded(fft_run *self, fft_problem problem, cl_mem target,
 }
 
 /* The order is fixed, and not raced at run time, so that results repeat. NULL ends it. */
-static const fft_library *library_to_try(const fft_run *self, const fft_problem *problem, int turn) {
+static const fft_library *library_to_try(const fft_run *self, const fft_problem *problem,
+                                         int turn) {
     static const fft_library *const orders[][3] = {
         [USE_FASTEST] = {&vkfft_library, &clfft_library},
         [USE_VKFFT] = {&vkfft_library},

@@ -18,7 +18,8 @@ static int64_t tile_bytes(const task *work_item, fft_tiles tiles) {
 }
 
 fitness opencl_offer_fft_correlation(const device *target, const task *work_item) {
-    if (!fft_repays(work_item, opencl_is_cpu(as_opencl(target)) ? MARGIN_ON_A_CPU : MARGIN_ON_A_GPU))
+    if (!fft_repays(work_item,
+                    opencl_is_cpu(as_opencl(target)) ? MARGIN_ON_A_CPU : MARGIN_ON_A_GPU))
         return ABLE;
     size_t bytes = 2 * tile_bytes(work_item, fft_tiles_of(work_item));
     return bytes <= target->max_allocation_bytes && 4 * bytes <= target->memory_bytes ? PREFERRED

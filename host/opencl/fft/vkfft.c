@@ -14,7 +14,7 @@ enum {
     LARGEST_GROUP = 1024,
     SMALLEST_LOCAL_BYTES = 16 * KIB,
     LARGEST_LOCAL_BYTES = 64 * KIB,
-    LONGEST_PADDED = 1 << 16,    /* its tables for a large prime factor take about 100 bytes a point */
+    LONGEST_PADDED = 1 << 16, /* its tables for a large prime factor take about 100 bytes a point */
     LARGEST_COUNT = INT32_MAX / 4 /* it indexes with 32 bits, and may pad fourfold */
 };
 
@@ -44,7 +44,8 @@ static char *no_locale(void) { return NULL; }
 #define clGetDeviceInfo(named, what, bytes, value, written) \
     describe_device(CONTAINER_OF(&(named), opencl_device, id), what, bytes, value)
 #define clCreateProgramWithSource(named, count, sources, lengths, code) \
-    ((void)(lengths), built_program_of(CONTAINER_OF(&(named), opencl_device, context), *(sources), code))
+    ((void)(lengths),                                                   \
+     built_program_of(CONTAINER_OF(&(named), opencl_device, context), *(sources), code))
 #define clBuildProgram(...) CL_SUCCESS
 #define setlocale(...) no_locale()
 #undef printf
@@ -114,8 +115,7 @@ static void *make_plan(opencl_device *owner, const fft_problem *problem, size_t 
     return self;
 }
 
-static bool run(opencl_device *owner, void *plan, const fft_problem *problem,
-                fft_buffers buffers) {
+static bool run(opencl_device *owner, void *plan, const fft_problem *problem, fft_buffers buffers) {
     vkfft_plan *self = plan;
     self->buffers = buffers;
     return VkFFTAppend(&self->application, problem->inverse ? 1 : -1,

@@ -3,13 +3,16 @@
 
 static const char *const norms[] = {"backward", "ortho", "forward", NULL};
 
-static const kiln_parameter_info line_parameters[] = {
-    PARAMETER("n", INTEGER, "-1"), PARAMETER("axis", AXIS, "-1"), CHOICE("norm", "backward", norms)};
-static const kiln_parameter_info grid_parameters[] = {
-    PARAMETER("s", INTEGERS, ""), PARAMETER("axes", INTEGERS, ""), CHOICE("norm", "backward", norms)};
+static const kiln_parameter_info line_parameters[] = {PARAMETER("n", INTEGER, "-1"),
+                                                      PARAMETER("axis", AXIS, "-1"),
+                                                      CHOICE("norm", "backward", norms)};
+static const kiln_parameter_info grid_parameters[] = {PARAMETER("s", INTEGERS, ""),
+                                                      PARAMETER("axes", INTEGERS, ""),
+                                                      CHOICE("norm", "backward", norms)};
 static const kiln_parameter_info shift_parameters[] = {PARAMETER("axes", AXIS, "all")};
-static const kiln_parameter_info frequency_parameters[] = {
-    PARAMETER("n", INTEGER, NULL), PARAMETER("d", REAL, "1"), CHOICE("dtype", "f64", dtype_choices)};
+static const kiln_parameter_info frequency_parameters[] = {PARAMETER("n", INTEGER, NULL),
+                                                           PARAMETER("d", REAL, "1"),
+                                                           CHOICE("dtype", "f64", dtype_choices)};
 
 #define LINE line_parameters, p[0].integer, AS_INT(p[1]), p[2].integer
 #define GRID grid_parameters, p[0].count, p[0].list, p[1].count, p[1].list, p[2].integer

@@ -17,7 +17,8 @@ kiln_status update_in_halves(call *self, array_view *array, layout part, array_v
         layout to = part;
         array_view from = value;
         view_narrow(&to, axis, start, count);
-        view_narrow(&from.layout, axis, order == NEGATE_INDEX ? start : size - start - count, count);
+        view_narrow(&from.layout, axis, order == NEGATE_INDEX ? start : size - start - count,
+                    count);
         if (order == NEGATE_INDEX) layout_flip(&from.layout, axis);
         TRY(update_in_halves(self, array, to, from, axes & (axes - 1), order));
     }

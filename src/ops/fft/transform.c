@@ -82,7 +82,8 @@ static kiln_status fit(call *self, array_view *array, kiln_dtype dtype, const la
     return call_update(self, array, &part, &kept);
 }
 
-static work transform_work(const layout *shape, const fft_parameters *given, kiln_dtype complex_type) {
+static work transform_work(const layout *shape, const fft_parameters *given,
+                           kiln_dtype complex_type) {
     double count = (double)layout_count(shape) * (given->kind == FFT_COMPLEX ? 1 : 0.5);
     work cost = {.parallelism = max64(1, (int64_t)count / 8),
                  .launches = given->kind != FFT_COMPLEX,
@@ -96,8 +97,8 @@ static work transform_work(const layout *shape, const fft_parameters *given, kil
 }
 
 /* `shape` has the transform's lengths. */
-static kiln_status add_task(call *self, array_view *array, kiln_dtype complex_type, const layout *shape,
-                            fft_parameters parameters) {
+static kiln_status add_task(call *self, array_view *array, kiln_dtype complex_type,
+                            const layout *shape, fft_parameters parameters) {
     const int last = shape->rank - 1;
     const kiln_dtype real = dtype_component(complex_type);
     const fft_kind kind = parameters.kind;
@@ -190,11 +191,11 @@ static kiln_array call_transform(kiln_scope *scope, kiln_array x, transform op) 
     return call_end(&self, build_transform(&self, &array, &op), &array);
 }
 
-#define ONE_AXIS(name, kind, inverse, hermitian)                                                   \
-    kiln_array kiln_##name(kiln_scope *scope, kiln_array x, int64_t n, int axis,                   \
-                           kiln_fft_norm norm) {                                                   \
-        return call_transform(                                                                     \
-            scope, x,                                                                              \
+#define ONE_AXIS(name, kind, inverse, hermitian)                                                \
+    kiln_array kiln_##name(kiln_scope *scope, kiln_array x, int64_t n, int axis,                \
+                           kiln_fft_norm norm) {                                                \
+        return call_transform(                                                                  \
+            scope, x,                                                                           \
             (transform){#name, kind, inverse, hermitian, norm, 1, 1, 1, &n, &(int64_t){axis}}); \
     }
 ONE_AXIS(fft, FFT_COMPLEX, false, false)
@@ -204,13 +205,13 @@ ONE_AXIS(irfft, FFT_TO_REAL, true, false)
 ONE_AXIS(hfft, FFT_TO_REAL, false, true)
 ONE_AXIS(ihfft, FFT_FROM_REAL, true, true)
 
-#define SEVERAL_AXES(name, kind, inverse, default_axis_count)                                  \
-    kiln_array kiln_##name(kiln_scope *scope, kiln_array x, int length_count,                  \
-                           const int64_t *lengths, int axis_count, const int64_t *axes,        \
-                           kiln_fft_norm norm) {                                               \
-        return call_transform(scope, x,                                                        \
+#define SEVERAL_AXES(name, kind, inverse, default_axis_count)                                    \
+    kiln_array kiln_##name(kiln_scope *scope, kiln_array x, int length_count,                    \
+                           const int64_t *lengths, int axis_count, const int64_t *axes,          \
+                           kiln_fft_norm norm) {                                                 \
+        return call_transform(scope, x,                                                          \
                               (transform){#name, kind, inverse, false, norm, default_axis_count, \
-                                          length_count, axis_count, lengths, axes});           \
+                                          length_count, axis_count, lengths, axes});             \
     }
 SEVERAL_AXES(fft2, FFT_COMPLEX, false, 2)
 SEVERAL_AXES(ifft2, FFT_COMPLEX, true, 2)
