@@ -1,4 +1,4 @@
-/* Cholesky, in the result's own memory. */
+/* Cholesky of the lower triangle of a row-major matrix. */
 #include "cpu/factor/sweep.h"
 #include <string.h>
 
@@ -53,16 +53,23 @@ static void update(const engine *self, sweep *state, int64_t first, int64_t end,
                    block_cut(a, left, a.rows, left, right));
 }
 
+/* Updates are rectangles, and so write to a band above the diagonal. */
+static void clear_band(const engine *self, block a, int64_t width) {
+    for (int64_t i = 0; i < a.rows - 1; i++)
+        memset(block_address(a, i, i + 1), 0, min64(width, a.rows - 1 - i) * self->size);
+}
+
 int cholesky_method(engine *self, const factor_problem *problem, int64_t index) {
-    if (!self->arena) return 0;
     const int64_t n = problem->rows;
-    block a = result_block(self, problem, RESULT_ANSWER, index, n, n);
+    block result = result_block(self, problem, RESULT_ANSWER, index, n, n);
+    block a = engine_take_instead(self, result);
+    if (!self->arena) return 0;
     cholesky job = {{a, LEAF_COLUMNS, sweep_panel_columns(self, n), factor_leaf, update}};
     block_copy(self, a, first_input(self, problem, index), LOWER);
     sweep_run(self, &job.base);
-    /* Updates are rectangles, and so have written to a band above the diagonal. */
-    int64_t band = max64(job.base.panel_columns, UPDATE_COLUMNS);
-    for (int64_t i = 0; i < n - 1; i++)
-        memset(block_address(a, i, i + 1), 0, min64(band, n - 1 - i) * self->size);
+    if (a.data == result.data)
+        clear_band(self, a, max64(job.base.panel_columns, UPDATE_COLUMNS));
+    else
+        block_copy(self, result, a, LOWER);
     return job.status;
 }

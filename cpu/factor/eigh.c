@@ -54,7 +54,7 @@ static void prepare_update(const engine *self, tridiagonalising *job, int64_t j)
     job->v = block_address(job->q.vectors, 0, j);
     double curvature = creal(self->kernels->dot(job->v + start, y + start, rest * self->size));
     memset(job->w, 0, a.column_step);
-    subtract_two(self, a, j + 1, job->w, -tau, y, creal(tau * conj(tau)) * curvature / 2, job->v);
+    subtract_two(self, a, j + 1, job->w, -tau, y, squared_modulus(tau) * curvature / 2, job->v);
 }
 
 static void tridiagonalise(const engine *self, tridiagonalising *job, const band *result) {

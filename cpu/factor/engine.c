@@ -7,6 +7,8 @@
 enum {
     /* Rows this far apart fall into an eighth or less of L1's sets. */
     ALIASING_BYTES = 512,
+    /* From here on, products lose more to that than a copy costs. */
+    CROWDING_BYTES = 2048,
     /* A transposed copy goes in tiles whose source and target both stay in L1. */
     TILE_SIDE = 32,
     /* Copying an element from beyond L2 takes about as long as so many multiply-adds. */
@@ -31,6 +33,11 @@ block engine_take_rows(engine *self, int64_t rows, int64_t columns) {
     int64_t pitch = round_up(columns * self->size, LINE_BYTES);
     if (pitch % ALIASING_BYTES == 0) pitch += LINE_BYTES;
     return (block){engine_take(self, rows * pitch), rows, columns, pitch, self->size};
+}
+
+block engine_take_instead(engine *self, block result) {
+    bool crowded = result.row_step % CROWDING_BYTES == 0;
+    return crowded ? engine_take_rows(self, result.rows, result.columns) : result;
 }
 
 typedef struct team {
@@ -93,10 +100,10 @@ static void copy_strip(const engine *self, void *context, int64_t strip) {
     const int64_t width = source.column_step == size ? target.columns : TILE_SIDE;
     const int64_t rows = min64(bottom, target.columns - job->from) - top;
     move_kernel move = self->products.cpu->moves->by_size[__builtin_ctzll(size)];
-    for (int64_t column = left; column < right && top < source.rows; column += width)
+    for (int64_t column = left; column < right; column += width)
         move(block_address(target, top, column), target.row_step, size,
-             block_address(source, top, column), source.row_step, source.column_step,
-             min64(rows, source.rows - top), min64(width, min64(right, source.columns) - column));
+             block_address(source, top, column), source.row_step, source.column_step, rows,
+             min64(width, right - column));
     for (int64_t row = top; row < bottom; row++) {
         int64_t start = clamp64(row + job->from, 0, target.columns);
         int64_t end = clamp64(row + job->to, start, target.columns);

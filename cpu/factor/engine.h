@@ -108,6 +108,8 @@ static inline void scalar_set(kiln_dtype dtype, void *target, scalar value) {
     }
 }
 
+static inline double squared_modulus(scalar z) { return creal(z) * creal(z) + cimag(z) * cimag(z); }
+
 /* Of an array of the engine's real type. */
 static inline double real_get(const engine *self, const void *array, int64_t index) {
     return dtype_needs_fp64(self->dtype) ? ((const double *)array)[index]
@@ -139,6 +141,9 @@ static inline block engine_take_columns(engine *self, int64_t rows, int64_t colu
     return transposed(engine_take_rows(self, columns, rows));
 }
 
+/* The packed result itself to work in; or such rows, if its own would crowd a few cache sets. */
+block engine_take_instead(engine *self, block result);
+
 /* Calls the function for each item, on threads if `operations` multiply-adds in all repay them. */
 typedef void item_function(const engine *self, void *context, int64_t item);
 void engine_each(const engine *self, double operations, int64_t count, item_function *function,
@@ -150,8 +155,7 @@ void block_multiply(const engine *self, double alpha, block left, block right, d
 
 typedef enum region { WHOLE, LOWER, UPPER } region;
 
-/* Copies a region of the source, which has at least the target's shape where the region lies, and
- * zeroes the rest of the target. */
+/* Copies a region of the source, which has at least the target's shape, and zeroes the rest. */
 void block_copy(const engine *self, block target, block source, region part);
 void block_zero(const engine *self, block target);
 void block_set_diagonal(const engine *self, block target, scalar value);

@@ -77,8 +77,8 @@ static void seal_panel(const engine *self, const reflections *all, int64_t panel
     block_multiply(self, 1, adjoint(v), v, 0, inverse);
     for (int64_t i = 0; i < t.rows; i++) {
         scalar tau = all->taus[panel * all->panel_columns + i];
-        double square = creal(tau) * creal(tau) + cimag(tau) * cimag(tau);
-        scalar_set(self->dtype, block_address(inverse, i, i), tau == 0 ? 1 : conj(tau) / square);
+        scalar_set(self->dtype, block_address(inverse, i, i),
+                   tau == 0 ? 1 : conj(tau) / squared_modulus(tau));
     }
     block_zero(self, t);
     block_set_diagonal(self, t, 1);

@@ -17,8 +17,9 @@ enum {
 #define EACH_METHOD(X)                                                                           \
     X(cholesky, false)                                                                           \
     X(solve, false)                                                                              \
-    X(inv, false) X(lu_solve, false) X(triangular_solve, false) X(lu_factor, false) X(lu, false) \
-        X(det, false) X(qr, false) X(eigh, true) X(eig, true) X(svd, true) X(lstsq, true)
+    X(inv, false)                                                                                \
+    X(lu_solve, false) X(triangular_solve, false) X(lu_factor, false) X(lu, false) X(det, false) \
+        X(qr, false) X(eigh, true) X(eig, true) X(svd, true) X(lstsq, true)
 
 typedef struct batch {
     const task *work_item;

@@ -4,9 +4,14 @@
 #define CPU_FACTOR_LAPACK_H
 
 #include "cpu/factor/engine.h"
+#include <lapacke.h>
 
 /* LAPACK counts its workspace, 3 n^2 and more, in 32 bits. */
 enum { LAPACK_LONGEST_SIDE = 26000 };
+
+#define REAL_ROUTINE(self, name, ...)                                      \
+    (dtype_needs_fp64((self)->dtype) ? LAPACKE_d##name##_work(__VA_ARGS__) \
+                                     : LAPACKE_s##name##_work(__VA_ARGS__))
 
 /* A real symmetric tridiagonal or upper bidiagonal matrix, in the engine's real type. */
 typedef struct band {

@@ -34,10 +34,8 @@ static bool keeps_every_value(const engine *self, const least_squares *job, bloc
     for (int64_t i = 0; i < r.rows; i++) {
         const char *column = block_address(r, 0, i);
         squares += creal(self->kernels->dot(column, column, (i + 1) * self->size));
-        for (int j = 0; j < PROBES; j++) {
-            scalar each = scalar_get(self->dtype, block_address(job->probes, i, j));
-            probed[j] += creal(each) * creal(each) + cimag(each) * cimag(each);
-        }
+        for (int j = 0; j < PROBES; j++)
+            probed[j] += squared_modulus(scalar_get(self->dtype, block_address(job->probes, i, j)));
     }
     for (int j = 0; j < PROBES; j++)
         if (!(sqrt(squares * probed[j]) * MARGIN * job->tolerance < 1)) return false;

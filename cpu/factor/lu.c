@@ -46,19 +46,11 @@ static void update(const engine *self, sweep *state, int64_t first, int64_t end,
                    block_cut(a, end, a.rows, left, right));
 }
 
-/* The matrix is for the caller to set. */
-static lu lu_reserve(engine *self, const factor_problem *problem) {
-    int64_t side = min64(problem->rows, problem->columns);
-    return (lu){
-        {.leaf_columns = LU_LEAF_COLUMNS, sweep_panel_columns(self, side), factor_leaf, update},
-        engine_take_columns(self, problem->rows, min64(side, LU_LEAF_COLUMNS)),
-        engine_take(self, side * (int64_t)sizeof(i32))};
-}
-
-static lu lu_reserve_with_matrix(engine *self, const factor_problem *problem) {
-    lu job = lu_reserve(self, problem);
-    job.base.matrix = engine_take_rows(self, problem->rows, problem->columns);
-    return job;
+static lu lu_reserve(engine *self, block matrix) {
+    int64_t side = min64(matrix.rows, matrix.columns);
+    return (lu){{matrix, LU_LEAF_COLUMNS, sweep_panel_columns(self, side), factor_leaf, update},
+                engine_take_columns(self, matrix.rows, min64(side, LU_LEAF_COLUMNS)),
+                engine_take(self, side * (int64_t)sizeof(i32))};
 }
 
 /* Other threads read a panel while the next is factored, so later swaps reach it only here. */
@@ -90,18 +82,18 @@ static void order_of_swaps(const i32 *swaps, int64_t count, int64_t rows, i32 *o
 }
 
 int lu_factor_method(engine *self, const factor_problem *problem, int64_t index) {
-    lu job = lu_reserve(self, problem);
+    block result = result_block(self, problem, RESULT_LU, index, problem->rows, problem->columns);
+    lu job = lu_reserve(self, engine_take_instead(self, result));
     if (!self->arena) return 0;
-    job.base.matrix =
-        result_block(self, problem, RESULT_LU, index, problem->rows, problem->columns);
     job.swaps = (i32 *)address_in_batch(&problem->results[RESULT_SWAPS], index, sizeof(i32));
     lu_run(self, &job, first_input(self, problem, index), true);
+    if (job.base.matrix.data != result.data) block_copy(self, result, job.base.matrix, WHOLE);
     return 0;
 }
 
 int lu_method(engine *self, const factor_problem *problem, int64_t index) {
     const int64_t m = problem->rows, n = problem->columns, k = min64(m, n);
-    lu job = lu_reserve_with_matrix(self, problem);
+    lu job = lu_reserve(self, engine_take_rows(self, problem->rows, problem->columns));
     i32 *order = engine_take(self, m * (int64_t)sizeof(i32));
     if (!self->arena) return 0;
     lu_run(self, &job, first_input(self, problem, index), factor_wants(problem, RESULT_L));
@@ -136,7 +128,7 @@ static scalar split_power(scalar value, int64_t *exponent) {
 }
 
 int det_method(engine *self, const factor_problem *problem, int64_t index) {
-    lu job = lu_reserve_with_matrix(self, problem);
+    lu job = lu_reserve(self, engine_take_rows(self, problem->rows, problem->columns));
     if (!self->arena) return 0;
     lu_run(self, &job, first_input(self, problem, index), false);
     scalar fraction = 1;
@@ -172,7 +164,7 @@ static void solve_factored(const engine *self, const factor_problem *problem, in
 }
 
 int solve_method(engine *self, const factor_problem *problem, int64_t index) {
-    lu job = lu_reserve_with_matrix(self, problem);
+    lu job = lu_reserve(self, engine_take_rows(self, problem->rows, problem->columns));
     if (!self->arena) return 0;
     lu_run(self, &job, first_input(self, problem, index), true);
     int status = first_zero_pivot(self, job.base.matrix);
@@ -222,16 +214,16 @@ static void scatter_rows(const engine *self, void *context, int64_t group) {
 /* U^-1 L^-1, whose columns are then put in order. */
 int inv_method(engine *self, const factor_problem *problem, int64_t index) {
     const int64_t n = problem->rows;
-    lu job = lu_reserve(self, problem);
-    block inverse = engine_take_rows(self, n, n);
+    block result = result_block(self, problem, RESULT_ANSWER, index, n, n);
+    lu job = lu_reserve(self, engine_take_instead(self, result));
+    block factors = job.base.matrix, inverse = engine_take_rows(self, n, n);
     i32 *order = engine_take(self, n * (int64_t)sizeof(i32));
     if (!self->arena) return 0;
-    block result = job.base.matrix = result_block(self, problem, RESULT_ANSWER, index, n, n);
     lu_run(self, &job, first_input(self, problem, index), true);
-    int status = first_zero_pivot(self, result);
+    int status = first_zero_pivot(self, factors);
     if (status != 0) return status;
-    triangle_invert_lower(self, (triangle){result, .unit_diagonal = true}, inverse);
-    triangle_solve(self, (triangle){result, .upper = true}, inverse);
+    triangle_invert_lower(self, (triangle){factors, .unit_diagonal = true}, inverse);
+    triangle_solve(self, (triangle){factors, .upper = true}, inverse);
     order_of_swaps(job.swaps, n, n, order);
     engine_each(self, (double)(n * n) * SWAP_OPERATIONS, divide_up(n, SCATTER_ROWS), scatter_rows,
                 &(scattering){result, inverse, order});

@@ -36,7 +36,7 @@ static void reflect_group(const engine *self, void *context, int64_t group) {
         remaining *column = &at->columns[j];
         if (column->length == 0) continue;
         scalar share = scalar_get(self->dtype, block_address(a, at->step, j)) / column->length;
-        double kept = 1 - creal(share) * creal(share) - cimag(share) * cimag(share);
+        double kept = 1 - squared_modulus(share);
         double decay = column->length / column->measured;
         if (kept * decay * decay > limit)
             column->length *= sqrt(kept);

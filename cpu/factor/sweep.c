@@ -8,7 +8,7 @@ enum { ONE_PANEL_SIDE = 128, PANELS_PER_SIDE = 10, PANEL_UNIT = 32, WIDEST_PANEL
 
 int64_t sweep_panel_columns(const engine *self, int64_t side) {
     if (side * dtype_parts(self->dtype) <= ONE_PANEL_SIDE) return ONE_PANEL_SIDE;
-    return clamp64(side / PANELS_PER_SIDE / PANEL_UNIT * PANEL_UNIT, PANEL_UNIT, WIDEST_PANEL);
+    return clamp64(side / PANELS_PER_SIDE / PANEL_UNIT * PANEL_UNIT, 2 * PANEL_UNIT, WIDEST_PANEL);
 }
 
 static void factor_panel(const engine *self, sweep *state, int64_t first, int64_t end) {

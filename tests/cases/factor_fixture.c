@@ -40,6 +40,8 @@ static number reshaped_entry(const factor_trial *trial, number value, int64_t i,
     case MATRIX_ONES: return 1;
     case MATRIX_ZEROS: return 0;
     case MATRIX_IDENTITY: return i == j;
+    case MATRIX_CYCLE: return i == (j + 1) % trial->rows;
+    case MATRIX_JORDAN: return i == j + 1;
     default: return value;
     }
 }

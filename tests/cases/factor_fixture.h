@@ -16,6 +16,8 @@ typedef enum matrix_kind {
     MATRIX_ONES,
     MATRIX_ZEROS,
     MATRIX_IDENTITY,
+    MATRIX_CYCLE,  /* a permutation */
+    MATRIX_JORDAN, /* one nilpotent block, below the diagonal */
     MATRIX_KIND_COUNT
 } matrix_kind;
 
