@@ -1,6 +1,7 @@
 /* Elementwise tasks. */
-#include "cpu/interpreter.h"
+#include "cpu/copy.h"
 #include "cpu/parallel.h"
+#include "cpu/tile_writer.h"
 
 /* Of a tile of the widest type, as measured on Zen 5. In cache, large tiles spread the cost of each
  * instruction's call. From memory, small ones keep loads and stores in flight together. */
@@ -10,48 +11,40 @@ static int64_t tile_bytes(const task *work_item) {
 
 typedef struct map_run {
     interpreter interpreter;
-    bool streams;
+    int64_t tail_counts[MAX_OUTPUTS], tail_offsets[MAX_OUTPUTS]; /* in a worker's space */
 } map_run;
-
-static void store_output(const map_run *run, const void *values, patch target, const tile *current,
-                         int64_t size) {
-    const cpu_device *cpu = run->interpreter.cpu;
-    if (values == target.data) return;
-    patch source = packed_patch(values, current->columns, size);
-    if (!run->streams || target.column_stride != size)
-        move_patch(cpu, size, target, source, current->rows, current->columns);
-    else if (patch_is_packed(target, current, size))
-        cpu->moves->stream(target.data, values, current->rows * source.row_stride);
-    else
-        for (int64_t row = 0; row < current->rows; row++)
-            cpu->moves->stream(target.data + row * target.row_stride,
-                               source.data + row * source.row_stride, source.row_stride);
-}
 
 static void map_tiles(void *context, int64_t begin, int64_t end, int worker) {
     const map_run *run = context;
     const tiling *tiles = &run->interpreter.tiling;
     const program *code = run->interpreter.program;
     int last = code->output_count - 1;
-    bool direct =
-        !run->streams && code->outputs[last] == FIRST_RESULT + code->instruction_count - 1;
+    bool direct = run->tail_counts[last] == 0 &&
+                  code->outputs[last] == FIRST_RESULT + code->instruction_count - 1;
     frame state;
     frame_init(&state, &run->interpreter, worker);
+    tile_writer writers[MAX_OUTPUTS];
+    for (int i = 0; i <= last; i++) {
+        writers[i] = (tile_writer){run->interpreter.cpu, dtype_size(code->types[code->outputs[i]]),
+                                   run->tail_counts[i]};
+        writer_begin(&writers[i], state.space + run->tail_offsets[i]);
+    }
     tile current;
     tile_seek(tiles, begin, &current);
     for (int64_t number = begin; number < end; number++, tile_advance(tiles, &current)) {
         patch target = tile_patch(tiles, &current, code->input_count + last);
         frame_run(&state, &current,
-                  direct && patch_is_packed(target, &current,
-                                            dtype_size(code->types[code->outputs[last]]))
-                      ? target.data
-                      : NULL);
+                  direct && patch_is_packed(target, &current, writers[last].size) ? target.data
+                                                                                  : NULL);
         for (int i = last; i >= 0; i--) {
+            const void *values = state.registers[code->outputs[i]];
             if (i < last) target = tile_patch(tiles, &current, code->input_count + i);
-            store_output(run, state.registers[code->outputs[i]], target, &current,
-                         dtype_size(code->types[code->outputs[i]]));
+            if (values == target.data) continue;
+            writer_put(&writers[i], target, packed_patch(values, current.columns, writers[i].size),
+                       &current);
         }
     }
+    for (int i = 0; i <= last; i++) writer_end(&writers[i]);
 }
 
 /* An output written over its input is in cache already. */
@@ -66,12 +59,19 @@ static bool should_stream(const task *work_item) {
 
 static kiln_status run_tiled(device *self, const task *work_item) {
     map_run run;
-    run.streams = should_stream(work_item);
     interpreter_init(&run.interpreter, as_cpu(self), work_item,
                      tile_bytes(work_item) / widest_register(work_item->program));
+    const tiling *tiles = &run.interpreter.tiling;
+    bool streams = should_stream(work_item);
+    for (int i = 0; i < work_item->output_count; i++) {
+        int64_t size = dtype_size(work_item->outputs[i].dtype);
+        run.tail_counts[i] =
+            streams && can_stream(tiles, work_item->input_count + i, size) ? count_tails(tiles) : 0;
+        run.tail_offsets[i] = interpreter_reserve(
+            &run.interpreter, run.tail_counts[i] * (int64_t)sizeof(stream_tail));
+    }
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     TRY(interpreter_allocate(&run.interpreter, work_item, workers));
-    const tiling *tiles = &run.interpreter.tiling;
     parallel_for(workers, tiling_count(tiles, 0, tiles->rank), map_tiles, &run);
     return KILN_OK;
 }
@@ -100,6 +100,7 @@ static kiln_status run_lone(device *self, const task *work_item) {
 
 const implementation cpu_map_implementations[] = {
     {&map_task, "lone", offer_lone, run_lone},
+    {&map_task, "copy", offer_copy, run_copy},
     {&map_task, "tiled", NULL, run_tiled},
     {0},
 };

@@ -3,9 +3,11 @@
 enum {
     /* From this length on, one row in place beats gathering several. */
     LONG_ROW = 128,
-    /* A transposed tile spans whole cache lines both ways. */
+    /* A transposed tile spans whole cache lines both ways, and a map's stores need several. */
     TRANSPOSED_SIDE = 32,
-    TRANSPOSED_BYTE_SIDE = 64
+    WIDE_TRANSPOSED_SIDE = 64,
+    /* A tile of fewer elements costs more to find than to compute. */
+    TINY_TILE = 32
 };
 
 /* An axis along which some input is contiguous although it is not so along the last, or -1. */
@@ -13,12 +15,20 @@ static int find_transposed_axis(const task *work_item, int64_t *side) {
     for (int i = 0; i < work_item->input_count; i++) {
         const layout *view = &work_item->inputs[i].layout;
         if (abs64(view->strides[view->rank - 1]) <= 1) continue;
-        *side =
-            dtype_size(work_item->inputs[i].dtype) == 1 ? TRANSPOSED_BYTE_SIDE : TRANSPOSED_SIDE;
+        bool wide = dtype_size(work_item->inputs[i].dtype) == 1 || work_item->kind == &map_task;
+        *side = wide ? WIDE_TRANSPOSED_SIDE : TRANSPOSED_SIDE;
         for (int axis = view->rank - 2; axis >= 0; axis--)
             if (abs64(view->strides[axis]) == 1) return axis;
     }
     return -1;
+}
+
+/* For a batch of tiny matrices, the rows of a tile run across the batch. */
+static int lengthen_rows(const layout *space, int row) {
+    int64_t columns = space->shape[space->rank - 1];
+    for (int axis = row - 1; axis >= 0 && space->shape[row] * columns < TINY_TILE; axis--)
+        if (space->shape[axis] > space->shape[row]) row = axis;
+    return row;
 }
 
 /* `axis` is the task's, or -1 for the single row of a space of rank 1. */
@@ -38,6 +48,7 @@ void tiling_init(tiling *self, const task *work_item, int64_t elements) {
     int64_t side = 0;
     int last = space->rank - 1, transposed = find_transposed_axis(work_item, &side);
     int row = transposed >= 0 ? transposed : last - 1;
+    if (work_item->kind == &map_task) row = lengthen_rows(space, row);
     self->rank = 0;
     for (int reduced = 0; reduced < 2; reduced++) {
         self->kept_rank = self->rank;

@@ -35,7 +35,8 @@ kiln_array kiln_slice(kiln_scope *scope, kiln_array array, int axis, int64_t sta
 
 static kiln_status reshape(call *self, array_view *array, int rank, const int64_t *shape) {
     if (rank < 0 || rank > KILN_MAX_RANK || (rank > 0 && !shape)) return shape_check(rank, shape);
-    layout target = {.rank = rank};
+    layout target;
+    target.rank = rank;
     int inferred = -1;
     for (int axis = 0; axis < rank; axis++) {
         if (shape[axis] == -1 && inferred < 0) inferred = axis;
@@ -47,7 +48,12 @@ static kiln_status reshape(call *self, array_view *array, int rank, const int64_
     if (layout_count(&target) != count || (inferred >= 0 && known == 0))
         return FAIL(KILN_ERROR_SHAPE, "cannot make shape %s into %s", SHAPE_TEXT(&array->layout),
                     shape_format(rank, shape).text);
-    return call_reshape(self, array, rank, target.shape);
+    if (!layout_is_packed(&array->layout)) return call_reshape(self, array, rank, target.shape);
+    /* The usual case needs none of the general one's divisions. */
+    int64_t offset = array->layout.offset;
+    layout_pack(&array->layout, rank, target.shape);
+    array->layout.offset = offset;
+    return KILN_OK;
 }
 
 kiln_array kiln_reshape(kiln_scope *scope, kiln_array array, int rank, const int64_t *shape) {

@@ -1,3 +1,76 @@
-#include "host/opencl/device.h"
+/* Launches the copies that are transposes. */
+#include "host/opencl/launch.h"
 
-const implementation opencl_layout_implementations[] = {{0}};
+enum {
+    GROUP_SIZE = 256,  /* a multiple of every vendor's wave */
+    SIDE = 32,         /* a wave's width, and 128 bytes of f32 */
+    NARROW_SIDE = 64,  /* for elements of one or two bytes */
+    SHORTEST_SIDE = 8, /* a thinner matrix leaves most of a group idle, and a plain map does well */
+    BATCH_AXES = KILN_MAX_RANK - 2
+};
+
+/* As in cl/layout/transpose.cl. */
+typedef struct axis {
+    int64_t size, source, target;
+} axis;
+
+typedef struct transposition {
+    int64_t source_offset, target_offset, batch_rank;
+    axis rows, columns, batches[BATCH_AXES];
+} transposition;
+
+static int64_t tile_side(const task *work_item) {
+    return dtype_size(work_item->outputs[0].dtype) <= 2 ? NARROW_SIDE : SIDE;
+}
+
+/* Returns the number of tiles, or 0 if the task is not a transpose. */
+static int64_t plan_transposition(const task *work_item, transposition *plan) {
+    const program *code = work_item->program;
+    if (code->instruction_count > 0 || code->input_count != 1 || code->output_count != 1) return 0;
+    const layout *from = &work_item->inputs[0].layout, *to = &work_item->outputs[0].layout;
+    int last = to->rank - 1, row = last - 1;
+    while (row >= 0 && abs64(from->strides[row]) != 1) row--;
+    if (row < 0 || abs64(from->strides[last]) <= 1) return 0;
+    *plan = (transposition){from->offset, to->offset};
+    int64_t tiles = 1;
+    for (int i = last; i >= 0; i--) {
+        axis *slot = i == last  ? &plan->columns
+                     : i == row ? &plan->rows
+                                : &plan->batches[plan->batch_rank++];
+        *slot = (axis){to->shape[i], from->strides[i], to->strides[i]};
+        tiles *= i == last || i == row ? divide_up(slot->size, tile_side(work_item)) : slot->size;
+    }
+    return tiles;
+}
+
+static fitness offer_transpose(const device *self, const task *work_item) {
+    transposition plan;
+    int64_t tiles = plan_transposition(work_item, &plan), side = tile_side(work_item);
+    size_t local_bytes = side * (side + 1) * dtype_size(work_item->outputs[0].dtype);
+    if (tiles == 0 || tiles > INT32_MAX || local_bytes > as_opencl(self)->local_memory_bytes)
+        return DECLINES;
+    return min64(plan.rows.size, plan.columns.size) >= SHORTEST_SIDE ? PREFERRED : ABLE;
+}
+
+static kiln_status run_transpose(device *base, const task *work_item) {
+    static const kiln_dtype by_size[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64, KILN_U128};
+    opencl_device *target = as_opencl(base);
+    transposition plan;
+    int64_t tiles = plan_transposition(work_item, &plan);
+    int64_t group = min64((int64_t)target->group_limit, GROUP_SIZE);
+    definitions text;
+    definitions_init(&text);
+    define_type(&text, "T", by_size[__builtin_ctzll(dtype_size(work_item->outputs[0].dtype))]);
+    define_integer(&text, "SIDE", tile_side(work_item));
+    define_integer(&text, "GROUP_SIZE", group);
+    define_integer(&text, "BATCH_AXES", BATCH_AXES);
+    launch request = {"cl/layout/transpose.cl", "transpose", &text, {tiles}, {group}};
+    return opencl_launch(target, &request,
+                         ARGUMENTS(ARGUMENT(work_item->inputs[0].memory),
+                                   ARGUMENT(work_item->outputs[0].memory), ARGUMENT(plan)));
+}
+
+const implementation opencl_layout_implementations[] = {
+    {&map_task, "transpose", offer_transpose, run_transpose},
+    {0},
+};

@@ -3,13 +3,23 @@
 #include <inttypes.h>
 #include <kiln/manipulation.h>
 
+static kiln_status lengthen(layout *shape, int axis, int64_t times) {
+    if (times < 0) return FAIL(KILN_ERROR_ARGUMENT, "cannot repeat %" PRId64 " times", times);
+    if (__builtin_mul_overflow(shape->shape[axis], times, &shape->shape[axis]))
+        shape->shape[axis] = INT64_MAX;
+    return shape_check(shape->rank, shape->shape);
+}
+
+static void insert_copies(layout *view, int axis, int64_t times) {
+    layout_insert_axis(view, axis);
+    view->shape[axis] = times;
+}
+
 kiln_status build_repeat(call *self, array_view *array, int axis, int64_t times,
                          bool each_element) {
-    if (times < 0) return FAIL(KILN_ERROR_ARGUMENT, "cannot repeat %" PRId64 " times", times);
     layout shape = array->layout, *view = &array->layout;
     int64_t size = shape.shape[axis];
-    if (__builtin_mul_overflow(size, times, &shape.shape[axis])) shape.shape[axis] = INT64_MAX;
-    TRY(shape_check(shape.rank, shape.shape));
+    TRY(lengthen(&shape, axis, times));
     if (layout_count(&shape) == 0) return call_blank(self, view_type(array), &shape, array);
     if (times == 1) return KILN_OK;
     if (view->rank == KILN_MAX_RANK) {
@@ -18,8 +28,7 @@ kiln_status build_repeat(call *self, array_view *array, int axis, int64_t times,
         TRY(call_reshape(self, array, KILN_SHAPE(layout_count(view) / size / inner, size, inner)));
         axis = 1;
     }
-    layout_insert_axis(view, axis + each_element);
-    view->shape[axis + each_element] = times;
+    insert_copies(view, axis + each_element, times);
     return call_reshape(self, array, shape.rank, shape.shape);
 }
 
@@ -39,14 +48,23 @@ kiln_array kiln_repeat(kiln_scope *scope, kiln_array array, int64_t repeats, int
     return call_end(&self, repeat(&self, &view, repeats, axis), &view);
 }
 
-/* From the last axis to the first, so that the largest copy has the longest rows. */
+/* One copy if the rank allows, and else one for each axis. */
 static kiln_status tile(call *self, array_view *array, int count, const int64_t *repetitions) {
     if (count < 0 || count > KILN_MAX_RANK || (count > 0 && !repetitions))
         return FAIL(KILN_ERROR_ARGUMENT, "needs a list of 0 to %d numbers", KILN_MAX_RANK);
     while (array->layout.rank < count) layout_insert_axis(&array->layout, 0);
-    for (int i = count - 1; i >= 0; i--)
-        TRY(build_repeat(self, array, array->layout.rank - count + i, repetitions[i], false));
-    return KILN_OK;
+    layout shape = array->layout;
+    bool has_room = shape.rank + count <= KILN_MAX_RANK;
+    for (int i = count - 1; i >= 0; i--) {
+        int axis = shape.rank - count + i;
+        TRY(lengthen(&shape, axis, repetitions[i]));
+        if (has_room)
+            insert_copies(&array->layout, axis, repetitions[i]);
+        else
+            TRY(build_repeat(self, array, axis, repetitions[i], false));
+    }
+    if (layout_count(&shape) == 0) return call_blank(self, view_type(array), &shape, array);
+    return call_reshape(self, array, shape.rank, shape.shape);
 }
 
 kiln_array kiln_tile(kiln_scope *scope, kiln_array array, int count, const int64_t *repetitions) {
