@@ -117,6 +117,7 @@ static const op_case norms[] = {
     VECTOR(INEXACT, "7x131", "axis=0 order=0.5", ONLY_CPU),
     SCALED(INEXACT, "10x9001", "axis=1", 0),
     SCALED(INEXACT, "10x37", "axis=1", 0),
+    SCALED(BOTH, "10x3", "axis=1", 0),
     SCALED(BOTH, "10x37x2", "axis=1", 0),
     SCALED(BOTH | TYPE(C128), "10x37", "axis=1 order=3", 0),
     SCALED(BOTH, "10x37", "axis=1 order=-2", ONLY_CPU),

@@ -2,7 +2,7 @@
  * alternate vectors, or for complex numbers of like parts and of unlike parts. */
 
 /* Eight chains of multiply-adds cover a latency of 4 on two pipes. */
-enum { DOT_LINES = 4 };
+enum { DOT_LINES = 4, DOT_AHEAD_BYTES = 512 };
 
 INLINE void add_terms(vector sums[][2], int which, const char *shared, const char *first,
                       int64_t line_step, int lines, bool partial, prefix part) {
@@ -20,6 +20,7 @@ INLINE void dot_lines(const block_product *block, corner at, int lines) {
     vector sums[DOT_LINES][2] = {0};
     int64_t done = 0;
     while (done + 2 * VECTOR_BYTES <= bytes) {
+        EACH(i, lines) { __builtin_prefetch(at.left + i * step + done + DOT_AHEAD_BYTES); }
         EACH(j, 2) {
             add_terms(sums, j / PARTS, at.right + done, at.left + done, step, lines, false,
                       prefix_of(0));

@@ -23,6 +23,8 @@ INLINE prefix prefix_of(int64_t bytes) {
     return (prefix){(__m256i)((vector_i32){0, 4, 8, 12, 16, 20, 24, 28} < (i32)bytes), bytes};
 }
 INLINE vector_f32 load_prefix(const void *source, prefix part) {
+    if (__builtin_constant_p(part.bytes) && part.bytes == 16)
+        return _mm256_zextps128_ps256(_mm_loadu_ps(source));
     return _mm256_maskload_ps(source, part.mask);
 }
 /* A masked store takes AMD's processors a dozen cycles. */

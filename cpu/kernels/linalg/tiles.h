@@ -15,7 +15,13 @@ enum {
     MOST_TILE_ROWS = 8,
     MOST_TILE_VECTORS = TILE_VECTORS < 3 ? 3 : TILE_VECTORS,
     /* A shallower tile is finished before its part of the result could arrive. */
-    PREFETCH_DEPTH = 32
+    PREFETCH_DEPTH = 32,
+    /* L1's sets repeat at this distance, and rows this near to a multiple of it contend for them.
+     */
+    WAY_BYTES = 4 * KIB,
+    CONTENDING_BYTES = 2 * CACHE_LINE_BYTES,
+    /* Small products that are in L1 together. */
+    GROUP_BYTES = 16 * KIB
 };
 
 #define EACH(index, count) UNROLLED for (int index = 0; index < (count); index++)
@@ -107,14 +113,23 @@ INLINE void prefetch_tile(const char *result, int64_t row_step, int rows) {
     }
 }
 
+/* How far on to prefetch. Where rows contend, the next strip's would evict this one's, which costs
+ * Zen 3 a third of its speed. */
+INLINE int64_t prefetch_distance(const block_product *block, spacing apart) {
+    uint64_t pitch = block->left.row_step;
+    return pitch > WAY_BYTES / 2 && (pitch + CONTENDING_BYTES) % WAY_BYTES < 2 * CONTENDING_BYTES
+               ? 0
+               : apart.strip_step;
+}
+
 /* One strip, across every panel. */
 INLINE void multiply_strip(const block_product *block, const scaling *by, spacing apart, corner at,
                            int rows) {
-    int64_t bytes = block->columns * (int64_t)sizeof(T);
+    int64_t bytes = block->columns * (int64_t)sizeof(T), ahead = prefetch_distance(block, apart);
     for (; bytes >= PANEL_BYTES; bytes -= PANEL_BYTES) {
         if (block->depth >= PREFETCH_DEPTH) prefetch_tile(at.result, block->result.row_step, rows);
-        multiply_tile(block, by, at, apart.strip_step,
-                      (tile_shape){rows, TILE_VECTORS, false, true}, prefix_of(0));
+        multiply_tile(block, by, at, ahead, (tile_shape){rows, TILE_VECTORS, false, true},
+                      prefix_of(0));
         at.right += apart.panel_step;
         at.addend += PANEL_BYTES;
         at.result += PANEL_BYTES;
@@ -122,8 +137,8 @@ INLINE void multiply_strip(const block_product *block, const scaling *by, spacin
     EACH(whole, TILE_VECTORS) {
         int64_t last = bytes - whole * VECTOR_BYTES;
         if (last > 0 && last <= VECTOR_BYTES)
-            multiply_tile(block, by, at, apart.strip_step,
-                          (tile_shape){rows, whole + 1, true, true}, prefix_of(last));
+            multiply_tile(block, by, at, ahead, (tile_shape){rows, whole + 1, true, true},
+                          prefix_of(last));
     }
 }
 
@@ -164,28 +179,32 @@ DEFINE_STRIPS(4)
 DEFINE_STRIPS(5)
 DEFINE_STRIPS(6)
 
+static void (*const by_height[])(const block_product *, const scaling *, spacing, const run *) = {
+    NULL, strips_1, strips_2, strips_3, strips_4, strips_5, strips_6};
+
+/* Each call makes as many strips as it can: down one matrix, or through a group of small ones. */
 static void multiply(const block_product *block, spacing apart) {
-    static void (*const by_height[])(const block_product *, const scaling *, spacing,
-                                     const run *) = {NULL,     strips_1, strips_2, strips_3,
-                                                     strips_4, strips_5, strips_6};
     const scaling by = scaling_of(block);
     const run batch = run_through(block);
-    if (block->rows <= STRIP_ROWS) {
-        by_height[block->rows](block, &by, apart, &batch);
-        return;
-    }
-    int64_t whole = block->rows / STRIP_ROWS, rest = block->rows % STRIP_ROWS;
-    for (int64_t index = 0; index < block->count; index++) {
-        run down = {corner_at(&batch, index),
-                    whole,
-                    apart.strip_step,
-                    0,
-                    STRIP_ROWS * block->addend.row_step,
-                    STRIP_ROWS * block->result.row_step};
-        by_height[STRIP_ROWS](block, &by, apart, &down);
-        if (rest == 0) continue;
-        down.first = corner_at(&down, whole);
-        down.count = 1;
-        by_height[rest](block, &by, apart, &down);
+    const int64_t whole = block->rows / STRIP_ROWS, rest = block->rows % STRIP_ROWS;
+    int64_t group = 1;
+    if (block->count > 1)
+        group = GROUP_BYTES / (int64_t)sizeof(T) /
+                ((block->rows + block->columns) * block->depth + block->rows * block->columns);
+    if (group <= whole) group = 1;
+    for (int64_t index = 0; index < block->count; index += group) {
+        const run down = {corner_at(&batch, index),
+                          whole,
+                          apart.strip_step,
+                          0,
+                          STRIP_ROWS * block->addend.row_step,
+                          STRIP_ROWS * block->result.row_step};
+        if (group == 1) by_height[STRIP_ROWS](block, &by, apart, &down);
+        run through = batch;
+        through.count = min64(group, block->count - index);
+        for (int64_t strip = group == 1 ? whole : 0; strip < whole + (rest > 0); strip++) {
+            through.first = corner_at(&down, strip);
+            by_height[strip < whole ? STRIP_ROWS : rest](block, &by, apart, &through);
+        }
     }
 }
