@@ -22,7 +22,7 @@ enum {
     /* In memory, both sides need long runs, and the buffer lies in L2. */
     STREAMED_SOURCE_RUN = 1024,
     STREAMED_TARGET_RUN = 512,
-    MOST_STREAMED_ROWS = 256
+    MOST_STREAMED_ROWS = 512
 };
 
 typedef struct copy_run {

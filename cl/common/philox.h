@@ -1,7 +1,8 @@
 /* Philox4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3".
  *
  * A 32-bit word is the low half of a 64-bit lane, whose high half is ignored. To run several
- * counters at once, define PHILOX_LANES as a vector of u64, and PHILOX_PRODUCT for it. */
+ * counters at once, define PHILOX_LANES as a vector of u64, and PHILOX_PRODUCT for it. Taking
+ * PHILOX_CHAINS of them through each round together hides the latency of the products. */
 #ifndef CL_COMMON_PHILOX_H
 #define CL_COMMON_PHILOX_H
 
@@ -14,27 +15,46 @@
 #define PHILOX_PRODUCT(lanes, factor) (((lanes)&0xffffffffUL) * (factor))
 #endif
 
-/* The key is the seed, and the counter's words are those of `block` and then of `stream`, low word
- * first. The four words of the result come in two pairs, likewise. */
-INLINE void philox(u64 seed, u64 stream, PHILOX_LANES block, PHILOX_LANES *pairs) {
-    PHILOX_LANES a = block, b = block >> 32, c = (block & 0) + stream, d = c >> 32;
-    u32 first_key = (u32)seed, second_key = (u32)(seed >> 32);
-#ifdef __OPENCL_C_VERSION__
-#pragma unroll
-#else
-#pragma GCC unroll 10
+#ifndef PHILOX_CHAINS
+#define PHILOX_CHAINS 1
 #endif
-    for (int round = 0; round < 10; round++) {
-        PHILOX_LANES of_a = PHILOX_PRODUCT(a, 0xd2511f53UL), of_c = PHILOX_PRODUCT(c, 0xcd9e8d57UL);
-        a = of_c >> 32 ^ (b ^ first_key);
-        b = of_c;
-        c = of_a >> 32 ^ (d ^ second_key);
-        d = of_a;
-        first_key += 0x9e3779b9U;
-        second_key += 0xbb67ae85U;
+
+#ifdef __OPENCL_C_VERSION__
+#define PHILOX_UNROLL _Pragma("unroll")
+#else
+#define PHILOX_UNROLL _Pragma("GCC unroll 10")
+#endif
+
+/* The key is the seed, and a counter's words are those of its block and then of `stream`, low word
+ * first. The four words of each result come in two pairs, likewise. */
+INLINE void philox(u64 seed, u64 stream, const PHILOX_LANES *blocks, PHILOX_LANES (*pairs)[2]) {
+    PHILOX_LANES a[PHILOX_CHAINS], b[PHILOX_CHAINS], c[PHILOX_CHAINS], d[PHILOX_CHAINS];
+    PHILOX_UNROLL
+    for (int i = 0; i < PHILOX_CHAINS; i++) {
+        a[i] = blocks[i];
+        b[i] = a[i] >> 32;
+        c[i] = (a[i] & 0) + stream;
+        d[i] = c[i] >> 32;
     }
-    pairs[0] = (a & 0xffffffffUL) | b << 32;
-    pairs[1] = (c & 0xffffffffUL) | d << 32;
+    PHILOX_UNROLL
+    for (u32 round = 0; round < 10; round++) {
+        u32 first_key = (u32)seed + round * 0x9e3779b9U;
+        u32 second_key = (u32)(seed >> 32) + round * 0xbb67ae85U;
+        PHILOX_UNROLL
+        for (int i = 0; i < PHILOX_CHAINS; i++) {
+            PHILOX_LANES of_a = PHILOX_PRODUCT(a[i], 0xd2511f53UL);
+            PHILOX_LANES of_c = PHILOX_PRODUCT(c[i], 0xcd9e8d57UL);
+            a[i] = of_c >> 32 ^ (b[i] ^ first_key);
+            b[i] = of_c;
+            c[i] = of_a >> 32 ^ (d[i] ^ second_key);
+            d[i] = of_a;
+        }
+    }
+    PHILOX_UNROLL
+    for (int i = 0; i < PHILOX_CHAINS; i++) {
+        pairs[i][0] = (a[i] & 0xffffffffUL) | b[i] << 32;
+        pairs[i][1] = (c[i] & 0xffffffffUL) | d[i] << 32;
+    }
 }
 
 #endif

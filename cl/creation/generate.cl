@@ -29,9 +29,9 @@ INLINE void make(const rule *range, i64 item, T *values) {
 typedef random_draw rule;
 
 INLINE void make(const rule *draw, i64 item, T *values) {
-    u64 pairs[2];
+    u64 block = item, pairs[2];
     WORD words[WIDTH];
-    philox(draw->seed, draw->stream, item, pairs);
+    philox(draw->seed, draw->stream, &block, &pairs);
     EACH_LANE words[lane] = (WORD)(WIDTH == 2 ? pairs[lane % 2] : pairs[lane / 2] >> lane % 2 * 32);
 #if defined(UNIFORM)
     EACH_LANE values[lane] = TYPED(uniform)(words[lane]);
@@ -45,7 +45,8 @@ INLINE void make(const rule *draw, i64 item, T *values) {
 #else
     EACH_LANE {
         for (u64 attempt = 1; JOIN(is_refused_, WORD)(draw, words[lane]); attempt++) {
-            philox(draw->seed, draw->stream, retry_block(item * WIDTH + lane, attempt), pairs);
+            block = retry_block(item * WIDTH + lane, attempt);
+            philox(draw->seed, draw->stream, &block, &pairs);
             words[lane] = (WORD)pairs[0];
         }
         values[lane] = (T)JOIN(integer_from_, WORD)(draw, words[lane]);

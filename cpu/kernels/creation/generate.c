@@ -4,6 +4,7 @@
 #include "cpu/kernels/simd.h"
 
 #define PHILOX_LANES vector_u64
+#define PHILOX_CHAINS 2
 #ifdef X86
 typedef long long intrinsic_lanes __attribute__((vector_size(VECTOR_BYTES)));
 #define PHILOX_PRODUCT(lanes, factor) \
@@ -52,11 +53,13 @@ INLINE void store_blocks(char *out, const vector_u64 *pairs) {
 /* Words [first, first + count) of the stream, each of `size` bytes. */
 static void draw_words(const random_draw *draw, int64_t first, int count, int size, void *words) {
     const u64 seed = draw->seed, stream = draw->stream;
-    vector_u64 blocks = splat_u64(first * size / BLOCK_BYTES), pairs[2];
+    vector_u64 blocks = splat_u64(first * size / BLOCK_BYTES);
     for (int lane = 0; lane < BLOCKS; lane++) blocks[lane] += lane / 2 + lane % 2 * BLOCKS / 2;
-    for (int done = 0; done < count * size; done += 2 * VECTOR_BYTES, blocks += BLOCKS) {
-        philox(seed, stream, blocks, pairs);
-        store_blocks((char *)words + done, pairs);
+    for (char *out = words, *end = out + (int64_t)count * size; out < end;) {
+        vector_u64 counters[PHILOX_CHAINS], pairs[PHILOX_CHAINS][2];
+        for (int i = 0; i < PHILOX_CHAINS; i++, blocks += BLOCKS) counters[i] = blocks;
+        philox(seed, stream, counters, pairs);
+        for (int i = 0; i < PHILOX_CHAINS; i++, out += sizeof *pairs) store_blocks(out, pairs[i]);
     }
 }
 
@@ -105,9 +108,9 @@ static void normal(const generation *rule, int64_t first, int count, void *out) 
 }
 
 static u64 draw_again(const random_draw *draw, int64_t index, u64 attempt) {
-    vector_u64 pairs[2];
-    philox(draw->seed, draw->stream, splat_u64(retry_block(index, attempt)), pairs);
-    return pairs[0][0];
+    vector_u64 counters[PHILOX_CHAINS] = {{retry_block(index, attempt)}}, pairs[PHILOX_CHAINS][2];
+    philox(draw->seed, draw->stream, counters, pairs);
+    return pairs[0][0][0];
 }
 
 #define DEFINE_INTEGERS(word)                                                                  \
