@@ -19,12 +19,30 @@ typedef struct loaded_row {
     kiln_array inputs[MOST_ROW_INPUTS];
     void *target; /* of a row that reads into the caller's memory */
     size_t target_bytes;
+    kiln_plan *plan;
+
 } loaded_row;
+
+static void build_row(kiln_scope *scope, const loaded_row *self, kiln_array *results) {
+    if (self->plan)
+        kiln_replay_arrays(scope, self->plan, self->inputs, results);
+    else
+        row_call(self->row, scope, self->inputs, results);
+}
+
+static void record_row(kiln_scope *scope, loaded_row *self) {
+    kiln_array inputs[MOST_ROW_INPUTS], results[KILN_MAX_RESULTS];
+    self->plan = kiln_record(scope);
+    for (int i = 0; i < self->row->input_count; i++)
+        inputs[i] = kiln_plan_input(scope, self->plan, self->inputs[i]);
+    row_call(self->row, scope, inputs, results);
+    kiln_finish_recording(scope, self->plan, self->row->result_count, results);
+}
 
 static void call_row(kiln_scope *scope, const void *state) {
     const loaded_row *self = state;
     kiln_array results[KILN_MAX_RESULTS];
-    row_call(self->row, scope, self->inputs, results);
+    build_row(scope, self, results);
     if (self->target)
         kiln_read(scope, results[0], self->target, self->target_bytes);
     else
@@ -139,12 +157,15 @@ static bool run_checked(const bench_state *state, const loaded_row *loaded, meas
     kiln_scope *scope = kiln_begin(state->context);
     double start = seconds_now();
     kiln_array outputs[KILN_MAX_RESULTS];
-    row_call(loaded->row, scope, loaded->inputs, outputs);
+    build_row(scope, loaded, outputs);
     kiln_eval(scope, loaded->row->result_count, outputs);
     *seconds = seconds_now() - start;
     kiln_placement placement;
     if (kiln_explain(scope, &placement) == KILN_OK)
-        kiln_describe_device(state->context, placement.device < 0 ? 0 : placement.device,
+        kiln_describe_device(state->context,
+                             loaded->plan           ? kiln_plan_device(loaded->plan)
+                             : placement.device < 0 ? 0
+                                                    : placement.device,
                              &result->device);
     result->implementation = placement.implementation;
     bool right = check_outputs(scope, state, outputs, result);
@@ -220,9 +241,11 @@ void measure_row(bench_state *state, const row *chosen, measurement *result) {
     kiln_scope *scope = kiln_begin(state->context);
     loaded_row loaded = {.row = chosen};
     load_inputs(scope, state, &loaded, result);
+    if (chosen->replays || state->replays) record_row(scope, &loaded);
     kiln_status status = kiln_scope_status(scope);
     bool timed = status == KILN_OK ? measure_loaded(state, &loaded, result) : fail(result, status);
     kiln_end(scope);
+    kiln_free_plan(loaded.plan);
     free(loaded.target);
     if (timed) add_limits(state, result);
 }

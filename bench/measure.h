@@ -27,7 +27,7 @@ enum { REMEMBERED_LIMITS = 64 };
 /* What lasts from row to row: inputs that the next may share, and limits already measured. */
 typedef struct bench_state {
     kiln_context *context;
-    bool quick;
+    bool quick, replays;
     const char *input_folder; /* gets each input as a .npy file, if it is set */
     sample_array inputs[MOST_ROW_INPUTS];
     int limit_count;

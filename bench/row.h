@@ -32,6 +32,7 @@ struct row {
         const char *name;
         char value[32];
     } arguments[MOST_ROW_ARGUMENTS];
+    bool replays;      /* it is recorded as a plan, and the replay is timed */
     bool reads_into;   /* the first result is written to memory that the caller has already */
     double flops;      /* for ops that arithmetic bounds */
     double read_share; /* of its input, if the op skips rows; 0 means all */

@@ -52,6 +52,7 @@ kiln_status memory_take(memory_system *system, int index, size_t bytes, block **
             evict_one(system, index) != KILN_OK)
             return status;
     kiln_counters *counters = &system->counters;
+    counters->allocations++;
     counters->live_bytes += (*result)->bytes;
     if (counters->live_bytes > counters->peak_bytes) counters->peak_bytes = counters->live_bytes;
     if (system->poison && (status = poison(source->owner, *result)) != KILN_OK)

@@ -11,8 +11,9 @@ typedef struct storage {
     size_t bytes;
     void *host;
     uint32_t valid, pooled, shared;
-    int pins;      /* running tasks that use it */
-    double credit; /* the share of a transfer that staying put has already cost */
+    int plan_buffer; /* its number in the plan that is being recorded, if there is one */
+    int pins;        /* running tasks that use it */
+    double credit;   /* the share of a transfer that staying put has already cost */
     list_link link;
     union {
         block *block;

@@ -3,6 +3,7 @@
 
 #include "host/opencl/buffer.h"
 #include "host/opencl/program.h"
+#include "host/opencl/stream.h"
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -54,6 +55,7 @@ static kiln_status opencl_start(device *base, const implementation *method, cons
 
 static kiln_status opencl_wait(device *base) {
     opencl_device *self = as_opencl(base);
+    TRY(opencl_prepare(self));
     TRY(opencl_check(self, clFinish(self->queue), "a kernel"));
     pthread_mutex_lock(&self->launching);
     programs_save(self);
@@ -87,4 +89,8 @@ const device_methods opencl_methods = {
     .poison = buffer_poison,
     .share = buffer_share,
     .publish = buffer_publish,
+    .send = stream_send,
+    .fetch = stream_fetch,
+    .mark = stream_mark,
+    .await = stream_await,
 };

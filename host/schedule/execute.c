@@ -1,11 +1,16 @@
 /* Gives a placed job its memory, runs it, and falls back to the host if its device fails. */
 #include "host/schedule/machine.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* Below this, one memcpy beats setting up a threaded copy. */
 #define SMALL_COPY_BYTES (256 * KIB)
+
+kiln_status fault_status(const task_kind *kind, uint32_t fault) {
+    if (fault == NO_FAULT) return KILN_OK;
+    return FAIL(KILN_ERROR_VALUE, "%s: %s %u%s", kind->name, kind->fault, (unsigned)fault,
+                fault == FURTHEST_FAULT ? " or later" : "");
+}
 
 static kiln_status allocate_scratch(const task *work_item, size_t bytes, void **memory) {
     job *running = CONTAINER_OF(work_item, job, task);
@@ -38,9 +43,7 @@ static kiln_status finish(device *target, job *request) {
     if (kind->fault && request->device != HOST)
         TRY(target->methods->download(target, request->task.fault, 0, &request->fault,
                                       sizeof request->fault));
-    if (request->fault == NO_FAULT) return KILN_OK;
-    return FAIL(KILN_ERROR_VALUE, "%s: %s %" PRIu32 "%s", kind->name, kind->fault, request->fault,
-                request->fault == FURTHEST_FAULT ? " or later" : "");
+    return fault_status(kind, request->fault);
 }
 
 /* Sets `started` once the device may have written to the outputs. */

@@ -64,15 +64,27 @@ static size_t largest_storage(const job *request) {
 }
 
 /* The implementation that a device would use, or NULL with the reason in `refusal`. */
-static const implementation *ask(const machine *self, int index, const job *request,
-                                 const char **refusal) {
+static const implementation *ask(const machine *self, int index, const task *work_item,
+                                 size_t largest, const char **refusal) {
     const device *candidate = memory_device(&self->memory, index);
     *refusal = "it has no double precision";
-    if (request->task.work.fp64 && !candidate->has_fp64) return NULL;
+    if (work_item->work.fp64 && !candidate->has_fp64) return NULL;
     *refusal = "an array is larger than the most that it can allocate at once";
-    if (index != HOST && largest_storage(request) > candidate->max_allocation_bytes) return NULL;
+    if (index != HOST && largest > candidate->max_allocation_bytes) return NULL;
     *refusal = "the work is beyond its limits";
-    return device_choose(candidate, &request->task, self->forced_implementation);
+    return device_choose(candidate, work_item, self->forced_implementation);
+}
+
+kiln_status machine_choose(const machine *self, int *index, const task *work_item, size_t largest,
+                           const implementation **method) {
+    const char *refusal;
+    const device *candidate = memory_device(&self->memory, *index);
+    *method = ask(self, *index, work_item, largest, &refusal);
+    if (!*method && work_item->kind->host_step && (!work_item->work.fp64 || candidate->has_fp64))
+        *method = ask(self, *index = HOST, work_item, largest, &refusal);
+    if (*method) return KILN_OK;
+    return FAIL(KILN_ERROR_UNSUPPORTED, "%s cannot run this %s: %s", candidate->selector,
+                work_item->kind->name, refusal);
 }
 
 static estimate estimate_on(machine *self, int index, const job *request) {
@@ -109,7 +121,8 @@ static void choose_automatically(machine *self, const job *request, decision *ch
     machine_discover(self);
     const char *refusal;
     for (int i = 1; i < self->memory.device_count; i++) {
-        bool able = machine_uses(self, i) && ask(self, i, request, &refusal);
+        bool able = machine_uses(self, i) &&
+                    ask(self, i, &request->task, largest_storage(request), &refusal);
         choice->estimates[choice->estimate_count++] =
             able ? estimate_on(self, i, request) : (estimate){0};
     }
@@ -130,18 +143,12 @@ kiln_status machine_place(machine *self, job *request, decision *choice) {
     choice->missed = -1;
     choice->estimate_count = 0;
     if (automatic && !is_brief_on_host(request)) choose_automatically(self, request, choice);
-    const char *refusal;
-    choice->method = ask(self, choice->device, request, &refusal);
-    if (!choice->method && request->task.kind->host_step && choice->device != HOST &&
-        (!request->task.work.fp64 || memory_device(&self->memory, choice->device)->has_fp64)) {
-        choice->device = HOST;
-        choice->reason = REASON_HOST_STEP;
-        choice->method = ask(self, HOST, request, &refusal);
-    }
-    if (choice->method) return KILN_OK;
-    return FAIL(KILN_ERROR_UNSUPPORTED, "%s cannot run this %s: %s",
-                memory_device(&self->memory, choice->device)->selector, request->task.kind->name,
-                refusal);
+    self->memory.counters.placements++;
+    int chosen = choice->device;
+    TRY(machine_choose(self, &choice->device, &request->task,
+                       chosen == HOST ? 0 : largest_storage(request), &choice->method));
+    if (choice->device != chosen) choice->reason = REASON_HOST_STEP;
+    return KILN_OK;
 }
 
 /* Inputs share the loss in proportion to their transfers. Outputs inherit their credit, weighted

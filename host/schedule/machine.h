@@ -59,6 +59,11 @@ static inline void machine_unlock(machine *self) { lock_release(&self->lock); }
 /* Lets go of the lock for a moment, so that another thread's task can finish. */
 void machine_wait(machine *self);
 
+/* How a device would do a task whose largest array has this many bytes. A host step changes
+ * `index`. */
+kiln_status machine_choose(const machine *self, int *index, const task *work_item, size_t largest,
+                           const implementation **method);
+
 kiln_status machine_place(machine *self, job *request, decision *choice);
 
 /* Notes what a decision cost, for the sake of later ones. */
@@ -67,6 +72,9 @@ void machine_learn(machine *self, job *request, const decision *choice, kiln_sta
 /* Runs a placed job and waits. Unless pinned, what a device fails is redone on the host. A job
  * with a destination must be placed on the host. After a failure the outputs hold nothing. */
 kiln_status machine_run(machine *self, job *request, decision *choice);
+
+/* The error, if any, that a task's fault word stands for. It needs no lock. */
+kiln_status fault_status(const task_kind *kind, uint32_t fault);
 
 /* Copies between host arrays of one shape. It is not counted as a task. */
 kiln_status machine_copy(machine *self, const operand *source, const operand *target);

@@ -104,7 +104,9 @@ typedef struct kiln_counters {
     uint64_t peak_bytes;  /* the most that live_bytes has been */
     uint64_t idle_bytes;  /* held in pools for reuse */
     uint64_t host_steps;  /* tasks that a pinned device left to the CPU; not in cpu_tasks */
-    uint64_t reserved[15];
+    uint64_t placements;  /* times that a task was planned and given a device */
+    uint64_t allocations; /* blocks taken from the pools */
+    uint64_t reserved[13];
 } kiln_counters;
 
 KILN_API kiln_status kiln_get_counters(kiln_context *context, kiln_counters *counters);

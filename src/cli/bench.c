@@ -9,15 +9,17 @@
 
 static const char help[] =
     "usage: kiln bench [PATTERN...] [--suite NAME|all] [--on DEVICE] [--list] [--quick]\n"
-    "                  [--json FILE] [--csv FILE] [--inputs FOLDER]\n\n"
-    "Checks each row's result and then times it. A pattern is a row's name, a part of names or a\n"
-    "wildcard pattern, in any letter case. With no pattern, the suite is core. --quick takes "
-    "fewer\n"
-    "samples of the same work. --inputs saves the rows' inputs as .npy files.\n\nThe suites are:";
+    "                  [--replay] [--json FILE] [--csv FILE] [--inputs FOLDER]\n\n"
+    "Checks each row's result and then times it. A pattern is a row's name, a part of names\n"
+    "or a wildcard pattern, in any letter case. With no pattern, the suite is core.\n"
+    "  --quick   takes fewer samples of the same work\n"
+    "  --replay  records each row as a plan, and times its replay\n"
+    "  --inputs  saves the rows' inputs as .npy files\n\n"
+    "The suites are:";
 
 typedef struct request {
     const char *suite, *json, *csv, *inputs;
-    bool lists, quick;
+    bool lists, quick, replays;
     int pattern_count;
     const char **patterns;
 } request;
@@ -29,6 +31,8 @@ static bool add_word(request *self, command_line *line, const word *next) {
         self->lists = true;
     else if (!strcmp(next->text, "quick"))
         self->quick = true;
+    else if (!strcmp(next->text, "replay"))
+        self->replays = true;
     else if (!strcmp(next->text, "suite"))
         self->suite = option_value(line, next);
     else if (!strcmp(next->text, "json"))
@@ -51,7 +55,7 @@ static bool mark_matches(const char *pattern, const char *suite, const row *rows
         bool matches = fnmatch(pattern, rows[i].name, FNM_CASEFOLD) == 0 ||
                        (!whole && strcasestr(rows[i].name, pattern));
         bool in_all = !strstr(rows[i].suite, "huge"); /* those need tens of GiB */
- if (matches && ((in_all && !strcasecmp(suite, "all")) || !strcasecmp(suite, rows[i].suite)))
+        if (matches && ((in_all && !strcasecmp(suite, "all")) || !strcasecmp(suite, rows[i].suite)))
             any = chosen[i] = true;
     }
     return any;
@@ -86,8 +90,10 @@ static bool save(const request *self, kiln_context *context, const measurement *
 
 static int run_rows(const request *self, const command_line *line, measurement *results,
                     int total) {
-    bench_state state = {
-        .context = open_context(line), .quick = self->quick, .input_folder = self->inputs};
+    bench_state state = {.context = open_context(line),
+                         .quick = self->quick,
+                         .replays = self->replays,
+                         .input_folder = self->inputs};
     if (!state.context) return EXIT_FAILURE;
     print_heading(state.context);
     int tally[OUTCOME_FAILED + 1] = {0};

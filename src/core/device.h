@@ -53,11 +53,19 @@ typedef struct device_methods {
     /* Transfers have finished when they return. */
     kiln_status (*upload)(device *self, void *memory, const void *source, size_t bytes);
     kiln_status (*download)(device *self, void *memory, size_t offset, void *target, size_t bytes);
-    /* Sets every bit; for tests. */
+    /* Sets every bit, in order with the tasks. */
     kiln_status (*poison)(device *self, void *memory, size_t bytes);
     /* A buffer over host memory, and the step that makes the device's writes to it visible. */
     kiln_status (*share)(device *self, void *host, size_t bytes, void **memory);
     kiln_status (*publish)(device *self, void *memory, size_t bytes);
+    /* For plans. None waits but `await`, and that only if `block` is set. A send may overlap work
+     * that was started before it, and later work sees its data. A mark passes when all before it is
+     * done. */
+    kiln_status (*send)(device *self, void *memory, const void *source, size_t bytes);
+    kiln_status (*fetch)(device *self, void *memory, void *target, size_t bytes);
+    kiln_status (*mark)(device *self, void **marker);
+    /* Frees the marker once it has passed or failed, and sets it to NULL. */
+    kiln_status (*await)(device *self, void **marker, bool block);
 } device_methods;
 
 struct device {

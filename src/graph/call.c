@@ -1,6 +1,7 @@
 #include "src/graph/call.h"
 
 #include "src/graph/evaluate.h"
+#include "src/graph/plan.h"
 #include <string.h>
 
 static kiln_status find_values(kiln_scope *scope, int count, const kiln_array *arrays,
@@ -80,7 +81,13 @@ kiln_status call_node(call *self, op_id op, kiln_dtype dtype, const layout *shap
     if (!made) return OUT_OF_MEMORY();
     made->next = self->new_nodes;
     self->new_nodes = made;
-    for (int i = 0; i < count; i++) node_add_operand(made, &operands[i]);
+    for (int i = 0; i < count; i++) {
+        node_add_operand(made, &operands[i]);
+        const kiln_plan *plan = plan_recording(self->scope->context, operands[i].node);
+        if (plan && made->recording && made->recording != plan->serial)
+            return FAIL(KILN_ERROR_ARGUMENT, "the operands belong to two recordings");
+        if (plan) made->recording = plan->serial;
+    }
     result->node = made;
     result->layout = made->layout;
     return KILN_OK;

@@ -16,7 +16,9 @@ static void visit(search *self, node *candidate) {
         self->size == MAX_OUTPUTS)
         return;
     candidate->mark = self->mark;
-    if (can_share_pass(self->group[0], candidate)) self->group[self->size++] = candidate;
+    if (candidate->recording == self->group[0]->recording &&
+        can_share_pass(self->group[0], candidate))
+        self->group[self->size++] = candidate;
     /* A fold of short lines does the folds behind it itself. */
     if (self->group[0]->op != OP_fold || (candidate->op == OP_fold && candidate->folded_length))
         return;

@@ -4,6 +4,7 @@
 #include "cpu/backend.h"
 #include "host/opencl/backend.h"
 #include "src/graph/options.h"
+#include "src/graph/plan.h"
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -45,6 +46,8 @@ static kiln_status set_up(kiln_context *context, const kiln_options *options) {
     static atomic_uint opened;
     context->generation = atomic_fetch_add(&opened, 1) * 0x9e3779b9U;
     list_init(&context->ended_scopes);
+    list_init(&context->recordings);
+    list_init(&context->plans);
     scope_init(&context->root, context, NULL);
     machine *devices = &context->machine;
     machine_init(devices);
@@ -73,6 +76,8 @@ kiln_status kiln_open(const kiln_options *options, kiln_context **context) {
 
 void kiln_close(kiln_context *context) {
     if (!context) return;
+    FOR_EACH_LINK (link, &context->recordings) kiln_free_plan(CONTAINER_OF(link, kiln_plan, link));
+    FOR_EACH_LINK (link, &context->plans) kiln_free_plan(CONTAINER_OF(link, kiln_plan, link));
     /* Handles go first, so that nothing is copied from memory that may be gone by now. */
     for (uint32_t i = 1; i < context->slot_capacity; i++)
         if (context->slots[i].generation) handle_free(context, &context->slots[i]);

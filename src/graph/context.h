@@ -33,6 +33,8 @@ struct kiln_context {
     uint64_t mark;
     interval *borrowed;
     list_link ended_scopes;
+    list_link recordings, plans; /* those being recorded, and the rest */
+    uint64_t plan_count;
     kiln_options options; /* resolved; its strings are the context's own */
     kiln_scope root;      /* owns the arrays that are kept on the context */
     machine machine;

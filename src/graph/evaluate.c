@@ -1,7 +1,7 @@
 #include "src/graph/evaluate.h"
 
 #include "src/graph/companions.h"
-#include "src/graph/lower.h"
+#include "src/graph/plan.h"
 #include <kiln/array.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,6 +133,8 @@ static kiln_status advance(evaluation *self, node *goal) {
     else
         TRY(lower_shared(self, goal, roots, &size));
     if (size == 0) return KILN_OK;
+    kiln_plan *plan = plan_recording(scope->context, goal);
+    if (plan) lowered->job.donor = NO_DONOR;
     /* A copy of a dying array is that array. */
     if (lowered->job.donor != NO_DONOR && lowered->program.instruction_count == 0)
         return take_over(scope, goal, lowered->inputs[lowered->job.donor]);
@@ -141,9 +143,11 @@ static kiln_status advance(evaluation *self, node *goal) {
         self->destination = NULL;
         return KILN_OK;
     }
-    TRY(run(scope, lowered, roots, size));
-    self->delivered = destination != NULL;
-    return KILN_OK;
+    kiln_status status = plan ? plan_capture(plan, lowered, roots) : KILN_OK;
+    if (status == KILN_OK) status = run(scope, lowered, roots, size);
+    if (plan && status != KILN_OK) plan->spoiled = true;
+    self->delivered = destination && status == KILN_OK;
+    return status;
 }
 
 static kiln_status evaluate_wanted(kiln_scope *scope, wanted_nodes wanted,
@@ -185,6 +189,18 @@ kiln_status evaluate(kiln_scope *scope, node *target) {
     return evaluate_into(scope, target, NULL, &(bool){false});
 }
 
+kiln_status evaluate_all(kiln_scope *scope, node *const *targets, int count) {
+    for (int i = 0; i < count; i++) node_retain(targets[i]);
+    kiln_status status = KILN_OK;
+    for (int i = 0; i < count; i++) {
+        if (status == KILN_OK && node_is_pending(targets[i]))
+            status = evaluate_wanted(scope, (wanted_nodes){targets + i, count - i}, true, NULL,
+                                     &(bool){false});
+        node_release(scope->context, targets[i]);
+    }
+    return status;
+}
+
 static kiln_status evaluate_arrays(kiln_scope *scope, int count, const kiln_array *arrays,
                                    node **targets) {
     for (int i = 0; i < count; i++) {
@@ -192,15 +208,7 @@ static kiln_status evaluate_arrays(kiln_scope *scope, int count, const kiln_arra
         TRY(handle_find(scope->context, arrays[i], &entry));
         targets[i] = entry->value.node;
     }
-    for (int i = 0; i < count; i++) node_retain(targets[i]);
-    kiln_status status = KILN_OK;
-    for (int i = 0; i < count; i++) {
-        if (status == KILN_OK)
-            status = evaluate_wanted(scope, (wanted_nodes){targets + i, count - i}, true, NULL,
-                                     &(bool){false});
-        node_release(scope->context, targets[i]);
-    }
-    return status;
+    return evaluate_all(scope, targets, count);
 }
 
 kiln_status kiln_eval(kiln_scope *scope, int count, const kiln_array *arrays) {

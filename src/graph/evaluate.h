@@ -7,6 +7,9 @@
 /* Computes and stores a node. */
 kiln_status evaluate(kiln_scope *scope, node *target);
 
+/* The same for several, which share passes where they can. */
+kiln_status evaluate_all(kiln_scope *scope, node *const *targets, int count);
+
 /* If the node is pending and its task is placed on the host, computes it into `destination` and
  * sets `delivered`; it then stays pending. Otherwise as evaluate. `destination` has the node's
  * shape, and must be packed unless the node is a map. */

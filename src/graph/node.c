@@ -26,7 +26,7 @@ node *node_create(kiln_context *context, op_id op, kiln_dtype dtype, int rank,
     self->folded_length = self->scanned_axis = 0;
     self->pending_count = op != OP_constant;
     self->held_bytes = 0;
-    self->mark = 0;
+    self->mark = self->recording = 0;
     layout_pack(&self->layout, rank, shape);
     storage_init(&self->storage, layout_count(&self->layout) * dtype_size(dtype));
     self->state = self->storage.bytes > 0 ? NODE_PENDING : NODE_COMPUTED;

@@ -45,7 +45,8 @@ struct node {
     int references;          /* from handles, pending consumers and calls in progress */
     int handles;
     int times_computed;
-    bool kept; /* has left its scope, so it will be wanted again */
+    uint64_t recording; /* the serial number of a plan whose inputs it depends on, or 0 */
+    bool kept;          /* has left its scope, so it will be wanted again */
 
     /* Upper bounds on the pending nodes behind it, and on the stored bytes that they hold. */
     int pending_count;
@@ -81,6 +82,10 @@ struct node {
 };
 
 static inline kiln_dtype view_type(const array_view *array) { return array->node->dtype; }
+static inline bool view_is_whole(const array_view *array) {
+    return layout_is_packed(&array->layout) &&
+           layout_count(&array->layout) == layout_count(&array->node->layout);
+}
 static inline bool node_is_pending(const node *self) { return self->state != NODE_COMPUTED; }
 
 static inline bool node_is_scan(const node *self) { return self->kind == &lines_task; }

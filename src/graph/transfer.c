@@ -1,6 +1,7 @@
 /* Data that comes from the caller's memory and goes back to it. */
 #include "src/graph/call.h"
 #include "src/graph/evaluate.h"
+#include "src/graph/plan.h"
 #include <inttypes.h>
 #include <kiln/array.h>
 
@@ -126,9 +127,7 @@ static kiln_status compute(call *op, array_view *source, const operand *target, 
     *delivered = false;
     if (pending->kept || pending->times_computed >= RECOMPUTE_LIMIT || !is_aligned(target))
         return evaluate(op->scope, pending);
-    bool whole = layout_is_packed(&source->layout) &&
-                 layout_count(&source->layout) == layout_count(&pending->layout);
-    if (whole && layout_is_packed(&target->layout))
+    if (view_is_whole(source) && layout_is_packed(&target->layout))
         return evaluate_into(op->scope, pending,
                              &(operand){target->memory, target->dtype, pending->layout}, delivered);
     if (!op_is_map(pending->op) && pending->op != OP_constant) return evaluate(op->scope, pending);
@@ -189,6 +188,9 @@ static kiln_status read_value(call *op, array_view *source, void *out,
     layout_pack(&target.layout, source->layout.rank, source->layout.shape);
     if (layout_count(&target.layout) == 0) return KILN_OK;
     if (!out) return FAIL(KILN_ERROR_ARGUMENT, "the output pointer is NULL");
+    if (plan_recording(op->scope->context, source->node))
+        return FAIL(KILN_ERROR_UNSUPPORTED,
+                    "needs values that depend on a plan's inputs, which a replay would change");
     if (byte_strides) {
         TRY(check_alignment(out, target.dtype));
         TRY(set_strides(&target.layout, target.dtype, byte_strides));
