@@ -11,7 +11,9 @@ enum {
     FAN_IN = 16,
     MAX_LEVELS = 13,     /* FAN_IN^12 tiles are more than any array has */
     ENOUGH_PIECES = 256, /* to keep the threads of a large machine evenly busy */
-    SHORTEST_CHUNK = FAN_IN
+    SHORTEST_CHUNK = FAN_IN,
+    SHORTEST_WIDE_CHUNK =
+        8 * FAN_IN /* where each chunk leaves a whole row of results to be joined */
 };
 
 typedef struct fold_run {
@@ -109,7 +111,10 @@ static const void *fold_tile(const fold_run *run, const frame *state, const tile
     const program *code = run->interpreter.program;
     kiln_dtype dtype = output_type(run, output);
     const void *values = state->registers[code->outputs[output]];
-    if (run->interpreter.ragged) values = pad_output(run, state, current, output, values);
+    const char *totals = frame_totals(state, output);
+    if (totals && (run->rows_kept || current->rows == 1)) return totals;
+    if (run->interpreter.ragged && !totals)
+        values = pad_output(run, state, current, output, values);
     char *spare = state->space + run->spare;
     if (run->columns_kept)
         return run->rows_kept ? values
@@ -117,8 +122,12 @@ static const void *fold_tile(const fold_run *run, const frame *state, const tile
                                              current->columns, dtype_size(dtype));
     fold_kernel fold_rows =
         run->interpreter.cpu->folds->rows[fold_index(code->combine[output])][dtype];
-    fold_rows(kept_rows(run, current),
-              run->rows_kept ? current->columns : current->rows * current->columns, spare, values);
+    if (totals)
+        fold_rows(1, current->rows, spare, totals);
+    else
+        fold_rows(kept_rows(run, current),
+                  run->rows_kept ? current->columns : current->rows * current->columns, spare,
+                  values);
     return spare;
 }
 
@@ -208,10 +217,10 @@ static kiln_status run_fold(device *self, const task *work_item) {
     int64_t kept_tiles = tiling_count(tiles, 0, tiles->kept_rank),
             widest = widest_register(work_item->program);
     run.steps = tiling_count(tiles, tiles->kept_rank, tiles->rank);
-    run.chunk_steps =
-        along_lines
-            ? run.steps
-            : round_up(divide_up(run.steps, divide_up(ENOUGH_PIECES, kept_tiles)), SHORTEST_CHUNK);
+    run.chunk_steps = along_lines
+                          ? run.steps
+                          : round_up(divide_up(run.steps, divide_up(ENOUGH_PIECES, kept_tiles)),
+                                     run.columns_kept ? SHORTEST_WIDE_CHUNK : SHORTEST_CHUNK);
     run.chunks = divide_up(run.steps, run.chunk_steps);
     run.levels = 1;
     for (int64_t reach = FAN_IN; reach < run.steps; reach *= FAN_IN) run.levels++;

@@ -1,10 +1,13 @@
-/* Runs a fused program one tile at a time. Each instruction is one call of a vector loop, and the
- * values between them stay in a few small buffers. */
+/* Runs a fused program one tile at a time. Runs of float arithmetic are chains, any other
+ * instruction is one call of a vector loop, and the values between them stay in a few small
+ * buffers. */
 #ifndef CPU_INTERPRETER_H
 #define CPU_INTERPRETER_H
 
+#include "cpu/chains.h"
 #include "cpu/device.h"
-#include "cpu/tiling.h"
+
+enum { CACHE_LINE = 64 };
 
 /* Shared by the workers. */
 typedef struct interpreter {
@@ -18,8 +21,10 @@ typedef struct interpreter {
     map_kernel kernels[MAX_INSTRUCTIONS];      /* NULL for the line instructions */
     int64_t states[MAX_INSTRUCTIONS];          /* their room, as an offset */
     int64_t buffers[MAX_REGISTERS];            /* offsets into a worker's space */
+    int64_t totals; /* and of what chains make of a fold's outputs: a value for each row */
     int64_t space_bytes;
     char *spaces;
+    chain_plan chains;
 } interpreter;
 
 /* One worker's. */
@@ -27,6 +32,8 @@ typedef struct frame {
     const interpreter *shared;
     char *space;
     int instruction_count; /* how many it runs */
+    bool chained;          /* in the latest tile */
+    bool scalars_spread;   /* all of them, and not only those that chains leave over */
     bool ignores_carry;    /* scans start afresh in each tile */
     const void *registers[MAX_REGISTERS];
     struct {
@@ -70,6 +77,15 @@ bool tile_shorten(const interpreter *self, const tile *current, int operand_inde
 int64_t interpreter_reserve(interpreter *self, int64_t bytes);
 
 kiln_status interpreter_allocate(interpreter *self, const task *work_item, int workers);
+
+/* The results, for each row of the latest tile, of an output that a chain has reduced; else NULL.
+ */
+static inline char *frame_totals(const frame *self, int output) {
+    const interpreter *shared = self->shared;
+    if (!self->chained || !(shared->chains.folded_outputs >> output & 1U)) return NULL;
+    return self->space + shared->totals +
+           output * shared->tiling.extents[shared->tiling.row_axis] * sizeof(double);
+}
 
 void frame_init(frame *self, const interpreter *shared, int worker);
 

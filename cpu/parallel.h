@@ -4,6 +4,10 @@
 
 #include "cpu/device.h"
 
+/* To leave between workers' scratch. Zen 3's prefetcher runs far ahead, and takes lines from
+ * another core. */
+enum { WORKER_GAP = 64 * KIB };
+
 /* Does items [begin, end). No two calls in progress have the same `worker`. */
 typedef void (*range_function)(void *context, int64_t begin, int64_t end, int worker);
 

@@ -62,6 +62,7 @@ kiln_status run_tiles(const image_run *run, const tile_plan *plan) {
     int64_t count = divide_up(image_row_elements(output), plan->strip) *
                     output->layout.shape[BATCH] * walk.bands;
     int workers = (int)min64(parallel_workers(run->cpu, &run->task->work), count);
+    if (workers > 1) walk.worker_bytes += WORKER_GAP;
     TRY(task_scratch(run->task, workers * walk.worker_bytes, (void **)&walk.scratch));
     for (int i = 0; i < workers; i++) *(int64_t *)(walk.scratch + i * walk.worker_bytes) = -1;
     parallel_for(workers, count, walk_bands, &walk);

@@ -17,11 +17,12 @@ static bool holds_whole_lines(const program *code) {
 /* Whether the operands mostly step through memory across the lines. */
 static bool runs_down_columns(const task *work_item) {
     const layout *space = &work_item->outputs[0].layout;
-    int line = space->rank - 1, votes = 0;
+    /* Side by side, a recurrence is vectorised. */
+    int line = space->rank - 1, votes = program_count(work_item->program, LINE_RECURRENCE, 0) > 0;
     for (int i = 0; i < task_operand_count(work_item); i++) {
         const int64_t *strides = task_operand(work_item, i)->layout.strides;
         if (strides[line] != 0 && strides[line - 1] != 0)
-            votes += abs64(strides[line - 1]) < abs64(strides[line]) ? 1 : -1;
+            votes += abs64(strides[line - 1]) < abs64(strides[line]) ? 2 : -2;
     }
     return votes > 0 && space->shape[line - 1] >= FEWEST_COLUMNS &&
            (space->shape[line] <= LONGEST_STRIDED_LINE || !holds_whole_lines(work_item->program));
