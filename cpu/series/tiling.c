@@ -3,7 +3,8 @@
 #include "cpu/series/lines.h"
 
 enum {
-    TILE_BYTES = 8192,       /* of the widest type: three or four registers then fit the L1 cache */
+    TILE_BYTES = 8192, /* of the widest type: three or four registers then fit the L1 cache. From
+                        * memory, half is as much as can be prefetched at once */
     HELD_TILE_BYTES = 65536, /* where whole lines run down the columns, and L2 has to do */
     SCAN_STRETCH = 1024,     /* of a line in one tile; fixed, so that fusing changes no rounding */
     RECURRENCE_STRETCH = 256,
@@ -30,7 +31,8 @@ static bool runs_down_columns(const task *work_item) {
 
 static void choose_extents(const task *work_item, bool across, int64_t *lines, int64_t *length) {
     const program *code = work_item->program;
-    int64_t widest = widest_register(code), elements = TILE_BYTES / widest;
+    int64_t widest = widest_register(code),
+            elements = TILE_BYTES / widest / (reads_from_memory(work_item) ? 2 : 1);
     bool whole = holds_whole_lines(code), recurs = program_count(code, LINE_RECURRENCE, 0) > 0;
     if (across) {
         *lines =

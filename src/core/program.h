@@ -33,7 +33,7 @@ enum {
 };
 
 /* These are held whole while they are worked on, so they must fit in cache or private memory. */
-enum { LONGEST_FOLDED_LINE = 16384, LONGEST_STRIDED_LINE = 512, LONGEST_REVERSED_LINE = 512 };
+enum { LONGEST_FOLDED_LINE = 65536, LONGEST_STRIDED_LINE = 512, LONGEST_REVERSED_LINE = 512 };
 
 typedef struct instruction {
     uint8_t op;

@@ -7,7 +7,7 @@
 #define TEMPLATE "cl/common/scalar.h"
 #include "src/core/each_type.h"
 
-#define SCAN(op, type)                                                                          \
+#define SCAN_LINE(op, type)                                                                     \
     INLINE void op##_scan_line_##type(type *out, const type *in, int64_t count, int64_t step) { \
         type total = out[0] = in[0];                                                            \
         int64_t i = 1;                                                                          \
@@ -21,22 +21,64 @@
             out[(i + 3) * step] = total = op##_##type(total, fourth);                           \
         }                                                                                       \
         for (; i < count; i++) out[i * step] = total = op##_##type(total, in[i * step]);        \
-    }                                                                                           \
-    static void op##_scan_##type(const line_tile *tile, const void *values, bool reversed,      \
-                                 const void *carries) {                                         \
-        const int64_t count = tile->columns, pitch = tile->pitch, rows = tile->rows;            \
-        for (int64_t row = 0; row < rows; row++) {                                              \
-            type *out = (type *)tile->result + row * pitch;                                     \
-            const type *in = (const type *)values + row * pitch;                                \
-            if (reversed)                                                                       \
-                op##_scan_line_##type(out + count - 1, in + count - 1, count, -1);              \
-            else                                                                                \
-                op##_scan_line_##type(out, in, count, 1);                                       \
-            if (!carries) continue;                                                             \
-            const type carry = ((const type *)carries)[row];                                    \
-            _Pragma("omp simd") for (int64_t i = 0; i < count; i++) out[i] =                    \
-                op##_##type(carry, out[i]);                                                     \
+    }
+
+typedef f32 four_f32 __attribute__((vector_size(16)));
+
+/* In a vector, the fourth prefix is the sum of the two pairs. */
+INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t step) {
+    const four_f32 zero = {0};
+    four_f32 total = zero, x;
+    int64_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        int64_t first = step > 0 ? i : -i - 3;
+        memcpy(&x, in + first, sizeof x);
+        x += step > 0 ? __builtin_shufflevector(x, zero, 4, 0, 4, 2)
+                      : __builtin_shufflevector(x, zero, 1, 4, 3, 4);
+        x += step > 0 ? __builtin_shufflevector(x, zero, 4, 4, 1, 1)
+                      : __builtin_shufflevector(x, zero, 2, 2, 4, 4);
+        four_f32 prefixes = total + x;
+        memcpy(out + first, &prefixes, sizeof x);
+        total += step > 0 ? __builtin_shufflevector(x, x, 3, 3, 3, 3)
+                          : __builtin_shufflevector(x, x, 0, 0, 0, 0);
+    }
+    for (f32 rest = total[0]; i < count; i++) out[i * step] = rest += in[i * step];
+}
+
+/* A comparison that ignores NaN is one instruction, where the scalar rule would branch on the data.
+ */
+#define EXTREME_LINE(op, type, beats)                                                           \
+    INLINE void op##_scan_line_##type(type *out, const type *in, int64_t count, int64_t step) { \
+        type best = in[0];                                                                      \
+        int64_t nan = count;                                                                    \
+        for (int64_t i = 0; i < count; i++) {                                                   \
+            type x = in[i * step];                                                              \
+            if (__builtin_expect(isnan_##type(x), 0)) {                                         \
+                nan = i;                                                                        \
+                break;                                                                          \
+            }                                                                                   \
+            best = best beats x ? best : x;                                                     \
+            out[i * step] = best;                                                               \
         }                                                                                       \
+        for (int64_t i = nan; i < count; i++) out[i * step] = in[nan * step];                   \
+    }
+
+#define SCAN(op, type)                                                                     \
+    static void op##_scan_##type(const line_tile *tile, const void *values, bool reversed, \
+                                 const void *carries) {                                    \
+        const int64_t count = tile->columns, pitch = tile->pitch, rows = tile->rows;       \
+        for (int64_t row = 0; row < rows; row++) {                                         \
+            type *out = (type *)tile->result + row * pitch;                                \
+            const type *in = (const type *)values + row * pitch;                           \
+            if (reversed)                                                                  \
+                op##_scan_line_##type(out + count - 1, in + count - 1, count, -1);         \
+            else                                                                           \
+                op##_scan_line_##type(out, in, count, 1);                                  \
+            if (!carries) continue;                                                        \
+            const type carry = ((const type *)carries)[row];                               \
+            _Pragma("omp simd") for (int64_t i = 0; i < count; i++) out[i] =               \
+                op##_##type(carry, out[i]);                                                \
+        }                                                                                  \
     }
 
 #define RECURRENCE(type)                                                                    \
@@ -90,6 +132,11 @@
 #define EXTREMES(type) SCAN(minimum, type) SCAN(maximum, type)
 #define ALL_SCANS EACH_SUMMED_TYPE(ARITHMETIC) EACH_REAL_TYPE(EXTREMES)
 
+#define EXTREME_LINES(type) EXTREME_LINE(minimum, type, <) EXTREME_LINE(maximum, type, >)
+#define PRODUCT_LINE(type) SCAN_LINE(mul, type)
+SCAN_LINE(add, i64) SCAN_LINE(add, u64) SCAN_LINE(add, f64) SCAN_LINE(add, c64) SCAN_LINE(add, c128)
+EACH_SUMMED_TYPE(PRODUCT_LINE)
+EACH_REAL_TYPE(EXTREME_LINES)
 ALL_SCANS
 EACH_SUMMED_TYPE(RECURRENCE)
 SPREAD(u8) SPREAD(u16) SPREAD(u32) SPREAD(u64) SPREAD(u128)
