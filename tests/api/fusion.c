@@ -4,17 +4,18 @@
 enum { COUNT = 100000 };
 
 TEST_EACH(fusion, a_chain_allocates_only_its_output, BACKEND_COUNT) {
+    enum { LONG = 1 << 20 }; /* beside it, the threads' scratch is small */
     kiln_context *context = open_backend(_i);
     kiln_scope *s = kiln_begin(context);
-    kiln_array a = filled(s, KILN_F32, COUNT, 3), b = filled(s, KILN_F32, COUNT, 4);
+    kiln_array a = filled(s, KILN_F32, LONG, 3), b = filled(s, KILN_F32, LONG, 4);
     assert_filled(s, kiln_sub(s, a, b), -1); /* now both are resident */
     kiln_counters before = counters_of(context);
     kiln_array squares = kiln_add(s, kiln_mul(s, a, a), kiln_flip(s, kiln_mul(s, b, b), 0));
     kiln_array result = kiln_mul(s, kiln_sqrt(s, squares), kiln_scalar(s, 2));
     ASSERT_OK(kiln_eval(s, 1, &result));
     kiln_counters after = counters_of(context);
-    ck_assert_uint_eq(after.array_bytes - before.array_bytes, sizeof(float[COUNT]));
-    ck_assert_uint_le(after.peak_bytes - before.live_bytes, sizeof(float[COUNT]) * 5 / 4);
+    ck_assert_uint_eq(after.array_bytes - before.array_bytes, sizeof(float[LONG]));
+    ck_assert_uint_le(after.peak_bytes - before.live_bytes, sizeof(float[LONG]) * 5 / 4);
     ck_assert_uint_eq(after.cpu_tasks + after.opencl_tasks,
                       before.cpu_tasks + before.opencl_tasks + 1);
     assert_filled(s, result, 10);
