@@ -35,11 +35,12 @@ INLINE void tridiagonalise(group self, band *out, int n, bool with_vectors) {
     synchronise();
     out->power = normalise(a, n, n);
     number taus[SIDE];
-    EACH(k, 0, n - 1) {
+    EACH(k, 0, n - 2) {
         matrix v = corner(a, k + 1, k), spare = transposed(corner(a, k, k + 1));
         taus[k] = make_reflector(v, n - k - 1, &out->beside[k]);
-        if (k < n - 2) reflect_both_sides(v, taus[k], corner(a, k + 1, k + 1), spare, n - k - 1);
+        reflect_both_sides(v, taus[k], corner(a, k + 1, k + 1), spare, n - k - 1);
     }
+    if (n > 1) taus[n - 2] = make_reflector(corner(a, n - 1, n - 2), 1, &out->beside[n - 2]);
     EACH(k, 0, n) out->diagonal[k] = real_part(CELL(a, k, k));
     out->beside[n - 1] = every(0);
     if (with_vectors) form_product(out->left, n, n, a, taus, n - 1, 1);

@@ -2,8 +2,8 @@
  * registers when it has a FIXED_SIZE. A larger team keeps it in local memory, with an odd pitch so
  * that columns spread over the banks, and moves it with coalesced accesses.
  *
- * The host defines T, ALGORITHM, SIDE, FIXED_SIZE, TEAM, TEAMS (in a group), MATRICES (of working
- * memory), the task's options and the RESULT numbers. */
+ * The host defines T, ALGORITHM, SIDE, FIXED_SIZE, TEAM, TEAMS (in a group), SMALLEST_TEAM_SIDE,
+ * MATRICES (of working memory), the task's options and the RESULT numbers. */
 #include "cl/common/fault.h"
 #include "cl/common/types.h"
 
@@ -145,5 +145,10 @@ factor_small(OPERAND(a), OPERAND(b), OPERAND(swaps), OPERAND(first), OPERAND(sec
     i64 column = (team - place * parts) * SIDE;
     group self = {&job, cells, place, 1, column, min(column + SIDE, right_columns)};
     if (TEAM == 1 && !is_present(self)) return;
+#if TEAM > 1
+    /* This changes nothing, but shows the compiler that no loop with a barrier is skipped. */
+    rows = rows > SMALLEST_TEAM_SIDE ? rows : SMALLEST_TEAM_SIDE;
+    columns = columns > SMALLEST_TEAM_SIDE ? columns : SMALLEST_TEAM_SIDE;
+#endif
     ALGORITHM(self, FIXED_SIZE ? SIDE : rows, FIXED_SIZE ? SIDE : columns);
 }

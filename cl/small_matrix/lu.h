@@ -32,17 +32,15 @@ ROUTINE void factor_lu(matrix a, int rows, int columns, real *swaps, bool orders
         divisor by = divisor_of(pick(best.size == 0, whole(1), pivot));
         synchronise();
         if (MEMBER == 0) CELL(a, k, k) = pivot;
-        if (k == rows - 1) break;
         SHARE(i, k + 1, rows) {
             CELL(a, i, k) = divided(pick(other == ordinal(i), upper, CELL(a, i, k)), by);
         }
         synchronise();
-        if (orders_l) swap_rows(a, rows, k, k, k + 1, other);
+        if (orders_l && k + 1 < rows) swap_rows(a, rows, k, k, k + 1, other);
         IN_BLOCKS(columns - k - 1,
                   eliminate_block(corner(a, 0, k + 1), corner(a, 0, k), rows, k, other, block));
         synchronise();
     }
-    synchronise();
 }
 
 INLINE void small_lu_factor(group self, int rows, int columns) {

@@ -63,10 +63,11 @@ INLINE void finish_solve(group self, solver how, matrix a, const real *swaps, re
     if (self.first_column == 0) deliver_status(self, status);
     if (!factor_wants(self.job, RESULT_ANSWER)) return;
     int most = FIXED_SIZE ? 1 : SIDE;
-    for (i64 first = self.first_column; first < end; first += most) {
+    i64 first = self.first_column;
+    do {
         int width = FIXED_SIZE || end - first > most ? most : (int)(end - first);
         solve_columns(self, how, a, swaps, status, n, first, width, total);
-    }
+    } while ((first += most) < end);
 }
 
 INLINE void small_solve(group self, int n, int columns) {

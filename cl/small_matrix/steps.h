@@ -106,7 +106,7 @@ INLINE void deliver_status(group self, real status) {
         report_lanes(self, status != 0);
 }
 
-INLINE matrix load_input(group self, int rows, int columns) {
+LEAF matrix load_input(group self, int rows, int columns) {
     matrix a = matrix_at(self.cells, columns);
     load_block(self, &self.job->a, a, rows, columns, 0, columns);
     return a;

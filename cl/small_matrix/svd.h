@@ -18,15 +18,15 @@ INLINE void bidiagonalise(group self, band *out, svd_shape shape) {
     out->power = normalise(a, shape.rows, shape.columns);
     if (shape.rows < shape.columns) a = transposed(a);
     number left_taus[SIDE], right_taus[SIDE];
-    EACH(k, 0, n) {
+    EACH(k, 0, n - 1) {
         matrix column = corner(a, k, k), row = transposed(corner(a, k, k + 1));
         left_taus[k] = make_reflector(column, m - k, &out->diagonal[k]);
-        if (k == n - 1) break;
         reflect(column, conjugate(left_taus[k]), corner(a, k, k + 1), m - k, n - k - 1);
         right_taus[k] = make_reflector(row, n - k - 1, &out->beside[k]);
         reflect(row, conjugate(right_taus[k]), transposed(corner(a, k + 1, k + 1)), n - k - 1,
                 m - k - 1);
     }
+    left_taus[n - 1] = make_reflector(corner(a, n - 1, n - 1), m - n + 1, &out->diagonal[n - 1]);
     out->beside[n - 1] = every(0);
     if (!shape.with_vectors) return;
     form_product(out->left, m, shape.inner, a, left_taus, n, 0);

@@ -40,8 +40,8 @@ static kiln_context *open_forcing(backend which, const char *implementation, siz
 /* A determinant of huge entries is out of range, and a unit triangle of them has no useful inverse.
  */
 static bool suits(const variant *what, matrix_kind kind) {
-    bool needs_unit_scale =
-        !strcmp(what->op, "det") || !strcmp(what->op, "lu_solve") || (what->flags[0] && !strcmp(what->flags[0], "unit_diagonal"));
+    bool needs_unit_scale = !strcmp(what->op, "det") || !strcmp(what->op, "lu_solve") ||
+                            (what->flags[0] && !strcmp(what->flags[0], "unit_diagonal"));
     return kind == MATRIX_RANDOM || what->any_rank ||
            (kind < MATRIX_DEFICIENT && !needs_unit_scale);
 }
@@ -94,7 +94,7 @@ static int turns(int everyday) { return run_is_thorough() ? COUNT_OF(variants) :
 
 TEST(small_matrix, teams_of_work_items) {
     kiln_context *context = open_forcing(OPENCL_DISCRETE, "small_teams", 0);
-    for (int i = 4; i < 5; i++) try_size(context, &variants[i], factor_types[i % 4], 13, 9);
+    for (int i = 0; i < turns(2); i++) try_size(context, &variants[i], factor_types[i % 4], 13, 9);
     close_backend(context, OPENCL_DISCRETE);
 }
 
@@ -106,8 +106,8 @@ TEST(small_matrix, teams_smaller_than_a_side) {
 
 TEST(small_matrix, lone_work_items) {
     kiln_context *context = open_forcing(OPENCL_SHARED, "small_items", 0);
-    for (int turn = 0; turn < turns(6); turn++) {
-        int i = (turn + 3) % COUNT_OF(variants);
+    for (int turn = 0; turn < turns(7); turn++) {
+        int i = (turn + 2) % COUNT_OF(variants);
         try_size(context, &variants[i], factor_types[(i + 1) % 4], i % 3 ? 16 : 2 + i / 3 % 3, 67);
     }
     close_backend(context, OPENCL_SHARED);

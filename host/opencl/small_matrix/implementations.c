@@ -3,6 +3,7 @@
 #include "src/core/factor.h"
 
 enum {
+    SMALLEST_TEAM_SIDE = 3, /* thinner matrices have too little work to share */
     LARGEST_FIXED_SIDE = 4, /* a GPU's registers hold this much */
     GROUP_ITEMS = 64,       /* a whole wavefront, or two warps */
     /* A processor gives each item of a group its own copy of the private arrays, on one stack. */
@@ -45,6 +46,7 @@ static void define_job(definitions *text, const factor_problem *job, item_plan p
     define_integer(text, "FIXED_SIZE", plan.fixed_size);
     define_integer(text, "TEAM", plan.team);
     define_integer(text, "TEAMS", plan.teams);
+    define_integer(text, "SMALLEST_TEAM_SIDE", SMALLEST_TEAM_SIDE);
     define_integer(text, "MATRICES", matrix_count(job));
     define_integer(text, "WANTED", job->options.wanted);
     define_integer(text, "FULL", job->options.full);
@@ -104,7 +106,9 @@ static kiln_status run_items(device *self, const task *work_item) {
 static fitness offer_teams(const device *self, const task *work_item) {
     if (offer_items(self, work_item) == DECLINES) return DECLINES;
     factor_problem job = factor_problem_of(work_item);
-    if (teams_in_local_memory(as_opencl(self), &job) == 0) return DECLINES;
+    if (min64(job.rows, job.columns) < SMALLEST_TEAM_SIDE ||
+        teams_in_local_memory(as_opencl(self), &job) == 0)
+        return DECLINES;
     return opencl_is_cpu(as_opencl(self)) || has_fixed_size(&job) ? ABLE : PREFERRED;
 }
 
