@@ -22,11 +22,29 @@ static small_kernel fixed_kernel(isa level, const factor_problem *job, small_tas
     return NULL;
 }
 
+/* LAPACK vectorises within one matrix, which wins where few lanes would be filled. The limits were
+ * measured against OpenBLAS. */
+enum { LONGEST_LONE_SIDE = 11, RIGHT_COLUMNS_PER_MATRIX = 16 };
+
+static bool lapack_is_faster(const task *work_item) {
+    const task_kind *kind = work_item->kind;
+    const int64_t *shape = work_item->inputs[0].layout.shape;
+    if (work_item->input_count > 1)
+        return work_item->inputs[1].layout.shape[2] > RIGHT_COLUMNS_PER_MATRIX * shape[0];
+    bool only_values = (kind == &eigh_task || kind == &svd_task) && work_item->output_count == 1;
+    return shape[0] == 1 && min64(shape[1], shape[2]) > LONGEST_LONE_SIDE &&
+           (only_values || kind == &inv_task || kind == &lu_factor_task);
+}
+
 static fitness offer_lanes(const device *self, const task *work_item) {
     (void)self;
     const int64_t *shape = work_item->inputs[0].layout.shape;
-    return matrix_is_small(shape[1], shape[2]) ? PREFERRED : DECLINES;
+    return matrix_is_small(shape[1], shape[2]) && !lapack_is_faster(work_item) ? PREFERRED
+                                                                               : DECLINES;
 }
+
+/* What the roots and divisions of the QR iteration cost for each element, as measured. */
+enum { ITERATION_OPERATIONS = 100 };
 
 typedef struct lane_run {
     factor_problem job;
@@ -47,11 +65,15 @@ static kiln_status run_lanes(device *self, const task *work_item, small_task whi
     run.kernel = fixed_kernel(as_cpu(self)->isa, job, which);
     if (!run.kernel) run.kernel = general->of_any_shape[which];
     run.unit = general->lanes * general->ways;
-    if (job->count <= run.unit)
+    if (job->count <= run.unit) {
         run.kernel(job, 0, job->count);
-    else
-        parallel_for(parallel_workers(as_cpu(self), &work_item->work),
-                     divide_up(job->count, run.unit), run_units, &run);
+        return KILN_OK;
+    }
+    work cost = work_item->work;
+    if (which == SMALL_eigh || which == SMALL_svd)
+        cost.operations += (double)(job->count * job->rows * job->columns) * ITERATION_OPERATIONS;
+    parallel_for(parallel_workers(as_cpu(self), &cost), divide_up(job->count, run.unit), run_units,
+                 &run);
     return KILN_OK;
 }
 

@@ -162,7 +162,7 @@ TEST_EACH(small_matrix, wild_bands_converge, CPU_BACKEND_COUNT) {
 
 /* The singular values of a triangle multiply to its diagonal's product, however small they are. */
 TEST_EACH(small_matrix, graded_singular_values_keep_their_digits, CPU_BACKEND_COUNT) {
-    enum { SIDE = 12 };
+    enum { SIDE = 11 };
     kiln_context *context = open_lanes(_i);
     tensor a = tensor_create(KILN_F64, KILN_SHAPE(SIDE, SIDE)), values;
     long double ratio = 1;
