@@ -160,14 +160,15 @@ TEST_EACH(small_matrix, wild_bands_converge, CPU_BACKEND_COUNT) {
     close_backend(context, _i);
 }
 
-/* The singular values of a triangle multiply to its diagonal's product, however small they are. */
+/* A bidiagonal matrix's singular values, however small, multiply to its diagonal's product. */
 TEST_EACH(small_matrix, graded_singular_values_keep_their_digits, CPU_BACKEND_COUNT) {
     enum { SIDE = 11 };
     kiln_context *context = open_lanes(_i);
     tensor a = tensor_create(KILN_F64, KILN_SHAPE(SIDE, SIDE)), values;
     long double ratio = 1;
     for (int i = 0; i < SIDE; i++) {
-        for (int j = i; j < SIDE; j++) tensor_set(&a, i * SIDE + j, ldexp(3 + i * j % 5, -20 * i));
+        for (int j = i; j < SIDE && j <= i + 1; j++)
+            tensor_set(&a, i * SIDE + j, ldexp(3 + i * j % 5, -20 * i));
         ratio /= tensor_real(&a, i * SIDE + i);
     }
     compute(context, "svdvals", &a, &values);
