@@ -2,7 +2,7 @@
 #include "cpu/kernels/small_matrix/kernels.h"
 #include "cpu/kernels/small_matrix/lanes.h"
 
-/* Measured: more gain nothing, as the divider is then busy. */
+/* A rotation takes about four times as long as it occupies the divider. */
 #define WAYS 4
 
 #if FIXED_SIZE
@@ -68,7 +68,7 @@ const fixed_kernels TABLE(fixed_kernels) = {0};
 #else
 #define DEFINE_FIXED(name, side) DEFINE_KERNEL(run_##name##_##side, name, side, side)
 #define LIST_FIXED(name, side) [side][SMALL_##name] = run_##name##_##side,
-/* From 4 x 4, eigh and svd spend their time iterating, which unrolling does not speed up. */
+/* At 4 x 4, unrolling eigh and svd gains too little for its compile time. */
 #define DEFINE_SIDES(name) DEFINE_FIXED(name, 2) DEFINE_FIXED(name, 3)
 #define LIST_SIDES(name) LIST_FIXED(name, 2) LIST_FIXED(name, 3)
 #define DEFINE_LARGEST(name) DEFINE_FIXED(name, 4)
