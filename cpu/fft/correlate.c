@@ -2,11 +2,13 @@
 
 #include <string.h>
 
-/* See fft_repays. The two methods' times were measured to cross at about 0.8. */
+/* See fft_repays. With AVX2 the times cross at 0.7. Wider vectors should favour the direct sums. */
 #define MARGIN 1.0
 
 /* A worker holds all the channels of a tile, which for a small image may be mostly border. */
 enum { FREE_PIXEL_BYTES = 32 * MIB, MOST_PIXELS_PER_INPUT = 16 };
+
+enum { ROWS_AHEAD = 4 };
 
 static int64_t loaded_rows(fft_tiles tiles) { return (int64_t)tiles.kept_rows + tiles.rows; }
 
@@ -51,13 +53,14 @@ kiln_status spectral_filter_init(spectral_filter *self, device *cpu, const image
     *self = (spectral_filter){tiles};
     TRY(plan_acquire(cpu, (plan_key){run->working, tiles.rows}, &self->plans[0]));
     TRY(plan_acquire(cpu, (plan_key){run->working, tiles.columns}, &self->plans[1]));
-    self->there = (grid_plan){self->plans[0]->lanes, self->plans[1]->lanes};
-    self->back = (grid_plan){self->there.second, self->there.first};
+    self->there = plan_grid(kernels, self->plans[0]->lanes, self->plans[1]->lanes);
+    self->back = plan_grid(kernels, self->plans[1]->lanes, self->plans[0]->lanes);
     const int workers = parallel_workers(run->cpu, &run->task->work);
     const bool one_pair =
         run->task->inputs[0].layout.shape[BATCH] * tiles.pairs_down * tiles.across == 1;
     self->team = (fft_team){kernels, one_pair ? workers : 1,
-                            .buffer_bytes = grid_buffer_bytes(kernels, &self->there)};
+                            .buffer_bytes =
+                                worker_spacing(grid_buffer_bytes(kernels, &self->there), workers)};
     plan->strip = tiles.kept_columns * run->channels;
     plan->band = 2 * (int64_t)tiles.kept_rows;
     self->pixels = reserve_scratch(plan, loaded_rows(tiles) * tiles.columns * run->channels *
@@ -72,6 +75,17 @@ void spectral_filter_release(spectral_filter *self) {
     for (int i = 0; i < 2; i++) plan_release(self->plans[i]);
 }
 
+/* A tile's rows are too short for the hardware to prefetch. */
+static void prefetch_row(const image_run *run, const image_tile *tile, int64_t y) {
+    const char *row = input_row(run, tile->image, y);
+    const int64_t halo = run->task->inputs[1].layout.shape[1] / 2 * run->channels;
+    const int64_t end =
+        min64(tile->first + tile->count + halo, image_row_elements(run->task->inputs));
+    for (int64_t at = max64(tile->first - halo, 0) * run->size; row && at < end * run->size;
+         at += LINE_BYTES)
+        __builtin_prefetch(row + at);
+}
+
 /* What no window reaches is zero. */
 static void load_pixels(const spectral_filter *self, const image_run *run, const image_tile *tile,
                         int64_t pitch) {
@@ -81,6 +95,8 @@ static void load_pixels(const spectral_filter *self, const image_run *run, const
     for (int64_t y = 0; y < loaded_rows(self->tiles); y++) {
         char *row = tile->scratch + self->pixels + y * pitch;
         int64_t count = y < rows ? tile->count + (window[1] - 1) * run->channels : 0;
+        if (y + ROWS_AHEAD < rows)
+            prefetch_row(run, tile, tile->top + y + ROWS_AHEAD - parameters->anchor_row);
         if (count > 0)
             load_row(run, row, tile->image, tile->top + y - parameters->anchor_row,
                      tile->first - parameters->anchor_column * run->channels, count);

@@ -1,13 +1,16 @@
 #include "cpu/fft/method.h"
 
 /* Cycles for each bundle, measured with AVX2. */
-#define CYCLES_TO_TRANSPOSE 4.0
+#define CYCLES_TO_TRANSPOSE 3.2
+#define CYCLES_IN_A_GRID 7.5 /* to transpose with twiddles, and to read and write arrays twice */
+#define CYCLES_TO_STRADDLE 0.5
 #define CYCLES_TO_MULTIPLY 3.0
-#define CYCLES_PER_PRIME_LEG 0.8
+#define CYCLES_PER_PRIME_LEG 0.8 /* half that for 11 and 13, which are unrolled */
 
 enum {
     CYCLES_PER_GRID = 200,
     SPLITS_TRIED = 12, /* the most nearly square */
+    PAGE_BYTES = 4 * KIB,
     FIRST_CACHE_BYTES = 32 * KIB,
     SECOND_CACHE_BYTES = 512 * KIB
 };
@@ -40,7 +43,8 @@ static lane_method factorise(int64_t length) {
     for (int prime = 11; prime <= LARGEST_RADIX && rough > 1; prime += 2)
         for (; rough % prime == 0; rough /= prime) {
             partial.radices[partial.stage_count++] = prime;
-            partial.cycles += CYCLES_TO_MULTIPLY + CYCLES_PER_PRIME_LEG * prime;
+            partial.cycles +=
+                CYCLES_TO_MULTIPLY + CYCLES_PER_PRIME_LEG * prime / (prime > 13 ? 1 : 2);
         }
     if (rough == 1) search(&partial, smooth, 0, &best);
     best.cycles *= (double)length;
@@ -48,7 +52,7 @@ static lane_method factorise(int64_t length) {
 }
 
 static double cache_penalty(int64_t bytes) {
-    return bytes <= FIRST_CACHE_BYTES ? 1 : bytes <= SECOND_CACHE_BYTES ? 1.25 : 2;
+    return bytes <= FIRST_CACHE_BYTES ? 1 : bytes <= SECOND_CACHE_BYTES ? 1.1 : 1.6;
 }
 
 lane_method choose_lane_method(const fft_kernels *kernels, int64_t length) {
@@ -63,6 +67,19 @@ lane_method choose_lane_method(const fft_kernels *kernels, int64_t length) {
     return direct.cycles <= chirped.cycles ? direct : chirped;
 }
 
+/* Rows that are not whole vectors straddle cache lines: the input's once, the output's thrice. */
+static line_method grid_of(const fft_kernels *kernels, int64_t first, int64_t second) {
+    const int64_t lanes = kernels->lanes;
+    double straddles = (second % lanes != 0) + 3 * (first % lanes != 0);
+    double cycles = (double)divide_up(second, lanes) *
+                        (choose_lane_method(kernels, first).cycles +
+                         (CYCLES_IN_A_GRID + CYCLES_TO_STRADDLE * straddles) * (double)first) +
+                    (double)divide_up(first, lanes) * choose_lane_method(kernels, second).cycles;
+    return (line_method){cycles + CYCLES_PER_GRID, 0, first, second};
+}
+
+static line_method cheaper(line_method a, line_method b) { return b.cycles < a.cycles ? b : a; }
+
 static line_method split(const fft_kernels *kernels, int64_t length) {
     line_method best = {.cycles = INFINITY};
     int tried = 0;
@@ -70,13 +87,8 @@ static line_method split(const fft_kernels *kernels, int64_t length) {
          side >= kernels->lanes && tried < SPLITS_TRIED; side--) {
         if (length % side != 0) continue;
         tried++;
-        int64_t other = length / side;
-        double cycles =
-            (double)divide_up(other, kernels->lanes) *
-                (choose_lane_method(kernels, side).cycles + CYCLES_TO_TRANSPOSE * (double)side) +
-            (double)divide_up(side, kernels->lanes) * choose_lane_method(kernels, other).cycles +
-            CYCLES_PER_GRID;
-        if (cycles < best.cycles) best = (line_method){cycles, 0, side, other};
+        best = cheaper(best, grid_of(kernels, side, length / side));
+        best = cheaper(best, grid_of(kernels, length / side, side));
     }
     return best;
 }
@@ -84,17 +96,18 @@ static line_method split(const fft_kernels *kernels, int64_t length) {
 line_method choose_line_method(const fft_kernels *kernels, plan_key key) {
     if (key.lines == 0) return (line_method){0};
     const int64_t length = key.length, lanes = kernels->lanes;
-    double moving = 2 * CYCLES_TO_TRANSPOSE * (double)length *
+    /* Lines that are a multiple of a page apart compete for one set of the cache. */
+    const bool collide = length * kernels->number_bytes % PAGE_BYTES == 0;
+    double moving = (2 + collide) * CYCLES_TO_TRANSPOSE * (double)length *
                     cache_penalty(2 * length * kernels->bundle_bytes);
     line_method best = {(choose_lane_method(kernels, length).cycles + moving) / (double)key.lines};
     if (length < 2 * lanes) return best;
-    line_method direct = split(kernels, length);
-    if (direct.cycles < best.cycles) best = direct;
+    best = cheaper(best, split(kernels, length));
     if (fft_rough_part(length, 7) == 1) return best;
     int64_t padded = fft_fast_length(2 * length - 1);
     line_method chirped = split(kernels, padded);
     chirped.padded = padded;
     chirped.cycles =
-        2 * chirped.cycles + CYCLES_TO_MULTIPLY * (double)(2 * padded + length) / (double)lanes;
-    return chirped.cycles < best.cycles ? chirped : best;
+        2 * (chirped.cycles + CYCLES_TO_MULTIPLY * (double)(2 * padded + length) / (double)lanes);
+    return cheaper(best, chirped);
 }

@@ -28,18 +28,20 @@ static int64_t copy_bytes(const planned_pass *self) {
 
 kiln_status pass_prepare(planned_pass *self, device *cpu, kiln_dtype precision, fft_pass pass,
                          bool in_place) {
-    *self = (planned_pass){pass, .cpu = as_cpu(cpu), .in_place = in_place};
+    self->pass = pass;
+    self->cpu = as_cpu(cpu);
+    self->in_place = in_place;
     const fft_kernels *kernels = fft_kernels_of(self->cpu, precision);
     int64_t length = fft_complex_length(&pass);
     int64_t lines = has_panels(self, kernels) ? 0 : min64(pass.outer * pass.inner, kernels->lanes);
     TRY(plan_acquire(cpu, (plan_key){precision, length, lines, length < pass.length}, &self->plan));
     const fft_plan *plan = self->plan;
+    if (lines == 0) self->columns = plan_columns(kernels, plan->lanes, pass.inner);
     self->buffer_bytes = !plan->lanes ? grid_buffer_bytes(kernels, &plan->grid)
                          : lines > 0  ? lines_buffer_bytes(kernels, plan->lanes)
-                                      : columns_buffer_bytes(kernels, plan->lanes, pass.inner);
-    self->buffer_bytes = round_up(self->buffer_bytes, SCRATCH_ALIGNMENT);
-    if (!plan->lanes)
-        self->line_bytes = copy_bytes(self) + 2 * aligned_bytes(plan, plan->padded.length);
+                                      : columns_buffer_bytes(kernels, &self->columns);
+    self->line_bytes =
+        plan->lanes ? 0 : copy_bytes(self) + 2 * aligned_bytes(plan, plan->padded.length);
     return KILN_OK;
 }
 
@@ -52,13 +54,14 @@ int pass_workers(const planned_pass *self, int most) {
     const fft_plan *plan = self->plan;
     int64_t lines = self->pass.outer * self->pass.inner, lanes = plan->kernels->lanes;
     return (int)min64(most, plan->lanes                    ? divide_up(lines, lanes)
-                            : shares_each_line(self, most) ? plan->grid.second->length / lanes
+                            : shares_each_line(self, most) ? plan->grid.first.panels
                                                            : lines);
 }
 
 int64_t pass_scratch_bytes(const planned_pass *self, int workers) {
-    return workers * self->buffer_bytes +
-           (shares_each_line(self, workers) ? 1 : workers) * self->line_bytes;
+    const int lines = shares_each_line(self, workers) ? 1 : workers;
+    return workers * worker_spacing(self->buffer_bytes, workers) +
+           lines * worker_spacing(self->line_bytes, lines);
 }
 
 /* `spare` has room for two padded lines. */
@@ -136,9 +139,11 @@ static void walk_lines(void *context, int64_t begin, int64_t end, int worker) {
     const fft_pass *pass = walk->all.pass;
     const fft_team team = walk->shares ? walk->team : team_member(&walk->team, worker);
     const int64_t part_bytes = team.kernels->number_bytes / 2;
+    char *scratch =
+        walk->line_scratch + worker * worker_spacing(walk->planned->line_bytes, walk->team.workers);
     for (int64_t line = begin; line < end; line++) {
-        int64_t across = line % pass->inner, before = line - across;
-        run_line(walk->planned, &team, walk->line_scratch + worker * walk->planned->line_bytes,
+        int64_t across = pass->inner > 1 ? line % pass->inner : 0, before = line - across;
+        run_line(walk->planned, &team, scratch,
                  walk->all.target + (before * fft_target_values(pass) + 2 * across) * part_bytes,
                  walk->all.source + (before * fft_source_values(pass) + 2 * across) * part_bytes);
     }
@@ -148,15 +153,19 @@ void pass_run(const planned_pass *self, int workers, char *scratch, int64_t oute
               const void *source) {
     const fft_pass *pass = &self->pass;
     const fft_plan *plan = self->plan;
-    const int64_t lines = outer * pass->inner;
+    const int64_t lines = outer * pass->inner,
+                  spacing = worker_spacing(self->buffer_bytes, workers);
     line_walk walk = {self,
-                      {plan->kernels, workers, scratch, self->buffer_bytes},
+                      {plan->kernels, workers, scratch, spacing},
                       shares_each_line(self, workers),
-                      scratch + workers * self->buffer_bytes,
+                      scratch + workers * spacing,
                       {pass, source, target, 0, lines, plan->real_twiddles}};
     if (has_panels(self, plan->kernels))
-        team_transform_columns(&walk.team, plan->lanes, outer, pass->inner, target, source,
-                               (fft_ends){pass->inverse, pass->inverse, pass->scale});
+        team_transform_columns(
+            &walk.team,
+            &(fft_matrices){
+                &self->columns, target, source, {pass->inverse, pass->inverse, pass->scale}},
+            outer);
     else if (plan->lanes)
         team_share(&walk.team, divide_up(lines, plan->kernels->lanes), walk_vectors, &walk);
     else if (walk.shares)

@@ -9,6 +9,7 @@ typedef struct planned_pass {
     fft_plan *plan; /* to be released */
     const cpu_device *cpu;
     bool in_place;
+    column_plan columns;  /* if they are wide enough for panels */
     int64_t buffer_bytes; /* for each worker */
     int64_t line_bytes;   /* for each line that is in progress in a grid */
 } planned_pass;

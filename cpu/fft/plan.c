@@ -87,13 +87,16 @@ static void fill_stage(const fft_plan *self, const root_table *roots, fft_stage 
 }
 
 /* The last stage's leg is the lowest digit of an input's index. */
-static void fill_places(const lane_plan *lanes, int64_t *places) {
+static void fill_origins(const lane_plan *lanes, int64_t butterflies, int64_t *origins) {
     int64_t filled = 1;
-    places[0] = 0;
-    for (const fft_stage *stage = &lanes->stages[lanes->stage_count - 1]; stage > lanes->stages;
-         filled *= (stage--)->radix)
-        for (int64_t i = filled; i < filled * stage->radix; i++)
-            places[i] = places[i - filled] + stage->span;
+    origins[0] = 0;
+    for (int stage = 1; stage < lanes->stage_count; stage++) {
+        const int64_t next = filled * lanes->stages[stage].radix;
+        for (int64_t i = filled; i < next; i++)
+            origins[i] = origins[i - filled] + butterflies / next;
+        filled = next;
+    }
+    for (int i = 0; i < MOST_AHEAD; i++) origins[butterflies + i] = 0;
 }
 
 static bool add_stages(fft_plan *self, lane_plan *lanes, const lane_method *method) {
@@ -104,14 +107,15 @@ static bool add_stages(fft_plan *self, lane_plan *lanes, const lane_method *meth
         radices += method->radices[i];
     }
     char *numbers = add_numbers(self, length + radices);
-    int64_t *places = add_table(self, length / method->radices[0] * (int64_t)sizeof *places);
+    const int64_t butterflies = length / method->radices[0];
+    int64_t *origins = add_table(self, (butterflies + MOST_AHEAD) * (int64_t)sizeof *origins);
     root_table roots;
-    if (!numbers || !places || !roots_init(&roots, length)) return false;
+    if (!numbers || !origins || !roots_init(&roots, length)) return false;
     for (int i = 0; i < method->stage_count; i++)
         fill_stage(self, &roots, &lanes->stages[i], &numbers);
     free(roots.fine);
-    fill_places(lanes, places);
-    lanes->places = places;
+    fill_origins(lanes, butterflies, origins);
+    lanes->origins = origins;
     return true;
 }
 
@@ -186,8 +190,8 @@ static bool add_grid_twiddles(fft_plan *self, int64_t rows, int64_t columns) {
         }
     }
     free(roots.fine);
-    self->grid.lane_twiddles = bundles;
-    self->grid.vector_twiddles = numbers;
+    self->grid.first.lane_twiddles = bundles;
+    self->grid.first.vector_twiddles = numbers;
     return true;
 }
 
@@ -209,11 +213,12 @@ static bool add_tables(fft_plan *self) {
     line_method method = choose_line_method(self->kernels, self->key);
     if (self->key.halved && !add_real_twiddles(self)) return false;
     if (method.first == 0) return (self->lanes = add_lanes(self, self->key.length)) != NULL;
-    self->grid.first = add_lanes(self, method.first);
-    self->grid.second =
-        method.second == method.first ? self->grid.first : add_lanes(self, method.second);
-    return self->grid.first && self->grid.second &&
-           add_grid_twiddles(self, method.first, method.second) &&
+    const lane_plan *first = add_lanes(self, method.first);
+    const lane_plan *second =
+        method.second == method.first ? first : add_lanes(self, method.second);
+    if (!first || !second) return false;
+    self->grid = plan_grid(self->kernels, first, second);
+    return add_grid_twiddles(self, method.first, method.second) &&
            (!method.padded ||
             add_chirp(self, NULL, self->key.length, method.padded, &self->padded));
 }

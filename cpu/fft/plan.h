@@ -10,8 +10,7 @@
  * transformed in turn. With twiddles in between, that is the transform of one long line (the
  * four-step method). Without, it is the matrix's own transform, transposed. */
 typedef struct grid_plan {
-    const lane_plan *first, *second;
-    const void *lane_twiddles, *vector_twiddles; /* see fft_panel */
+    column_plan first, second;
 } grid_plan;
 
 typedef struct plan_key {

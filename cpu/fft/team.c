@@ -1,100 +1,89 @@
 #include "cpu/fft/team.h"
 
 /* Measured on Zen 3. A "near" matrix stays in the second-level cache, and its panels in the first.
- * Another's panels are wide enough to read several cache lines of each row. */
+ * A far one's panels are wide enough to read several cache lines of each row. */
 enum {
     NEAR_MATRIX_BYTES = 128 * KIB,
     NEAR_PANEL_BYTES = 16 * KIB,
-    FAR_PANEL_BYTES = 512 * KIB,
-    FAR_ROW_BYTES = 512,
+    FAR_PANEL_BYTES = MIB,
+    FAR_ROW_BYTES = KIB,
+    FEWEST_FAR_PANELS = 8,
+    BUTTERFLIES_AHEAD = 4,
     ROWS_AHEAD = 2,
+    TRANSPOSED_BYTES_AHEAD = 256,
     MULTIPLY_GRAIN = 1024
 };
+_Static_assert((int)BUTTERFLIES_AHEAD <= (int)MOST_AHEAD,
+               "prefetches read that far past the origins");
 
-static bool is_near(const fft_kernels *kernels, const lane_plan *plan, int64_t columns) {
-    return plan->length * columns * kernels->number_bytes <= NEAR_MATRIX_BYTES;
+/* A near matrix prefetches the next one, which a batch usually has. */
+column_plan plan_columns(const fft_kernels *kernels, const lane_plan *lanes, int64_t columns) {
+    const int64_t pitch = columns * kernels->number_bytes, matrix_bytes = lanes->length * pitch;
+    const int64_t vector_bytes = lanes->length * kernels->bundle_bytes;
+    const bool near = matrix_bytes <= NEAR_MATRIX_BYTES;
+    int64_t vectors = NEAR_PANEL_BYTES / vector_bytes;
+    if (!near) {
+        int64_t room =
+            clamp64(matrix_bytes / FEWEST_FAR_PANELS, NEAR_MATRIX_BYTES, FAR_PANEL_BYTES);
+        vectors = max64(vectors, min64(FAR_ROW_BYTES / kernels->bundle_bytes, room / vector_bytes));
+    }
+    vectors = clamp64(vectors, 1, columns / kernels->lanes);
+    return (column_plan){.lanes = lanes,
+                         .columns = columns,
+                         .panel_vectors = vectors,
+                         .panels = divide_up(columns / kernels->lanes, vectors),
+                         .source_pitch = pitch,
+                         .target_pitch = pitch,
+                         .source_ahead = near ? matrix_bytes : 0,
+                         .target_ahead = near ? matrix_bytes : ROWS_AHEAD * pitch,
+                         .butterflies_ahead = near ? 0 : BUTTERFLIES_AHEAD};
 }
 
-static int64_t panel_vectors(const fft_kernels *kernels, const lane_plan *plan, int64_t columns) {
-    int64_t bytes = plan->length * kernels->bundle_bytes, vectors = NEAR_PANEL_BYTES / bytes;
-    if (!is_near(kernels, plan, columns))
-        vectors =
-            max64(vectors, min64(FAR_ROW_BYTES / kernels->bundle_bytes, FAR_PANEL_BYTES / bytes));
-    return clamp64(vectors, 1, columns / kernels->lanes);
+grid_plan plan_grid(const fft_kernels *kernels, const lane_plan *first, const lane_plan *second) {
+    grid_plan self = {plan_columns(kernels, first, second->length),
+                      plan_columns(kernels, second, first->length)};
+    self.first.transposes = true;
+    self.first.target_pitch = self.second.source_pitch;
+    if (self.first.butterflies_ahead > 0)
+        self.first.target_ahead = TRANSPOSED_BYTES_AHEAD;
+    else
+        self.second.source_ahead = self.second.target_ahead = 0;
+    return self;
 }
 
 int64_t lines_buffer_bytes(const fft_kernels *kernels, const lane_plan *plan) {
     return 2 * (plan->length + 1 + plan->padded.length) * kernels->bundle_bytes;
 }
 
-int64_t columns_buffer_bytes(const fft_kernels *kernels, const lane_plan *plan, int64_t columns) {
-    int64_t vectors = panel_vectors(kernels, plan, columns) + (columns % kernels->lanes != 0);
-    return (vectors * plan->length + 2 * plan->padded.length) * kernels->bundle_bytes;
+int64_t columns_buffer_bytes(const fft_kernels *kernels, const column_plan *plan) {
+    int64_t vectors = plan->panel_vectors + (plan->columns % kernels->lanes != 0);
+    return (vectors * plan->lanes->length + 2 * plan->lanes->padded.length) * kernels->bundle_bytes;
 }
 
 int64_t grid_buffer_bytes(const fft_kernels *kernels, const grid_plan *plan) {
-    return max64(columns_buffer_bytes(kernels, plan->first, plan->second->length),
-                 columns_buffer_bytes(kernels, plan->second, plan->first->length));
+    return max64(columns_buffer_bytes(kernels, &plan->first),
+                 columns_buffer_bytes(kernels, &plan->second));
 }
 
 typedef struct panel_walk {
     const fft_team *team;
-    const lane_plan *plan;
-    fft_panel whole;
-    int64_t vectors, panels; /* the last panel of a matrix also takes a vector that is not full */
+    const fft_matrices *job;
 } panel_walk;
 
 static void walk_panels(void *context, int64_t begin, int64_t end, int worker) {
     const panel_walk *walk = context;
-    const fft_kernels *kernels = walk->team->kernels;
-    const int64_t length = walk->plan->length, size = kernels->number_bytes;
-    int64_t matrix = begin / walk->panels, index = begin % walk->panels;
-    for (; begin < end; begin++) {
-        fft_panel panel = walk->whole;
-        int64_t vector = index * walk->vectors, column = vector * kernels->lanes;
-        int64_t corner = matrix * length * panel.source_pitch;
-        panel.source += corner + column * size;
-        panel.target += corner + column * (panel.transposes ? panel.target_pitch : size);
-        if (panel.vector_twiddles)
-            panel.vector_twiddles += vector * length * size;
-        else if (panel.lane_twiddles)
-            panel.lane_twiddles += vector * length * kernels->bundle_bytes;
-        bool last = ++index == walk->panels;
-        panel.columns = last ? panel.columns - column : walk->vectors * kernels->lanes;
-        kernels->panel(walk->plan, &panel, team_member(walk->team, worker).buffers);
-        matrix += last;
-        index = last ? 0 : index;
-    }
+    walk->team->kernels->panels(walk->job, begin, end, team_member(walk->team, worker).buffers);
 }
 
-/* A small matrix prefetches the next one, which a batch usually has. */
-static void transform_panels(const fft_team *self, const lane_plan *plan, int64_t count,
-                             fft_panel whole) {
-    const fft_kernels *kernels = self->kernels;
-    bool near = is_near(kernels, plan, whole.columns);
-    whole.source_pitch = whole.columns * kernels->number_bytes;
-    whole.target_pitch = (whole.transposes ? plan->length : whole.columns) * kernels->number_bytes;
-    whole.source_ahead = (near ? plan->length : ROWS_AHEAD) * whole.source_pitch;
-    whole.target_ahead = whole.transposes && !near ? 256 : whole.source_ahead;
-    if (near && whole.source == whole.target && count == 1)
-        whole.source_ahead = whole.target_ahead = 0;
-    panel_walk walk = {self, plan, whole, panel_vectors(kernels, plan, whole.columns)};
-    walk.panels = divide_up(whole.columns / kernels->lanes, walk.vectors);
-    team_share(self, count * walk.panels, walk_panels, &walk);
-}
-
-void team_transform_columns(const fft_team *self, const lane_plan *plan, int64_t count,
-                            int64_t columns, void *target, const void *source, fft_ends ends) {
-    transform_panels(self, plan, count, (fft_panel){source, target, columns, .ends = ends});
+void team_transform_columns(const fft_team *self, const fft_matrices *job, int64_t count) {
+    team_share(self, count * job->plan->panels, walk_panels, &(panel_walk){self, job});
 }
 
 void team_transform_grid(const fft_team *self, const grid_plan *plan, void *target,
                          const void *source, fft_ends ends) {
-    transform_panels(self, plan->first, 1,
-                     (fft_panel){source, target, plan->second->length, .ends = ends,
-                                 .transposes = true, plan->lane_twiddles, plan->vector_twiddles});
+    team_transform_columns(self, &(fft_matrices){&plan->first, target, source, ends}, 1);
     ends.conjugates_input = false;
-    team_transform_columns(self, plan->second, 1, plan->first->length, target, target, ends);
+    team_transform_columns(self, &(fft_matrices){&plan->second, target, target, ends}, 1);
 }
 
 typedef struct product_walk {

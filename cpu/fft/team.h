@@ -12,6 +12,13 @@ typedef struct fft_team {
     int64_t buffer_bytes;
 } fft_team;
 
+/* Between the starts of workers' shares of scratch. A core prefetches far past the end of its own,
+ * and so takes cache lines from its neighbour: on Zen 3 that cost half the gain of a second thread.
+ */
+static inline int64_t worker_spacing(int64_t bytes, int workers) {
+    return round_up(bytes, 128) + (workers > 1 && bytes > 0 ? 64 * KIB : 0);
+}
+
 /* One worker, to do a whole step alone. */
 static inline fft_team team_member(const fft_team *self, int worker) {
     return (fft_team){self->kernels, 1, self->buffers + worker * self->buffer_bytes};
@@ -26,14 +33,16 @@ static inline void team_share(const fft_team *self, int64_t count, range_functio
         parallel_for(self->workers, count, body, context);
 }
 
+column_plan plan_columns(const fft_kernels *kernels, const lane_plan *lanes, int64_t columns);
+/* With no twiddles. */
+grid_plan plan_grid(const fft_kernels *kernels, const lane_plan *first, const lane_plan *second);
+
 /* What a worker's buffer must hold for each kind of step. */
 int64_t lines_buffer_bytes(const fft_kernels *kernels, const lane_plan *plan);
-int64_t columns_buffer_bytes(const fft_kernels *kernels, const lane_plan *plan, int64_t columns);
+int64_t columns_buffer_bytes(const fft_kernels *kernels, const column_plan *plan);
 int64_t grid_buffer_bytes(const fft_kernels *kernels, const grid_plan *plan);
 
-/* Transforms the columns of `count` packed matrices. */
-void team_transform_columns(const fft_team *self, const lane_plan *plan, int64_t count,
-                            int64_t columns, void *target, const void *source, fft_ends ends);
+void team_transform_columns(const fft_team *self, const fft_matrices *job, int64_t count);
 
 /* The target is not the source. */
 void team_transform_grid(const fft_team *self, const grid_plan *plan, void *target,

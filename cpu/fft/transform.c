@@ -65,6 +65,7 @@ static kiln_status take_scratch(transform_run *run, const task *work_item) {
         else
             bytes = max64(bytes, pass_scratch_bytes(each, pass_workers(each, run->workers)));
     }
+    run->worker_bytes = worker_spacing(run->worker_bytes, run->workers);
     return task_scratch(work_item, max64(bytes, run->workers * run->worker_bytes),
                         (void **)&run->scratch);
 }
@@ -100,7 +101,9 @@ static kiln_status run_passes(transform_run *run, device *cpu, const task *work_
 }
 
 static kiln_status run_transform(device *cpu, const task *work_item) {
-    transform_run run = {0};
+    transform_run run; /* too large to clear for a short transform */
+    run.pass_count = run.first = run.end = 0;
+    run.worker_bytes = 0;
     kiln_status status = run_passes(&run, cpu, work_item);
     for (int i = 0; i < run.pass_count; i++) plan_release(run.passes[i].plan);
     return status;

@@ -218,6 +218,7 @@ TEST(fft, libraries_are_right_silent_and_leave_the_locale_alone) {
     ASSERT_SHELL("localedef -i de_DE -f ISO-8859-1 ./comma", 0, "");
     setenv("LOCPATH", ".", 1);
     ck_assert(setlocale(LC_NUMERIC, "comma"));
+    setenv("POCL_EXTRA_BUILD_FLAGS", "-w", 1); /* or clFFT is not used there */
     FILE *output = tmpfile();
     fflush(NULL);
     ck_assert(output && dup2(fileno(output), 1) >= 0 && dup2(fileno(output), 2) >= 0);
@@ -236,6 +237,23 @@ TEST(fft, libraries_are_right_silent_and_leave_the_locale_alone) {
     fflush(NULL);
     ck_assert_int_eq(lseek(fileno(output), 0, SEEK_END), 0);
     fclose(output);
+}
+
+TEST(fft, clfft_declines_where_its_builds_would_print) {
+    unsetenv("POCL_EXTRA_BUILD_FLAGS");
+    kiln_context *context = open_backend(OPENCL_SHARED);
+    bool is_pocl = false;
+    for (int i = 1; i < kiln_device_count(context); i++) {
+        kiln_device_info info;
+        ASSERT_OK(kiln_describe_device(context, i, &info));
+        is_pocl |= info.in_use && strcasestr(info.driver, "pocl");
+    }
+    kiln_close(context);
+    if (is_pocl)
+        run_library_case(&(library_case){"clfft", "fft", "axis=2", KILN_C64, {1, 2, 64}, 0},
+                         OPENCL_DISCRETE, "");
+    else
+        printf("note: the OpenCL device is not PoCL, so this was not tested\n");
 }
 
 TEST_EACH(fft, a_packed_view_may_start_anywhere, BACKEND_COUNT) {

@@ -41,9 +41,23 @@ typedef struct {
 
 static const int lane_columns[WIDTH] = {EACH_LANE(COLUMN)};
 
+/* GCC would load a vector again for each use, which makes half as many loads again. */
+INLINE bundle load_bundle(const void *source) {
+    bundle x = {TYPED(load)(source), TYPED(load)((const char *)source + VECTOR_BYTES)};
+#if VECTOR_BYTES == 32
+    __asm__("" : "+x"(x.re), "+x"(x.im));
+#endif
+    return x;
+}
+
+INLINE void store_bundle(bundle *target, bundle x) {
+    target->re = x.re;
+    target->im = x.im;
+}
+
 INLINE bundle load_numbers(const void *source) {
-    vector low = TYPED(load)(source), high = TYPED(load)((const char *)source + VECTOR_BYTES);
-    return (bundle){SHUFFLE(low, high, EVENS), SHUFFLE(low, high, ODDS)};
+    bundle x = load_bundle(source);
+    return (bundle){SHUFFLE(x.re, x.im, EVENS), SHUFFLE(x.re, x.im, ODDS)};
 }
 
 INLINE void store_numbers(void *target, bundle x) {

@@ -18,7 +18,7 @@
     X(2, 3, 3.0) X(5, 1, 3.0) X(4, 1, 2.4) X(3, 1, 2.3) X(2, 1, 2.1) X(1, 1, 2.0)
 /* clang-format on */
 
-enum { LARGEST_UNROLLED_RADIX = 16, LARGEST_RADIX = 61, MOST_STAGES = 48 };
+enum { LARGEST_UNROLLED_RADIX = 16, LARGEST_RADIX = 61, MOST_STAGES = 48, MOST_AHEAD = 8 };
 
 /* Joins `radix` transforms of length `span`. */
 typedef struct fft_stage {
@@ -39,7 +39,8 @@ typedef struct lane_plan {
     chirp_tables padded; /* if it is used, the stages are for its length */
     int stage_count;
     fft_stage stages[MOST_STAGES];
-    const int64_t *places; /* where each butterfly of the first stage goes: digit reversal */
+    /* The first input of each butterfly of the first stage, by digit reversal. Then zeros. */
+    const int64_t *origins;
 } lane_plan;
 
 /* What happens to numbers on their way in and out. */
@@ -48,22 +49,29 @@ typedef struct fft_ends {
     double scale;
 } fft_ends;
 
-/* Adjacent columns of a matrix, at least a vector's worth, each of which is transformed. A last
- * vector that is not full overlaps the one before. The target may be the source, unless it is
- * transposed. */
-typedef struct fft_panel {
-    const char *source;
-    char *target;
-    int64_t columns;
+/* How to transform the columns of a packed matrix that is at least a vector wide. It goes a panel
+ * of several vectors at a time. The last panel also takes a vector that is not full, by overlapping
+ * the one before, so the target may be the source unless it is transposed. */
+typedef struct column_plan {
+    const lane_plan *lanes;
+    int64_t columns, panel_vectors, panels;
     int64_t source_pitch, target_pitch; /* in bytes */
-    int64_t source_ahead, target_ahead; /* how many bytes beyond each access to prefetch */
-    fft_ends ends;
+    /* Each access prefetches this many bytes on, and a load also this many butterflies on. */
+    int64_t source_ahead, target_ahead, butterflies_ahead;
     /* Then column c becomes row c of the target, which is neither scaled nor conjugated. */
     bool transposes;
     /* Optional factors for what is transposed: a column of bundles for each vector. With
      * `vector_twiddles`, a column of numbers for each vector, all vectors share one of bundles. */
-    const char *lane_twiddles, *vector_twiddles;
-} fft_panel;
+    const void *lane_twiddles, *vector_twiddles;
+} column_plan;
+
+/* A series of such matrices. */
+typedef struct fft_matrices {
+    const column_plan *plan;
+    char *target;
+    const char *source;
+    fft_ends ends;
+} fft_matrices;
 
 /* Lines [first, end) of a pass, taken a vector's worth at a time. */
 typedef struct fft_lines {
@@ -93,8 +101,9 @@ typedef struct fft_planes {
 typedef struct fft_kernels {
     int64_t lanes, number_bytes, bundle_bytes;
     const int *lane_columns; /* which of a vector's adjacent numbers each lane holds */
-    /* `buffer` holds a bundle for each row of each vector, and two for each of padded.length. */
-    void (*panel)(const lane_plan *plan, const fft_panel *panel, void *buffer);
+    /* Panels [begin, end) of the series. `buffer` holds a bundle for each row of each vector of a
+     * panel, and two for each of padded.length. */
+    void (*panels)(const fft_matrices *job, int64_t begin, int64_t end, void *buffer);
     /* `buffer` holds 2 (length + 1) bundles, and two for each of padded.length. */
     void (*lines)(const lane_plan *plan, const fft_lines *lines, void *buffer);
     /* Vectors [begin, end) of the half / 2 / lanes whole ones; the last takes the remainder. */

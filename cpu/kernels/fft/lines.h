@@ -2,17 +2,17 @@
 #include "cpu/kernels/fft/stages.h"
 
 /* Writes each lane of `length` bundles as a row, with none, one or both kinds of twiddle. */
-INLINE void store_transposed(const fft_panel *panel, int64_t column, const bundle *x,
-                             int64_t length, const bundle *lane_twiddles,
-                             const number *vector_twiddles, int twiddle_kinds) {
-    const int64_t pitch = panel->target_pitch, ahead = panel->target_ahead;
-    char *const corner = panel->target + column * pitch;
+INLINE void store_transposed(const column_plan *plan, char *corner, const bundle *x,
+                             const bundle *lane_twiddles, const number *vector_twiddles,
+                             int twiddle_kinds) {
+    const int64_t length = plan->lanes->length;
+    const int64_t pitch = plan->target_pitch, ahead = plan->target_ahead;
     for (int64_t next = 0; next < length; next += WIDTH / 2) {
         int64_t k = min64(next, length - WIDTH / 2);
         vector tile[WIDTH];
         UNROLLED for (int i = 0; i < WIDTH / 2; i++) {
-            bundle value = x[k + i];
-            if (twiddle_kinds > 0) value = times(value, lane_twiddles[k + i]);
+            bundle value = load_bundle(&x[k + i]);
+            if (twiddle_kinds > 0) value = times(value, load_bundle(&lane_twiddles[k + i]));
             if (twiddle_kinds > 1) value = times(value, spread(vector_twiddles[k + i]));
             tile[2 * i] = value.re;
             tile[2 * i + 1] = value.im;
@@ -26,51 +26,70 @@ INLINE void store_transposed(const fft_panel *panel, int64_t column, const bundl
     }
 }
 
-static void finish_transposed(const lane_plan *plan, const fft_panel *panel, bundle *buffer,
-                              int last_stage) {
-    const int64_t length = plan->length;
-    const bundle *lanes = (const bundle *)panel->lane_twiddles;
-    const number *vectors = (const number *)panel->vector_twiddles;
-    for (int64_t next = 0, at = 0; next < panel->columns; next += WIDTH, at += length) {
-        int64_t column = min64(next, panel->columns - WIDTH);
-        run_later_stages(plan, last_stage, buffer + at, length);
+static void finish_transposed(const panel *array, bundle *buffer, int last_stage) {
+    const column_plan *plan = array->job->plan;
+    const bundle *lanes = plan->lane_twiddles;
+    const number *vectors = plan->vector_twiddles;
+    const int64_t length = plan->lanes->length;
+    int64_t at = array->first_vector * length;
+    for (int64_t next = 0; next < array->columns; next += WIDTH, at += length, buffer += length) {
+        char *corner = array->target + min64(next, array->columns - WIDTH) * plan->target_pitch;
+        run_later_stages(plan->lanes, last_stage, buffer, length);
         if (vectors)
-            store_transposed(panel, column, buffer + at, length, lanes, vectors + at, 2);
+            store_transposed(plan, corner, buffer, lanes, vectors + at, 2);
         else if (lanes)
-            store_transposed(panel, column, buffer + at, length, lanes + at, NULL, 1);
+            store_transposed(plan, corner, buffer, lanes + at, NULL, 1);
         else
-            store_transposed(panel, column, buffer + at, length, NULL, NULL, 0);
+            store_transposed(plan, corner, buffer, NULL, NULL, 0);
     }
 }
 
-static void transform_padded_panel(const lane_plan *plan, const fft_panel *panel, bundle *buffer,
-                                   bundle *spare) {
-    bundle factors = part_factors(1, panel->ends.conjugates_input);
-    for (int64_t next = 0; next < panel->columns; next += WIDTH, buffer += plan->length) {
-        const char *top = panel->source + min64(next, panel->columns - WIDTH) * sizeof(number);
-        for (int64_t i = 0; i < plan->length; i++)
-            spare[i] = times_parts(load_numbers(top + i * panel->source_pitch), factors);
-        transform(plan, buffer, spare, spare);
+static void transform_padded_panel(const panel *array, bundle *buffer, bundle *spare) {
+    const column_plan *plan = array->job->plan;
+    const int64_t length = plan->lanes->length, pitch = plan->source_pitch;
+    const bundle factors = part_factors(1, array->job->ends.conjugates_input);
+    for (int64_t next = 0; next < array->columns; next += WIDTH, buffer += length) {
+        const char *top = array->source + min64(next, array->columns - WIDTH) * sizeof(number);
+        for (int64_t i = 0; i < length; i++)
+            spare[i] = times_parts(load_numbers(top + i * pitch), factors);
+        transform(plan->lanes, buffer, spare, spare);
     }
 }
 
-static void transform_panel(const lane_plan *plan, const fft_panel *panel, void *memory) {
-    bundle *buffer = memory;
-    const int64_t length = plan->length, count = divide_up(panel->columns, WIDTH) * length;
-    int last = plan->padded.length ? 0 : plan->stage_count - 1;
+static void transform_panel(const panel *array, bundle *buffer) {
+    const lane_plan *plan = array->job->plan->lanes;
+    const int64_t length = plan->length, count = divide_up(array->columns, WIDTH) * length;
+    const int last = plan->padded.length ? 0 : plan->stage_count - 1;
     if (plan->padded.length)
-        transform_padded_panel(plan, panel, buffer, buffer + count);
+        transform_padded_panel(array, buffer, buffer + count);
     else
         run_stage(FIRST_FROM_ARRAY,
-                  &(sweep){plan->stages, buffer, length, plan->places, .panel = panel});
-    if (panel->transposes) {
-        finish_transposed(plan, panel, buffer, last);
+                  &(sweep){plan->stages, buffer, length, plan->origins, .array = array});
+    if (array->job->plan->transposes) {
+        finish_transposed(array, buffer, last);
         return;
     }
     const fft_stage copy = {1, length, plan->stages[0].roots, plan->stages[0].twiddles};
     run_later_stages(plan, last - 1, buffer, count);
     run_stage(LAST_TO_ARRAY,
-              &(sweep){last ? &plan->stages[last] : &copy, buffer, length, .panel = panel});
+              &(sweep){last ? &plan->stages[last] : &copy, buffer, length, .array = array});
+}
+
+static void transform_panels(const fft_matrices *job, int64_t begin, int64_t end, void *buffer) {
+    const column_plan *plan = job->plan;
+    const int64_t size = sizeof(number);
+    for (int64_t matrix = begin ? begin / plan->panels : 0; begin < end; begin++) {
+        const int64_t index = begin - matrix * plan->panels, before = index * plan->panel_vectors;
+        const int64_t corner = matrix * plan->lanes->length * plan->source_pitch;
+        const int64_t column = before * WIDTH;
+        const bool last = index + 1 == plan->panels;
+        transform_panel(
+            &(panel){job, job->source + corner + column * size,
+                     job->target + corner + column * (plan->transposes ? plan->target_pitch : size),
+                     last ? plan->columns - column : plan->panel_vectors * WIDTH, before},
+            buffer);
+        matrix += last;
+    }
 }
 
 /* One side of some lines, as real values. Lanes with no line of their own repeat the last. */
@@ -81,7 +100,13 @@ typedef struct line_set {
     bundle factors;    /* for even and odd values */
 } line_set;
 
-INLINE void locate_lines(line_set *set, const char *array, int64_t first, int64_t end) {
+/* If it `follows`, the lines are the rows after the last ones. */
+INLINE void locate_lines(line_set *set, const char *array, int64_t first, int64_t end,
+                         bool follows) {
+    if (follows) {
+        for (int lane = 0; lane < WIDTH; lane++) set->starts[lane] += WIDTH * set->values;
+        return;
+    }
     const int64_t inner = set->pair_step / 2;
     int64_t outer = inner == 1 ? first : first / inner, across = first - outer * inner;
     for (int lane = 0; lane < WIDTH; lane++) {
@@ -190,8 +215,9 @@ static void transform_lines(const lane_plan *plan, const fft_lines *job, void *b
                            pass->inverse && (halved || pass->kind == FFT_COMPLEX))};
     bundle *in = buffer, *out = in + plan->length + 1;
     for (int64_t first = job->first; first < job->end; first += WIDTH) {
-        locate_lines(&source, job->source, first, job->end);
-        locate_lines(&target, job->target, first, job->end);
+        bool follows = pass->inner == 1 && first > job->first && first + WIDTH <= job->end;
+        locate_lines(&source, job->source, first, job->end, follows);
+        locate_lines(&target, job->target, first, job->end, follows);
         move_lines(&source, (vector *)in, true);
         transform_lanes(plan, job, in, out);
         move_lines(&target, (vector *)out, false);

@@ -1,6 +1,6 @@
-/* Template: mixed-radix decimation in time, on bundles. The first stage scatters its results into
- * a buffer in digit-reversed order, and the rest work there in place, depth first so that they stay
- * in cache. The first stage can read an array and the last can write one, which saves two passes.
+/* Template: mixed-radix decimation in time, on bundles. The first stage reads in digit-reversed
+ * order and fills a buffer, and the rest work there in place, depth first so that they stay in
+ * cache. The first stage can read an array and the last can write one, which saves two passes.
  * The error's norm is within about log2(n) / 2 epsilons of the result's. */
 #include "cpu/kernels/fft/bundle.h"
 
@@ -25,7 +25,7 @@ INLINE bundle fetch(const legs *at, role part, int leg) {
         bundle x = load_numbers(source);
         return (bundle){x.re, x.im * at->factors.im};
     }
-    bundle x = *(const bundle *)source;
+    bundle x = load_bundle(source);
     return part == FIRST || leg == 0 ? x : times(x, spread(at->twiddles[leg - 1]));
 }
 
@@ -35,25 +35,24 @@ INLINE void put(const legs *at, role part, int leg, bundle x) {
         prefetch_numbers(target, at->ahead);
         store_numbers(target, times_parts(x, at->factors));
     } else {
-        ((bundle *)target)->re = x.re;
-        ((bundle *)target)->im = x.im;
+        store_bundle((bundle *)target, x);
     }
 }
 
 /* Pairs each input with its mirror image, which halves the products. */
 INLINE void transform_odd(int radix, bundle *x, bundle *pairs, const number *roots, int step) {
     bundle first = x[0];
-    _Pragma("GCC unroll 3") for (int j = 1; j <= radix / 2; j++) {
+    _Pragma("GCC unroll 6") for (int j = 1; j <= radix / 2; j++) {
         pairs[j] = plus(x[j], x[radix - j]);
         pairs[radix - j] = minus(x[j], x[radix - j]);
         x[0] = plus(x[0], pairs[j]);
     }
-    _Pragma("GCC unroll 3") for (int k = 1; k <= radix / 2; k++) {
+    _Pragma("GCC unroll 6") for (int k = 1; k <= radix / 2; k++) {
         bundle even = add_scaled(first, pairs[1], roots[k * step].re);
         bundle odd = {pairs[radix - 1].re * roots[k * step].im,
                       pairs[radix - 1].im * roots[k * step].im};
         int power = k;
-        _Pragma("GCC unroll 2") for (int j = 2; j <= radix / 2; j++) {
+        _Pragma("GCC unroll 5") for (int j = 2; j <= radix / 2; j++) {
             power += power + k < radix ? k : k - radix;
             even = add_scaled(even, pairs[j], roots[power * step].re);
             odd = add_scaled(odd, pairs[radix - j], roots[power * step].im);
@@ -85,12 +84,23 @@ INLINE void transform_factor(int radix, bundle *x, const number *roots, int step
     }
 }
 
-static __attribute__((noinline)) void prime_butterfly(const legs *at, role part, int radix) {
-    bundle x[LARGEST_RADIX], pairs[LARGEST_RADIX];
-    if (radix <= LARGEST_FACTOR) __builtin_unreachable();
-    for (int leg = 0; leg < radix; leg++) x[leg] = fetch(at, part, leg);
-    transform_odd(radix, x, pairs, at->roots, 1);
-    for (int leg = 0; leg < radix; leg++) put(at, part, leg, x[leg]);
+/* Unrolling two more primes costs little to compile if the four roles share the code. */
+static __attribute__((noinline)) void transform_prime(int radix, bundle *restrict x,
+                                                      const number *restrict roots) {
+    bundle few[13], many[LARGEST_RADIX];
+    if (radix == 11)
+        transform_odd(11, x, few, roots, 1);
+    else if (radix == 13)
+        transform_odd(13, x, few, roots, 1);
+    else if (radix > 13)
+        transform_odd(radix, x, many, roots, 1);
+}
+
+INLINE void prime_butterfly(const legs *at, role part, int radix) {
+    bundle x[LARGEST_RADIX];
+    for (int leg = 0; leg < radix; leg++) store_bundle(&x[leg], fetch(at, part, leg));
+    transform_prime(radix, x, at->roots);
+    for (int leg = 0; leg < radix; leg++) put(at, part, leg, load_bundle(&x[leg]));
 }
 
 /* Of radix a b. Coprime factors need no twiddles between them, by Good's mapping of the indices. */
@@ -114,14 +124,22 @@ INLINE void butterfly(const legs *at, role part, int a, int b) {
     }
 }
 
-/* One stage over `count` bundles of a buffer. */
+/* Adjacent columns of one of the matrices. */
+typedef struct panel {
+    const fft_matrices *job;
+    const char *source;
+    char *target;
+    int64_t columns, first_vector;
+} panel;
+
+/* One stage over `count` bundles of a buffer, or with an array that many for each vector. */
 typedef struct sweep {
     const fft_stage *stage;
     bundle *buffer;
     int64_t count;
-    const int64_t *places;
-    const bundle *source;   /* of FIRST */
-    const fft_panel *panel; /* of the roles with an array; then `count` is for each vector */
+    const int64_t *origins;
+    const bundle *source; /* of FIRST */
+    const panel *array;
 } sweep;
 
 /* With a = 0, the radix is a prime that is not unrolled. */
@@ -135,8 +153,8 @@ INLINE void sweep_buffer(sweep job, role part, int a, int b) {
     at.source_step = (part == FIRST ? butterflies : span) * (int64_t)sizeof(bundle);
     at.target_step = (part == FIRST ? 1 : span) * (int64_t)sizeof(bundle);
     for (int64_t i = 0, j = 0, start = 0; i < butterflies; i++) {
-        at.target = (char *)(job.buffer + (part == FIRST ? job.places[i] : start + j));
-        at.source = part == FIRST ? (const char *)(job.source + i) : at.target;
+        at.target = (char *)(job.buffer + (part == FIRST ? i * radix : start + j));
+        at.source = part == FIRST ? (const char *)(job.source + job.origins[i]) : at.target;
         at.twiddles = twiddles + j * (radix - 1);
         BUTTERFLY();
         if (++j < span) continue;
@@ -148,23 +166,29 @@ INLINE void sweep_buffer(sweep job, role part, int a, int b) {
 INLINE void sweep_array(sweep job, role part, int a, int b) {
     const int radix = a ? a * b : (int)job.stage->radix;
     const bool reads = part == FIRST_FROM_ARRAY;
-    const fft_panel panel = *job.panel;
+    const panel array = *job.array;
+    const column_plan plan = *array.job->plan;
+    const fft_ends *ends = &array.job->ends;
     const int64_t butterflies = job.count / radix, size = sizeof(bundle);
-    const int64_t last = (panel.columns - WIDTH) * (int64_t)sizeof(number);
+    const int64_t last = (array.columns - WIDTH) * (int64_t)sizeof(number);
     const number *twiddles = job.stage->twiddles;
-    legs at = {.source_step = butterflies * (reads ? panel.source_pitch : size),
-               .target_step = reads ? size : butterflies * panel.target_pitch,
-               .ahead = reads ? panel.source_ahead : panel.target_ahead,
+    legs at = {.source_step = butterflies * (reads ? plan.source_pitch : size),
+               .target_step = reads ? size : butterflies * plan.target_pitch,
+               .ahead = plan.target_ahead,
                .roots = job.stage->roots,
-               .factors = reads ? part_factors(1, panel.ends.conjugates_input)
-                                : part_factors(panel.ends.scale, panel.ends.conjugates_output)};
+               .factors = reads ? part_factors(1, ends->conjugates_input)
+                                : part_factors(ends->scale, ends->conjugates_output)};
     for (int64_t i = 0; i < butterflies; i++) {
-        bundle *inside = job.buffer + (reads ? job.places[i] : i);
+        bundle *inside = job.buffer + (reads ? i * radix : i);
+        const int64_t row = reads ? job.origins[i] : i;
+        if (reads)
+            at.ahead = plan.source_ahead +
+                       (job.origins[i + plan.butterflies_ahead] - row) * plan.source_pitch;
         at.twiddles = twiddles + i * (radix - 1);
         for (int64_t offset = 0; offset < last + size; offset += size, inside += job.count) {
             int64_t across = min64(offset, last);
-            at.source = reads ? panel.source + i * panel.source_pitch + across : (char *)inside;
-            at.target = reads ? (char *)inside : panel.target + i * panel.target_pitch + across;
+            at.source = reads ? array.source + row * plan.source_pitch + across : (char *)inside;
+            at.target = reads ? (char *)inside : array.target + row * plan.target_pitch + across;
             BUTTERFLY();
         }
     }
@@ -205,7 +229,7 @@ static void run_later_stages(const lane_plan *plan, int last, bundle *buffer, in
 
 static void run_stages(const lane_plan *plan, int64_t length, bundle *target,
                        const bundle *source) {
-    run_stage(FIRST, &(sweep){plan->stages, target, length, plan->places, source});
+    run_stage(FIRST, &(sweep){plan->stages, target, length, plan->origins, source});
     run_later_stages(plan, plan->stage_count - 1, target, length);
 }
 

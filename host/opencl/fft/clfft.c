@@ -13,13 +13,16 @@ enum { ASSUMED_GROUP = 256, ASSUMED_LOCAL_BYTES = 32 * KIB, LONGEST = 1 << 22 };
 static pthread_mutex_t library_mutex = PTHREAD_MUTEX_INITIALIZER;
 static int plan_count;
 
-/* Intel's current compiler rejects most of its kernels. PoCL may report Intel as its vendor. */
-static bool has_intel_compiler(const opencl_device *owner) {
-    return owner->vendor == VENDOR_INTEL && !strcasestr(owner->base.driver, "pocl");
+/* Intel's current compiler rejects most of its kernels. PoCL's, which may give Intel as its vendor,
+ * prints a count of their warnings unless the user has turned those off. */
+static bool builds_silently(const opencl_device *owner) {
+    if (!strcasestr(owner->base.driver, "pocl")) return owner->vendor != VENDOR_INTEL;
+    const char *flags = getenv("POCL_EXTRA_BUILD_FLAGS");
+    return flags && strstr(flags, "-w");
 }
 
 static bool takes(const opencl_device *owner, const fft_problem *problem) {
-    return !has_intel_compiler(owner) && owner->max_group_size >= ASSUMED_GROUP &&
+    return builds_silently(owner) && owner->max_group_size >= ASSUMED_GROUP &&
            owner->max_group_rows >= ASSUMED_GROUP &&
            owner->local_memory_bytes >= ASSUMED_LOCAL_BYTES && problem->inner == 1 &&
            problem->length > 1 && problem->length <= LONGEST &&

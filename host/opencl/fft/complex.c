@@ -103,7 +103,8 @@ static kiln_status run_padded(fft_run *self, fft_problem problem, cl_mem target,
                       ARGUMENT(sign), PART_ARGUMENT(self, scale));
 }
 
-/* The order is fixed, and not raced at run time, so that results repeat. NULL ends it. */
+/* On PoCL, VkFFT ran at 0.9 to 2.7 times clFFT's speed, and only its programs can be kept on disk.
+ * Racing the two at run time would build both, and results would not repeat. NULL ends an order. */
 static const fft_library *library_to_try(const fft_run *self, const fft_problem *problem,
                                          int turn) {
     static const fft_library *const orders[][3] = {

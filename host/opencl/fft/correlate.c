@@ -10,7 +10,7 @@ enum { ROUND_BYTES = 32 * MIB };
 
 /* See fft_repays. The first is measured on PoCL. The second is an estimate: seven passes over
  * memory against a direct kernel at a third of a GPU's peak. */
-#define MARGIN_ON_A_CPU 20.0
+#define MARGIN_ON_A_CPU 8.0
 #define MARGIN_ON_A_GPU 3.0
 
 static int64_t tile_bytes(const task *work_item, fft_tiles tiles) {
