@@ -20,10 +20,11 @@ typedef struct fraction {
 
 /* The first stage of each function gives exp(r) 2^n as r and n + LIFTING_ROUNDER. Its third value
  * is a factor of the result. */
+INLINE vector lifted_power(staged parts) { return (vector)((words)parts.second << FRACTION_BITS); }
+
 INLINE fraction exp_fraction(staged parts) {
     vector r = parts.first, even = HORNER(r * r, pade_even, 1), odd = HORNER(r * r, pade_odd, 1);
-    return (fraction){MULTIPLY_ADD(r, odd, even), MULTIPLY_ADD(-r, odd, even),
-                      (vector)((words)parts.second << FRACTION_BITS)};
+    return (fraction){MULTIPLY_ADD(r, odd, even), MULTIPLY_ADD(-r, odd, even), lifted_power(parts)};
 }
 
 /* t exp(-t) */
@@ -85,10 +86,11 @@ INLINE staged begin_gelu(vector x) {
                     size * HORNER(size, tail_numerator, 1) / HORNER(size, tail_denominator, 1)};
 }
 
+/* The division has been spent on the ratio, so this exp(r) is the polynomial. */
 INLINE vector finish_gelu(staged parts, vector x) {
-    fraction bell = exp_fraction(parts);
-    return MULTIPLY_ADD(-(parts.third * bell.power), bell.top / (bell.bottom * LIFT),
-                        positive_part(x));
+    vector r = parts.first, lowered = HORNER(r, exp_terms, 1 / LIFT);
+    lowered = MULTIPLY_ADD(MULTIPLY_ADD(lowered, r, 1 / LIFT), r, 1 / LIFT);
+    return MULTIPLY_ADD(-(parts.third * lifted_power(parts)), lowered, positive_part(x));
 }
 
 /* log(1 + e) is 2 atanh(s) with s = e / (2 + e). The first stage gives s and what to add it to. */

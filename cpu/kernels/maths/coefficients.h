@@ -43,6 +43,10 @@ static const f64 precise_log_terms_f64[] = {
     0.3999999999999972, 0.28571428571579865, 0.22222222190800897, 0.18181821565971257,
     0.15384404651488431, 0.13341201109640352, 0.11591509434251542, 0.1257665976107744};
 
+/* ((1 - e)^(-1/2) - 1) / e, from Taylor's series, for |e| <= 0.07: 2^-17, 2^-21 */
+static const f32 inverse_root_terms_f32[] = {0.5F, 0.375F, 0.3125F};
+static const f64 inverse_root_terms_f64[] = {0.5, 0.375, 0.3125, 0.2734375};
+
 /* cbrt(m) for m in [3/4, 3/2]: 2^-11, 2^-20 */
 static const f32 cbrt_terms_f32[] = {0.564692974F, 0.532325923F, -0.0974199697F};
 static const f64 cbrt_terms_f64[] = {

@@ -27,6 +27,17 @@ INLINE complex_vector complex_unit(vector y) {
     return (complex_vector){moderate_cos(y), moderate_sin(y)};
 }
 
+/* The compiler's loops of these two scalar rules take twice as long, in shuffles. */
+INLINE complex_vector complex_conj(complex_vector z) { return (complex_vector){z.re, -z.im}; }
+
+INLINE complex_vector complex_div(complex_vector a, complex_vector b) {
+    mask steep = magnitude(b.re) < magnitude(b.im);
+    vector re = choose(steep, a.im, a.re), im = choose(steep, -a.re, a.im);
+    vector larger = choose(steep, b.im, b.re), smaller = choose(steep, -b.re, b.im);
+    vector ratio = smaller / CHOOSE(larger == 0, 1, larger), size = larger + smaller * ratio;
+    return (complex_vector){(re + im * ratio) / size, (im - re * ratio) / size};
+}
+
 INLINE vector vector_abs(vector x) { return magnitude(x); }
 INLINE vector vector_copysign(vector x, vector model) { return with_sign_of(x, model); }
 INLINE vector vector_sqrt(vector x) { return square_root(x); }

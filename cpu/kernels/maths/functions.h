@@ -12,6 +12,12 @@
 #define EACH_MISSING_INSTRUCTION(X) X(floor, 1) X(ceil, 1) X(trunc, 1) X(round, 1) X(fma, 3)
 #endif
 
+#if VECTOR_BYTES == 32
+#define IF_AVX2(...) __VA_ARGS__
+#else
+#define IF_AVX2(...)
+#endif
+
 #define EACH_DIRECT_FUNCTION(X) \
     X(exp2, 1) X(sinh, 1) X(cosh, 1) \
     X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) X(acos, 1) X(atan, 1) X(atan2, 2) \
@@ -27,7 +33,7 @@
 /* AVX2 has no instructions that split and scale floats, and its processors overlap less, so these
  * have loops of their own there: guarded (see DEFINE_GUARD), staged, or both. */
 #define EACH_TUNED_FUNCTION(X) \
-    X(exp, 1) X(expm1, 1) X(tanh, 1) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 1)
+    X(exp, 1) X(expm1, 1) X(tanh, 1) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 1) IF_AVX2(X(rsqrt, 1))
 
 #define EACH_VECTOR_FUNCTION(X) \
     EACH_DIRECT_FUNCTION(X) EACH_STAGED_FUNCTION(X) EACH_TUNED_FUNCTION(X)
@@ -40,7 +46,7 @@
     X(sinh, 1, OP_sinh) X(cosh, 1, OP_cosh) X(tanh, 1, OP_tanh) \
     X(asin, 1, OP_asin) X(acos, 1, OP_acos) X(atan, 1, OP_atan) \
     X(asinh, 1, OP_asinh) X(acosh, 1, OP_acosh) X(atanh, 1, OP_atanh) \
-    X(pow, 2, OP_complex_pow) X(sign, 1, OP_complex_sign)
+    X(pow, 2, OP_complex_pow) X(sign, 1, OP_complex_sign) X(div, 2, OP_div) X(conj, 1, OP_conj)
 /* clang-format on */
 
 /* MATHS_KERNEL(exp_, f32) is exp_f32_avx2, say. */

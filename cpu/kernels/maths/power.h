@@ -1,4 +1,4 @@
-/* pow, cbrt and hypot. */
+/* pow, cbrt, rsqrt and hypot. */
 #ifndef CPU_KERNELS_MATHS_POWER_H
 #define CPU_KERNELS_MATHS_POWER_H
 
@@ -56,6 +56,21 @@ INLINE vector finish_cbrt(staged estimate, vector x) {
     vector root = estimate.first, excess = estimate.second;
     vector step = excess * MULTIPLY_ADD(excess, (T)2 / 9, (T)-1 / 3);
     return choose(is_finite(excess), flip_sign(MULTIPLY_ADD(root, step, root), sign_of(x)), x);
+}
+
+/* Halving the bits gives 1 / sqrt(x) within 3.5%. Each step multiplies that by a few terms of
+ * (1 - e)^(-1/2), which is quicker than the divider. Error: 1 ulp. */
+DEFINE_GUARD(rsqrt, from_smallest_normal, INFINITE)
+INLINE vector usual_rsqrt(vector x) {
+    vector y = (vector)(BY_TYPE(0x5f375a86U, 0x5fe6eb50c7b537a9U) - ((words)x >> 1));
+    vector e = MULTIPLY_ADD(-(x * y), y, 1);
+    y = MULTIPLY_ADD(y * e, HORNER(e, inverse_root_terms, 1), y);
+    e = MULTIPLY_ADD(-(x * y), y, 1);
+    return MULTIPLY_ADD(y * e, BY_TYPE(0.5F, MULTIPLY_ADD(e, 0.375, 0.5)), y);
+}
+
+INLINE vector vector_rsqrt(vector x) {
+    return choose((x >= SMALLEST_NORMAL) & (x < INFINITE), usual_rsqrt(x), 1 / square_root(x));
 }
 
 INLINE vector vector_hypot(vector a, vector b) { return SLEEF(hypot, u35)(a, b); }
