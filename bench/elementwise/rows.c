@@ -20,7 +20,8 @@ static void generate_normal(const sample_array *array, uint64_t seed) {
 
 static const fill bell_fill = {"bell", generate_normal};
 
-static long double complex arithmetic(const char *op, long double complex a, long double complex b) {
+static long double complex arithmetic(const char *op, long double complex a,
+                                      long double complex b) {
     if (IS("add") || IS("sub")) return IS("add") ? a + b : a - b;
     if (IS("mul") || IS("div")) return IS("mul") ? a * b : a / b;
     if (IS("exp") || IS("log")) return IS("exp") ? cexpl(a) : clogl(a);
@@ -85,8 +86,7 @@ static void add_long_row(long_row spec, kiln_dtype dtype) {
     row *added = add_row(spec.op, check_elements, op ? op->array_count : 2, input, "Tensor_%s_%s",
                          spec.name, kiln_dtype_name(dtype));
     if (!op) added->build = build_chain;
-    if (!strcmp(spec.op, "where"))
-        added->inputs[0] = SAMPLE(KILN_BOOL, uniform, input.shape[0]);
+    if (!strcmp(spec.op, "where")) added->inputs[0] = SAMPLE(KILN_BOOL, uniform, input.shape[0]);
     added->reads_into = strstr(spec.name, "_into") != NULL;
 }
 

@@ -4,9 +4,9 @@
 #if T_IS_COMPLEX
 
 #define FROM_COMPONENT(type) \
-    INLINE T TYPED(from_##type)(type x) { return (T){x, 0}; }
+    STRUCT_INLINE T TYPED(from_##type)(type x) { return (T){x, 0}; }
 #define FROM_COMPLEX(type)                                          \
-    INLINE T TYPED(from_##type)(type x) {                           \
+    STRUCT_INLINE T TYPED(from_##type)(type x) {                    \
         return (T){(TRAIT(COMPONENT))x.re, (TRAIT(COMPONENT))x.im}; \
     }
 #if TRAIT(BITS) == 128

@@ -1,7 +1,7 @@
 /* Template: the scalar rule of every map for T, and the value that each fold starts from. */
 #include "cl/common/convert.h"
 
-INLINE T TYPED(where)(u8 condition, T a, T b) { return condition ? a : b; }
+STRUCT_INLINE T TYPED(where)(u8 condition, T a, T b) { return condition ? a : b; }
 
 #if T_IS_COMPLEX
 #include "cl/common/scalar_complex.h"
@@ -44,4 +44,4 @@ INLINE T TYPED(maximum_identity)(void) { return TRAIT(LOWEST); }
 
 #endif
 
-INLINE T TYPED(square)(T x) { return TYPED(mul)(x, x); }
+STRUCT_INLINE T TYPED(square)(T x) { return TYPED(mul)(x, x); }

@@ -3,18 +3,20 @@
 #define PART TRAIT(COMPONENT)
 #define OF_PART(name) JOIN(name##_, PART)
 
-INLINE T TYPED(add)(T a, T b) { return (T){a.re + b.re, a.im + b.im}; }
-INLINE T TYPED(sub)(T a, T b) { return (T){a.re - b.re, a.im - b.im}; }
-INLINE T TYPED(mul)(T a, T b) { return (T){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
-INLINE T TYPED(neg)(T x) { return (T){-x.re, -x.im}; }
-INLINE T TYPED(conj)(T x) { return (T){x.re, -x.im}; }
-INLINE T TYPED(round)(T x) { return (T){OF_PART(round)(x.re), OF_PART(round)(x.im)}; }
+STRUCT_INLINE T TYPED(add)(T a, T b) { return (T){a.re + b.re, a.im + b.im}; }
+STRUCT_INLINE T TYPED(sub)(T a, T b) { return (T){a.re - b.re, a.im - b.im}; }
+STRUCT_INLINE T TYPED(mul)(T a, T b) {
+    return (T){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+STRUCT_INLINE T TYPED(neg)(T x) { return (T){-x.re, -x.im}; }
+STRUCT_INLINE T TYPED(conj)(T x) { return (T){x.re, -x.im}; }
+STRUCT_INLINE T TYPED(round)(T x) { return (T){OF_PART(round)(x.re), OF_PART(round)(x.im)}; }
 INLINE PART TYPED(real)(T x) { return x.re; }
 INLINE PART TYPED(imag)(T x) { return x.im; }
 INLINE PART TYPED(abs)(T x) { return OF_PART(hypot)(x.re, x.im); }
 
 /* Smith's method: scaling by the divisor's larger part avoids squaring either. */
-INLINE T TYPED(div)(T a, T b) {
+STRUCT_INLINE T TYPED(div)(T a, T b) {
     bool turned = OF_PART(abs)(b.re) < OF_PART(abs)(b.im);
     PART re = turned ? a.im : a.re, im = turned ? -a.re : a.im;
     PART larger = turned ? b.im : b.re, smaller = turned ? -b.re : b.im;
@@ -29,8 +31,8 @@ INLINE u8 TYPED(isnan)(T x) { return OF_PART(isnan)(x.re) | OF_PART(isnan)(x.im)
 INLINE u8 TYPED(isinf)(T x) { return OF_PART(isinf)(x.re) | OF_PART(isinf)(x.im); }
 INLINE u8 TYPED(isfinite)(T x) { return OF_PART(isfinite)(x.re) & OF_PART(isfinite)(x.im); }
 
-INLINE T TYPED(add_identity)(void) { return (T){0, 0}; }
-INLINE T TYPED(mul_identity)(void) { return (T){1, 0}; }
+STRUCT_INLINE T TYPED(add_identity)(void) { return (T){0, 0}; }
+STRUCT_INLINE T TYPED(mul_identity)(void) { return (T){1, 0}; }
 
 #undef PART
 #undef OF_PART

@@ -1,20 +1,21 @@
 /* The complex maths functions against the C library's long double ones. The case table cannot hold
  * each part to its own error bound, or say which signs C99 leaves open, so this file compares. */
 #include "tests/cases/map_domain.h"
-#include "tests/support/case_table.h"
+#include "tests/cases/map_reference.h"
 
 #include <math.h>
 
 static number expm1_reference(number z) {
     long double x = creall(z), y = cimagl(z), half = sinl(y / 2);
     number w = cexpl(z);
-    return CMPLXL(fabsl(x) < 1 ? expm1l(x) * cosl(y) - 2 * half * half : creall(w) - 1, cimagl(w));
+    return FROM_PARTS(fabsl(x) < 1 ? expm1l(x) * cosl(y) - 2 * half * half : creall(w) - 1,
+                      cimagl(w));
 }
 
 static number log1p_reference(number z) {
     long double x = creall(z), y = cimagl(z);
-    number w = clogl(CMPLXL(1 + x, y));
-    return cabsl(z) < 0.5L ? CMPLXL(log1pl(x * (2 + x) + y * y) / 2, cimagl(w)) : w;
+    number w = clogl(FROM_PARTS(1 + x, y));
+    return cabsl(z) < 0.5L ? FROM_PARTS(log1pl(x * (2 + x) + y * y) / 2, cimagl(w)) : w;
 }
 
 static number log2_reference(number z) { return clogl(z) / logl(2); }
@@ -22,8 +23,8 @@ static number log10_reference(number z) { return clogl(z) / logl(10); }
 
 static number sign_reference(number z) {
     long double x = creall(z), y = cimagl(z);
-    if (isnan(x) || isnan(y)) return CMPLXL(NAN, NAN);
-    if (isinf(x) || isinf(y)) z = CMPLXL(copysignl(!!isinf(x), x), copysignl(!!isinf(y), y));
+    if (isnan(x) || isnan(y)) return FROM_PARTS(NAN, NAN);
+    if (isinf(x) || isinf(y)) z = FROM_PARTS(copysignl(!!isinf(x), x), copysignl(!!isinf(y), y));
     return z == 0 ? z : z / cabsl(z);
 }
 
@@ -66,7 +67,7 @@ static tensor whole_plane(kiln_dtype dtype, int64_t count) {
     tensor plane = tensor_create(dtype, 1, &count);
     fill_domain(parts, 2, &source);
     for (int64_t i = 0; i < count; i++) {
-        number z = CMPLXL(tensor_real(&parts[0], i), tensor_real(&parts[1], i));
+        number z = FROM_PARTS(tensor_real(&parts[0], i), tensor_real(&parts[1], i));
         long double radius = 1 + ldexpl(random_unit(&source) - 0.5, -(int)(i % 64));
         tensor_set(&plane, i, i < count * 3 / 4 ? z : radius * cexpl(I * creall(z)));
     }

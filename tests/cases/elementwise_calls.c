@@ -1,7 +1,7 @@
 /* The elementwise ops with options or optional operands, their errors, and the command. */
+#include "tests/cases/map_reference.h"
 #include "tests/support/arrays.h"
 #include "tests/support/bench_rows.h"
-#include "tests/support/case_table.h"
 #include "tests/support/scratch.h"
 
 #include <float.h>
@@ -41,7 +41,7 @@ static expectation nan_to_num_reference(const op_case *row, const tensor *x) {
     expectation expected = expectation_create(x->dtype, x->rank, x->shape);
     for (int64_t i = 0; i < x->count; i++)
         expected.values[i] =
-            CMPLXL(replaced(x, tensor_real(x, i)), replaced(x, cimagl(tensor_get(x, i))));
+            FROM_PARTS(replaced(x, tensor_real(x, i)), replaced(x, cimagl(tensor_get(x, i))));
     return expected;
 }
 

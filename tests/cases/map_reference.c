@@ -129,7 +129,7 @@ static bool pick(const char *op, const number *operands, number *result) {
     else if (IS("relu"))
         *result = larger(x, 0);
     else if (IS("complex"))
-        *result = CMPLXL(x, y);
+        *result = FROM_PARTS(x, y);
     else if (IS("fmin"))
         *result = fminl(x, y);
     else if (IS("fmax"))
@@ -206,16 +206,15 @@ static number float_rule(const char *op, kiln_dtype dtype, const number *operand
         long double rest = fmodl(x, y);
         return rest == 0 ? copysignl(0, y) : (rest < 0) != (y < 0) ? rest + y : rest;
     }
-    if (IS("round") && is_complex) return *ulps = 0, CMPLXL(rintl(x), rintl(cimagl(a)));
     *ulps = is_complex ? 6 : dtype == KILN_F32 ? 2.5L : 0.501L;
     if (IS("div") || IS("true_divide")) return is_complex ? a / b : x / y;
     if (IS("reciprocal")) return is_complex ? 1 / a : 1 / x;
-    if (IS("angle")) return *ulps = 6, atan2l(is_complex ? cimagl(a) : 0, x);
-    if (IS("floor_divide")) {
-        long double whole = floor_divide(x, y);
-        *ulps = type_ulp(dtype, whole) < 0.125L ? 0 : 4;
-        return whole;
-    }
+    *ulps = 6;
+    if (IS("angle")) return atan2l(cimagl(a), x);
+    /* floor_divide is exact until its division's error reaches half a unit. */
+    *ulps = IS("floor_divide") && type_ulp(dtype, x / y) >= 0.125L ? 4 : 0;
+    if (IS("floor_divide")) return floor_divide(x, y);
+    if (IS("round") && is_complex) return FROM_PARTS(rintl(x), rintl(cimagl(a)));
     const struct library_function *function = find_function(op);
     /* f16 is computed as f32, whose error hardly shows once it is rounded. */
     *ulps = function->ulps == 0 ? 0 : dtype == KILN_F16 ? 0.51L : function->ulps + 0.001L;

@@ -4,6 +4,9 @@
 
 #include "tests/support/case_table.h"
 
+/* CMPLXL, which the C library defines for GCC alone. */
+#define FROM_PARTS(re, im) __builtin_complex((long double)(re), (long double)(im))
+
 /* For operands of one type. Floats are held to the OpenCL specification's error bounds. */
 expectation map_reference(const op_case *row, const tensor *inputs);
 
