@@ -13,6 +13,9 @@
 /* Beyond this, exp has overflowed or underflowed, and n is still in the range of `scale`. */
 #define EXP_LIMIT ((T)BY_TYPE(128, 1024))
 
+/* Beyond this, exp(-x) rounds to 0. */
+#define EXP_IS_ZERO_FROM ((T)BY_TYPE(104, 745.2))
+
 /* Beyond this, exp(-x) is lost beside 1. */
 #define EXP_NEGLIGIBLE ((T)40)
 
@@ -35,9 +38,11 @@ INLINE decomposed exp_of_pair(pair x) {
     return (decomposed){1 + (high + MULTIPLY_ADD(POLYNOMIAL(r, exp_terms), r * r, low)), n};
 }
 
+/* Underflow is slow and masked softmax has many -inf, so lanes that end as 0 take a harmless x. */
 INLINE vector vector_exp(vector x) {
-    reduced parts = reduce_by_ln2(within(x, EXP_LIMIT));
-    return scale(1 + expm1_near_zero(parts.r), parts.n);
+    mask vanishes = x < -EXP_IS_ZERO_FROM;
+    reduced parts = reduce_by_ln2(at_most(zero_where(vanishes, x), EXP_LIMIT));
+    return zero_where(vanishes, scale(1 + expm1_near_zero(parts.r), parts.n));
 }
 
 /* While the result is normal, n can be added straight to its exponent. */

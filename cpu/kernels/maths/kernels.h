@@ -80,18 +80,18 @@ EACH_STAGED_FUNCTION(STAGED_KERNEL)
 enum { GROUP_VECTORS = 4, GROUP_ELEMENTS = GROUP_VECTORS * LANES(T) };
 #define EACH_OF_GROUP _Pragma("GCC unroll 4") for (ptrdiff_t j = 0; j < GROUP_VECTORS; j++)
 
+/* Unusual arguments come in crowds, so after one the general form takes a stage's worth. */
 #define GUARDED_LOOP(name)                                                                  \
-    for (int64_t done = 0; done < whole; done += GROUP_ELEMENTS) {                          \
+    for (int64_t done = 0; done < whole; done += STAGE_ELEMENTS) {                          \
         for (; done + GROUP_ELEMENTS <= whole; done += GROUP_ELEMENTS) {                    \
             vector x[GROUP_VECTORS];                                                        \
             EACH_OF_GROUP x[j] = TYPED(load)((const T *)a + done + j * LANES(T));           \
             words furthest = reach_of_##name(x[0]);                                         \
             EACH_OF_GROUP if (j > 0) furthest = further(furthest, reach_of_##name(x[j]));   \
-            if (__builtin_expect(is_unusual_for_##name(furthest), 0)) break;                \
+            if (is_unusual_for_##name(furthest)) break;                                     \
             EACH_OF_GROUP TYPED(store)((T *)out + done + j * LANES(T), usual_##name(x[j])); \
         }                                                                                   \
-        _Pragma("GCC unroll 1")                                                             \
-            ONE_LOOP(done, min64(done + GROUP_ELEMENTS, whole), vector_##name(OPERANDS_1))  \
+        ONE_LOOP(done, min64(done + STAGE_ELEMENTS, whole), vector_##name(OPERANDS_1))      \
     }
 
 /* One unusual lane makes the first stage run again. */

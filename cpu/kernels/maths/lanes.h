@@ -57,6 +57,8 @@ INLINE vector choose(mask condition, vector a, vector b) {
 #endif
 }
 
+INLINE vector zero_where(mask condition, vector x) { return (vector)(~condition & (mask)x); }
+
 INLINE bool any(mask condition) {
 #if defined(__AVX512F__)
     return _mm512_movepi32_mask((__m512i)condition) != 0;
