@@ -58,7 +58,8 @@ INLINE bool index_resolve(u64 *index, u64 limit) {
 }
 
 typedef struct coordinate_axis {
-    i64 size, highest, stride;
+    u64 size, limit; /* of the axis; and of the coordinate, which may have to leave room */
+    i64 stride;
 } coordinate_axis;
 
 typedef struct coordinate_rule {
@@ -68,9 +69,20 @@ typedef struct coordinate_rule {
 /* Adds a coordinate's distance from the end of its axis that lies lowest in memory, so that no
  * total is negative. False if it is out of range. */
 INLINE bool coordinate_add(i64 *total, const coordinate_axis *axis, u64 coordinate) {
-    if (!index_resolve(&coordinate, axis->size) || (i64)coordinate > axis->highest) return false;
-    *total += ((i64)coordinate - (axis->stride < 0 ? axis->size - 1 : 0)) * axis->stride;
+    if (__builtin_expect(coordinate >= axis->limit, 0)) {
+        coordinate += axis->size;
+        if (coordinate >= axis->limit) return false;
+    }
+    *total += (i64)coordinate * axis->stride -
+              (axis->stride < 0 ? (i64)(axis->size - 1) * axis->stride : 0);
     return true;
+}
+
+INLINE void position_store(GLOBAL_MEMORY void *out, i64 row, i64 position, bool narrows) {
+    if (narrows)
+        ((GLOBAL_MEMORY i32 *)out)[row] = (i32)position;
+    else
+        ((GLOBAL_MEMORY i64 *)out)[row] = position;
 }
 
 /* The sums of a scatter. Signed integers use the unsigned ones. */

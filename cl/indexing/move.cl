@@ -42,7 +42,8 @@ __kernel void claim(i64 count, __global const i64 *targets, volatile __global u3
 }
 
 __kernel void locate(__global const void *coordinates, i64 offset, int wide, int width, i64 count,
-                     coordinate_rule rule, __global i64 *out, volatile __global u32 *fault) {
+                     coordinate_rule rule, __global void *out, int narrows,
+                     volatile __global u32 *fault) {
     i64 row = get_global_id(0), total = 0;
     if (row >= count) return;
     for (int axis = 0; axis < PICK_RANK; axis++)
@@ -50,5 +51,5 @@ __kernel void locate(__global const void *coordinates, i64 offset, int wide, int
             !coordinate_add(&total, &rule.axes[axis],
                             index_at(coordinates, offset + row * width + axis, wide)))
             fault_report(fault, row * width + axis);
-    out[row] = total;
+    position_store(out, row, total, narrows);
 }

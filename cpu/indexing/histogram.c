@@ -7,7 +7,11 @@ enum {
     SAMPLES_PER_TOTAL = 4, /* the fewest that repay clearing a part's totals and adding them up */
     SMALLEST_PART = 16 * KIB,
     MOST_FLOAT_PARTS = 64,
-    TOTALS_PER_LINE = 8
+    TOTALS_PER_LINE = 8,
+    BYTE_VALUES = 256,
+    BYTE_TABLES = 8, /* so that equal neighbours do not wait for one counter */
+    FEWEST_BYTES = 16 * KIB,
+    MOST_BYTES = 1 << 30
 };
 
 typedef union total {
@@ -19,7 +23,7 @@ typedef struct histogram_run {
     const task *task;
     searcher searcher; /* a bincount uses its samples alone */
     block_reader weights;
-    bool real;
+    bool real, counts_bytes;
     int64_t count, part_length, parts, slots, pitch;
     total *totals;
 } histogram_run;
@@ -59,6 +63,25 @@ static void add_block(const histogram_run *run, total *totals, int64_t first, in
             slot_of(run, totals, slots, bins[i], first + i)->integer += weights[i].integer;
 }
 
+/* Counts each value that a byte can have, and looks up only those. */
+static void add_bytes(const histogram_run *run, total *totals, const uint8_t *bytes,
+                      int64_t count) {
+    uint32_t counts[BYTE_VALUES][BYTE_TABLES] = {0};
+    int64_t done = 0, bins[BYTE_VALUES];
+    for (; done + BYTE_TABLES <= count; done += BYTE_TABLES)
+#pragma GCC unroll 8
+        for (int table = 0; table < BYTE_TABLES; table++) counts[bytes[done + table]][table]++;
+    for (; done < count; done++) counts[bytes[done]][0]++;
+    uint8_t values[BYTE_VALUES];
+    for (int i = 0; i < BYTE_VALUES; i++) values[i] = bins[i] = i;
+    searcher each_value = run->searcher;
+    each_value.samples.data = (const char *)values;
+    if (each_value.kernels) searcher_find(&each_value, bins, 0, BYTE_VALUES, SEARCH_BIN);
+    for (int i = 0; i < BYTE_VALUES; i++)
+        for (int table = 0; table < BYTE_TABLES && bins[i] < run->slots; table++)
+            totals[bins[i]].integer += counts[i][table];
+}
+
 static void total_parts(void *context, int64_t begin, int64_t end, int worker) {
     (void)worker;
     const histogram_run *run = context;
@@ -66,8 +89,14 @@ static void total_parts(void *context, int64_t begin, int64_t end, int worker) {
         total *totals = run->totals + part * run->pitch;
         memset(totals, 0, run->slots * sizeof *totals);
         int64_t stop = min64((part + 1) * run->part_length, run->count);
-        for (int64_t first = part * run->part_length; first < stop; first += SEARCH_BLOCK)
-            add_block(run, totals, first, min64(SEARCH_BLOCK, stop - first));
+        int64_t block = run->counts_bytes ? MOST_BYTES : SEARCH_BLOCK;
+        for (int64_t first = part * run->part_length; first < stop; first += block) {
+            int64_t count = min64(block, stop - first);
+            if (run->counts_bytes)
+                add_bytes(run, totals, (const uint8_t *)run->searcher.samples.data + first, count);
+            else
+                add_block(run, totals, first, count);
+        }
     }
 }
 
@@ -101,6 +130,9 @@ kiln_status cpu_run_histogram(device *self, const task *work_item) {
     else
         run.searcher.samples = block_reader_create(cpu, work_item->inputs, KILN_I64);
     if (weights) run.weights = block_reader_create(cpu, weights, run.real ? KILN_F64 : KILN_I64);
+    /* A bincount of i8 must know where a negative one is. */
+    run.counts_bytes = !weights && run.count >= FEWEST_BYTES && run.searcher.samples.size == 1 &&
+                       (run.searcher.kernels || work_item->inputs[0].dtype != KILN_I8);
     int workers = parallel_workers(cpu, &work_item->work);
     run.parts = clamp64(run.count / max64(SMALLEST_PART, run.slots * SAMPLES_PER_TOTAL), 1,
                         run.real ? MOST_FLOAT_PARTS : workers);

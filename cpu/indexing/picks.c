@@ -9,7 +9,7 @@ enum {
     /* Past these, reading every index costs more than an owner's share of the writes. */
     MOST_ELEMENT_OWNERS = 8,
     /* Writes to fewer bytes hit a core's own cache, and are quicker than choosing among them. */
-    SMALLEST_OWNED_BYTES = 512 * KIB
+    NEAR_BYTES = 512 * KIB
 };
 
 typedef struct pick_run {
@@ -17,7 +17,7 @@ typedef struct pick_run {
     pick_kernel kernel;
     void *fault;
     int64_t size;
-    bool streams;
+    bool streams, from_afar;
     int axis;              /* that is cut; or -1, if the range of indices is */
     int64_t grain, pieces; /* the length of a piece of that axis, and how many there are */
 } pick_run;
@@ -32,7 +32,8 @@ static void move_pieces(void *context, int64_t begin, int64_t end, int worker) {
                         .limit = space.limit,
                         .owned = space.limit,
                         .wide_indices = picks->indices->dtype == KILN_I64,
-                        .streams = run->streams};
+                        .streams = run->streams,
+                        .from_afar = run->from_afar};
     if (run->axis < 0) {
         patch.first_owned = space.limit * begin / run->pieces;
         patch.owned = space.limit * end / run->pieces - patch.first_owned;
@@ -72,7 +73,7 @@ static void plan_cut(pick_run *run, int workers) {
     }
     if (any_axis || run->pieces >= workers) return;
     bool runs = space->axes[0].stride.index == 0;
-    if (!runs && layout_count(&picks->array->layout) * run->size < SMALLEST_OWNED_BYTES) return;
+    if (!runs && !run->from_afar) return;
     run->axis = -1;
     run->pieces = min64(runs ? workers : min64(workers, MOST_ELEMENT_OWNERS), space->limit);
 }
@@ -86,28 +87,54 @@ kiln_status cpu_run_picks(device *self, const task *work_item) {
     run.kernel = run.picks.adds
                      ? kernels->add[accumulated_type(dtype)]
                      : (run.picks.writes ? kernels->write : kernels->read)[size_class(dtype)];
-    run.streams = cpu_should_stream(layout_count(&run.picks.dense->layout) * run.size);
+    int64_t array_bytes = layout_count(&run.picks.array->layout) * run.size;
+    int64_t dense_bytes = layout_count(&run.picks.dense->layout) * run.size;
+    run.from_afar = array_bytes >= NEAR_BYTES;
+    run.streams = run.picks.writes ? cpu_should_stream(array_bytes) && dense_bytes >= NEAR_BYTES
+                                   : cpu_should_stream(dense_bytes);
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     if (workers > 1) plan_cut(&run, workers);
     parallel_for(workers, run.pieces, move_pieces, &run);
     return KILN_OK;
 }
 
+INLINE void locate_with(const task *work_item, int64_t begin, int64_t end, int64_t width,
+                        bool wide) {
+    const coordinate_rule rule = *(const coordinate_rule *)work_item->parameters;
+    const void *coordinates = operand_address(work_item->inputs);
+    void *out = operand_address(work_item->outputs);
+    bool narrows = work_item->outputs[0].dtype == KILN_I32;
+    for (int64_t row = begin; row < end; row++) {
+        int64_t total = 0;
+#pragma GCC unroll 3
+        for (int axis = 0; axis < width; axis++) {
+            u64 coordinate = index_at(coordinates, row * width + axis, wide);
+            if (coordinate_add(&total, &rule.axes[axis], coordinate)) continue;
+            fault_report(work_item->fault, row * width + axis);
+            return;
+        }
+        position_store(out, row, total, narrows);
+    }
+}
+
+/* With a constant width, the rule stays in registers. */
+INLINE void locate_of_type(const task *work_item, int64_t begin, int64_t end, bool wide) {
+    int64_t width = work_item->inputs[0].layout.shape[1];
+    if (width == 2)
+        locate_with(work_item, begin, end, 2, wide);
+    else if (width == 3)
+        locate_with(work_item, begin, end, 3, wide);
+    else
+        locate_with(work_item, begin, end, width, wide);
+}
+
 static void locate_rows(void *context, int64_t begin, int64_t end, int worker) {
     (void)worker;
     const task *work_item = context;
-    const coordinate_rule rule = *(const coordinate_rule *)work_item->parameters;
-    const void *coordinates = operand_address(work_item->inputs);
-    int64_t width = work_item->inputs[0].layout.shape[1],
-            *out = operand_address(work_item->outputs);
-    bool wide = work_item->inputs[0].dtype == KILN_I64;
-    for (int64_t row = begin, position = begin * width; row < end; row++) {
-        int64_t total = 0;
-        for (int axis = 0; axis < width; axis++, position++)
-            if (!coordinate_add(&total, &rule.axes[axis], index_at(coordinates, position, wide)))
-                fault_report(work_item->fault, position);
-        out[row] = total;
-    }
+    if (work_item->inputs[0].dtype == KILN_I64)
+        locate_of_type(work_item, begin, end, true);
+    else
+        locate_of_type(work_item, begin, end, false);
 }
 
 kiln_status cpu_run_locate(device *self, const task *work_item) {

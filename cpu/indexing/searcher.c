@@ -9,7 +9,9 @@ enum {
     BUCKETS_PER_ENTRY = 8,
     MOST_BUCKETS = 1 << 21, /* f32 counts them exactly */
     SAMPLES_PER_BUCKET = 4, /* making a bucket costs about as much as a few steps of a search */
-    FEWEST_BUCKETS = 16
+    FEWEST_BUCKETS = 16,
+    MOST_FLAGS = 4 * MIB, /* past these, a guide stays in cache better */
+    FLAGS_PER_SAMPLE = 8
 };
 
 block_reader block_reader_create(const cpu_device *cpu, const operand *source, kiln_dtype dtype) {
@@ -72,6 +74,16 @@ static kiln_status order_edges(searcher *self, const cpu_device *cpu, const task
     return KILN_OK;
 }
 
+/* Integer members in a short range become a flag for each value. The scratch depends on the shapes
+ * alone, so it is as long as the longest range that is taken. */
+static kiln_status flag_members(searcher *self, const task *work_item) {
+    int64_t room = min64(layout_count(&work_item->inputs[0].layout) * FLAGS_PER_SAMPLE, MOST_FLAGS);
+    void *flags;
+    TRY(task_scratch(work_item, room, &flags));
+    self->kernels->flag_entries(&self->table, flags, room);
+    return KILN_OK;
+}
+
 kiln_status searcher_init(searcher *self, const cpu_device *cpu, const task *work_item) {
     const operand *samples = work_item->inputs, *table = &work_item->inputs[1];
     int64_t length = table->layout.shape[0];
@@ -79,13 +91,16 @@ kiln_status searcher_init(searcher *self, const cpu_device *cpu, const task *wor
                        {operand_address(table), length, length},
                        block_reader_create(cpu, samples, table->dtype)};
     if (work_item->kind->fault) TRY(order_edges(self, cpu, work_item));
+    if (work_item->outputs[0].dtype == KILN_BOOL && self->kernels->flag_entries)
+        TRY(flag_members(self, work_item));
     int64_t affordable = layout_count(&samples->layout) / SAMPLES_PER_BUCKET;
     int64_t buckets = min64(min64(length * BUCKETS_PER_ENTRY, affordable), MOST_BUCKETS);
     if (buckets < FEWEST_BUCKETS || length > min64(affordable * FEWEST_BUCKETS, UINT32_MAX))
         return KILN_OK;
     void *starts;
     TRY(task_scratch(work_item, buckets * sizeof(u32), &starts));
-    if (fit_buckets(self, buckets)) fill_guide(self, starts, dtype_size(table->dtype));
+    if (!self->table.flags && fit_buckets(self, buckets))
+        fill_guide(self, starts, dtype_size(table->dtype));
     return KILN_OK;
 }
 

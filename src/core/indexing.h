@@ -32,7 +32,8 @@ picking picking_of(const task *self);
 /* The type whose sum, in cl/common/picks.h, is that of `dtype`. */
 kiln_dtype accumulated_type(kiln_dtype dtype);
 
-/* From packed count x k coordinates, i32 or i64, to `count` positions, by a coordinate_rule. */
+/* From packed count x k coordinates to `count` positions, by a coordinate_rule. Each is i32 or i64.
+ */
 extern const task_kind locate_task;
 
 /* inputs[0] is a packed vector of counts, i64 or bool. outputs[0] gets the total before each block

@@ -1,22 +1,23 @@
-/* The first largest key of each line. A row is read once, for the largest key of each block, and
- * only the best block is read again to find the place. Columns keep a running best side by side. */
+/* The first largest key of each line. In a row, each lane of a vector keeps its largest key and the
+ * step at which it came, so the row is read once. Columns keep a running best side by side, and so
+ * do short rows, through a transposed tile. */
 #include "cpu/kernels/indexing/kernels.h"
 #include "cpu/kernels/simd.h"
 
-enum { BLOCK_BYTES = 2048, SHORT_ROW = 8, PREFETCH_BYTES = 4096 };
+enum {
+    MOST_STEPS = 120, /* in a block of a row; lanes of any width can count them */
+    SHORT_ROW = 32,
+    TILE_ROWS = 64,
+    PREFETCH_BYTES = 2048
+};
 
-/* PLACE counts a block's elements, in lanes as narrow as will do. */
 #define T i8
-#define PLACE i16
 #include "cpu/kernels/indexing/extremes_of_width.h"
 #define T i16
-#define PLACE i16
 #include "cpu/kernels/indexing/extremes_of_width.h"
 #define T i32
-#define PLACE i32
 #include "cpu/kernels/indexing/extremes_of_width.h"
 #define T i64
-#define PLACE i64
 #include "cpu/kernels/indexing/extremes_of_width.h"
 
 const extreme_kernels ISA_SYMBOL(extreme_table) = {

@@ -2,44 +2,33 @@
 
 #define KEY(bits) TYPED(extreme_key)(bits, &rule, is_float)
 
-INLINE candidate TYPED(search_short_row)(const T *row, i64 length, extreme_rule rule,
-                                         bool is_float) {
-    candidate best = {KEY(row[0]), 0};
-    for (i64 i = 1; i < length; i++) {
-        i64 key = KEY(row[i]);
-        best.position += (i - best.position) & -(i64)(key > best.key);
-        best.key = max64(key, best.key);
-    }
-    return best;
-}
-
-INLINE candidate TYPED(search_row)(const T *row, i64 length, extreme_rule rule, bool is_float) {
-    enum { BLOCK = BLOCK_BYTES / sizeof(T) };
-    candidate best = {TRAIT(LOWEST), 0};
-    for (i64 first = 0; first < length && best.key < TRAIT(HIGHEST); first += BLOCK) {
-        T largest = TRAIT(LOWEST);
-        i64 count = min64(BLOCK, length - first);
-        for (i64 i = 0; i < count; i++) {
-            T key = KEY(row[first + i]);
-            largest = key > largest ? key : largest;
+/* Of at least one vector and at most MOST_STEPS. The last vector may overlap the one before. */
+INLINE void TYPED(search_block)(candidate *best, const T *row, i64 first, i64 count,
+                                extreme_rule rule, bool is_float) {
+    enum { WIDTH = LANES(T) };
+    T keys[WIDTH], steps[WIDTH], largest = TRAIT(LOWEST), step = 0;
+    for (int lane = 0; lane < WIDTH; lane++) keys[lane] = TRAIT(LOWEST), steps[lane] = 0;
+    for (i64 done = 0; done < count; done += WIDTH, step++) {
+        const T *next = row + first + min64(done, count - WIDTH);
+        __builtin_prefetch((const char *)next + PREFETCH_BYTES);
+#pragma omp simd
+        for (int lane = 0; lane < WIDTH; lane++) {
+            T key = KEY(next[lane]), held = keys[lane], when = key > held ? step : 0;
+            steps[lane] = when > steps[lane] ? when : steps[lane];
+            keys[lane] = key > held ? key : held;
         }
-        if (largest > best.key) best = (candidate){largest, first};
     }
-    PLACE count = (PLACE)min64(BLOCK, length - best.position), found = BLOCK, place = 0;
-    for (int i = 0; i < count; i++, place++) {
-        PLACE match = KEY(row[best.position + i]) == (T)best.key ? place : (PLACE)BLOCK;
-        found = match < found ? match : found;
+#pragma omp simd reduction(max : largest)
+    for (int lane = 0; lane < WIDTH; lane++) largest = keys[lane] > largest ? keys[lane] : largest;
+    if (largest <= best->key) return;
+    i32 found = (i32)count, last = found - WIDTH;
+#pragma omp simd reduction(min : found)
+    for (int lane = 0; lane < WIDTH; lane++) {
+        i32 start = (i32)steps[lane] * WIDTH, place = (start < last ? start : last) + lane;
+        place = keys[lane] == largest ? place : HIGHEST_i32;
+        found = place < found ? place : found;
     }
-    best.position += found;
-    return best;
-}
-
-INLINE void TYPED(search_rows)(candidate *best, const T *row, i64 lines, i64 length, i64 stride,
-                               extreme_rule rule, bool is_float) {
-    for (i64 line = 0; line < lines; line++)
-        best[line] = length < SHORT_ROW
-                         ? TYPED(search_short_row)(row + line * stride, length, rule, is_float)
-                         : TYPED(search_row)(row + line * stride, length, rule, is_float);
+    *best = (candidate){largest, first + found};
 }
 
 INLINE void TYPED(search_columns)(candidate *best, const T *values, i64 lines, i64 length,
@@ -61,6 +50,29 @@ INLINE void TYPED(search_columns)(candidate *best, const T *values, i64 lines, i
     for (i64 line = 0; line < lines; line++) best[line] = (candidate){keys[line], positions[line]};
 }
 
+INLINE void TYPED(search_rows)(candidate *best, const T *rows, i64 lines, i64 length, i64 stride,
+                               extreme_rule rule, bool is_float) {
+    enum { BLOCK = MOST_STEPS * LANES(T), SHORT = LANES(T) > SHORT_ROW ? LANES(T) : SHORT_ROW };
+    for (i64 first = 0; length < SHORT && first < lines; first += TILE_ROWS) {
+        T tile[SHORT][TILE_ROWS];
+        i64 count = min64(TILE_ROWS, lines - first);
+        for (i64 i = 0; i < length; i++)
+#pragma GCC unroll 4
+            for (i64 line = 0; line < count; line++)
+                tile[i][line] = rows[(first + line) * stride + i];
+        TYPED(search_columns)(best + first, *tile, count, length, TILE_ROWS, rule, is_float);
+    }
+    for (i64 line = 0; length >= SHORT && line < lines; line++) {
+        best[line] = (candidate){TRAIT(LOWEST), 0};
+        for (i64 done = 0; done < length && best[line].key < TRAIT(HIGHEST); done += BLOCK) {
+            i64 first = min64(done, length - LANES(T));
+            TYPED(search_block)
+            (&best[line], rows + line * stride, first, min64(BLOCK, length - first), rule,
+             is_float);
+        }
+    }
+}
+
 #define KERNEL(name)                                                                     \
     static void TYPED(name)(candidate * best, const void *values, i64 lines, i64 length, \
                             i64 stride, extreme_rule rule) {                             \
@@ -74,5 +86,4 @@ KERNEL(columns)
 
 #undef KERNEL
 #undef KEY
-#undef PLACE
 #undef T

@@ -16,6 +16,7 @@ typedef struct pick_patch {
     i64 step, limit;
     i64 first_owned, owned; /* other indices are checked and left to another worker */
     bool wide_indices, streams;
+    bool from_afar; /* the indexed array is too large for a core's own cache */
 } pick_patch;
 
 /* Stops at the first index out of range and returns its position in `indices`, or else -1. */
@@ -63,6 +64,8 @@ typedef struct search_table {
     const u32 *starts;
     f64 low, scale;
     i32 last_bucket;
+    const u8 *flags; /* or NULL: whether the first entry plus i is an entry, for i up to `span` */
+    u64 span;        /* one past the last entry */
 } search_table;
 
 /* Counts are at most SEARCH_BLOCK. */
@@ -75,6 +78,8 @@ typedef struct search_kernels {
     /* Writes bool for SEARCH_MEMBER, and i64 otherwise. */
     void (*search)(void *out, const void *values, i64 count, const search_table *table,
                    search_mode mode);
+    /* For integers. Sets the flags, if they fit in `room`. */
+    void (*flag_entries)(search_table *table, u8 *flags, i64 room);
 } search_kernels;
 
 typedef struct search_list {

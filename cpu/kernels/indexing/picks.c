@@ -5,10 +5,11 @@
 #include "cpu/kernels/simd.h"
 
 enum {
-    FILTER_BLOCK = 512,
-    ELEMENTS_AHEAD = 24, /* about as many misses as a core keeps in flight */
+    PACK = 4,        /* gathered elements that are stored together */
+    SPARE_SLOTS = 8, /* enough that a sum in one is finished before the next */
     RUNS_AHEAD = 6,
     PREFETCHED_RUN_BYTES = 512, /* past these, the hardware follows the run */
+    LONGEST_SHORT_RUN = 128,
     SHORTEST_STREAMED_RUN = 256
 };
 
@@ -21,70 +22,117 @@ typedef struct action {
     enum { READS, WRITES, ADDS } kind;
 } action;
 
-INLINE i64 move_elements(const pick_patch *patch, action act, bool wide, bool simple) {
-    const void *indices = patch->indices;
-    u64 limit = patch->limit;
-    i64 count = patch->columns.size, step = simple ? 1 : patch->step;
-    pick_place stride = simple ? (pick_place){0, 1, 1} : patch->columns.stride, row = {0};
-    for (i64 rows = patch->rows.size; rows > 0; rows--, pick_advance(&row, &patch->rows, 1)) {
-        char *array = patch->array + row.array * act.size;
-        char *dense = patch->dense + row.dense * act.size;
-#pragma GCC unroll 4
-        for (i64 i = 0; i < count; i++) {
-            u64 index = index_at(indices, row.index + i, wide);
-            if (!index_resolve(&index, limit)) return row.index + i;
-            act.move(array + (i * stride.array + (i64)index * step) * act.size,
-                     dense + i * stride.dense * act.size);
-        }
-    }
-    return -1;
+INLINE void prefetch_bytes(const char *start, i64 bytes) {
+    for (i64 i = 0; i < bytes; i += CACHE_LINE_BYTES) __builtin_prefetch(start + i);
 }
 
-/* A branch on ownership could not be predicted, so the owned elements are listed first. */
-INLINE i64 move_owned_elements(const pick_patch *given, action act, bool wide) {
+/* Stores are what limits a gather from cache, so it makes fewer and wider ones. Returns how many
+ * elements it has done, leaving the last few, and all from an index out of range. */
+#define DEFINE_PACKED_READ(type)                                                                 \
+    INLINE i64 read_packs_##type(char *dense, const char *array, const void *indices, i64 count, \
+                                 u64 limit, bool wide) {                                         \
+        i64 done = 0;                                                                            \
+        for (; done + PACK <= count; done += PACK) {                                             \
+            type elements[PACK];                                                                 \
+            _Pragma("GCC unroll 4") for (int i = 0; i < PACK; i++) {                             \
+                u64 index = index_at(indices, done + i, wide);                                   \
+                if (!index_resolve(&index, limit)) return done;                                  \
+                memcpy(&elements[i], array + index * sizeof(type), sizeof(type));                \
+            }                                                                                    \
+            type __attribute__((vector_size(sizeof elements)))                                   \
+            pack = {elements[0], elements[1], elements[2], elements[3]};                         \
+            memcpy(dense + done * sizeof(type), &pack, sizeof pack);                             \
+        }                                                                                        \
+        return done;                                                                             \
+    }
+DEFINE_PACKED_READ(u16)
+DEFINE_PACKED_READ(u32)
+DEFINE_PACKED_READ(u64)
+
+INLINE i64 read_packs(i64 size, char *dense, const char *array, const void *indices, i64 count,
+                      u64 limit, bool wide) {
+    return size == 2   ? read_packs_u16(dense, array, indices, count, limit, wide)
+           : size == 4 ? read_packs_u32(dense, array, indices, count, limit, wide)
+           : size == 8 ? read_packs_u64(dense, array, indices, count, limit, wide)
+                       : 0;
+}
+
+/* `simple`: a row has one contiguous line to index, and is contiguous itself. `shared`: other
+ * workers own some indices. A branch on that could not be predicted, so their values go to spare
+ * slots. */
+INLINE i64 move_elements(const pick_patch *given, action act, bool wide, bool simple, bool shared) {
     const pick_patch patch = *given;
-    pick_place row = {0}, stride = patch.columns.stride;
-    i64 targets[FILTER_BLOCK + ELEMENTS_AHEAD], sources[FILTER_BLOCK];
+    i64 count = patch.columns.size, step = simple ? 1 : patch.step;
+    pick_place stride = simple ? (pick_place){0, 1, 1} : patch.columns.stride, row = {0};
+    /* The hardware cannot foresee random accesses, but here they will touch most of each line. */
+    bool fetches_lines = simple && patch.rows.stride.array != 0 &&
+                         patch.limit * act.size <= count * CACHE_LINE_BYTES && patch.from_afar;
+    element spare[SPARE_SLOTS];
+    if (shared) memset(spare, 0, sizeof spare);
     for (i64 rows = patch.rows.size; rows > 0; rows--, pick_advance(&row, &patch.rows, 1)) {
         char *array = patch.array + row.array * act.size;
         char *dense = patch.dense + row.dense * act.size;
-        for (i64 i = 0; i < patch.columns.size;) {
-            i64 listed = 0;
-            for (i64 end = min64(i + FILTER_BLOCK, patch.columns.size); i < end; i++) {
-                u64 index = index_at(patch.indices, row.index + i, wide);
-                if (!index_resolve(&index, patch.limit)) return row.index + i;
-                targets[listed] = i * stride.array + (i64)index * patch.step;
-                sources[listed] = i;
-                listed += index - patch.first_owned < (u64)patch.owned;
+        const char *indices = (const char *)patch.indices + row.index * (wide ? 8 : 4);
+        if (fetches_lines && rows > 1)
+            prefetch_bytes(array + patch.rows.stride.array * act.size, patch.limit * act.size);
+        i64 first = simple && act.kind == READS
+                        ? read_packs(act.size, dense, array, indices, count, patch.limit, wide)
+                        : 0;
+#pragma GCC unroll 2
+        for (i64 i = first; i < count; i++) {
+            u64 index = index_at(indices, i, wide);
+            if (!index_resolve(&index, patch.limit)) return row.index + i;
+            i64 offset = (i * stride.array + (i64)index * step) * act.size;
+            if (shared) {
+                i64 aside = (intptr_t)&spare[act.kind == ADDS ? i & (SPARE_SLOTS - 1) : 0] -
+                            (intptr_t)array;
+                offset = aside ^
+                         ((offset ^ aside) & -(i64)(index - patch.first_owned < (u64)patch.owned));
             }
-            memset(&targets[listed], 0, ELEMENTS_AHEAD * sizeof *targets);
-            for (i64 j = 0; j < listed; j++) {
-                __builtin_prefetch(array + targets[j + ELEMENTS_AHEAD] * act.size, 1);
-                act.move(array + targets[j] * act.size,
-                         dense + sources[j] * stride.dense * act.size);
-            }
+            act.move(array + offset, dense + i * stride.dense * act.size);
         }
     }
     return -1;
 }
 
 /* Two overlapping moves cover any length from one piece to two. */
-INLINE bool copy_ends(char *target, const char *source, i64 bytes, i64 piece) {
-    if (bytes < piece) return false;
-    memcpy(target, source, piece);
-    memcpy(target + bytes - piece, source + bytes - piece, piece);
-    return true;
+INLINE i64 copy_in_pieces(const pick_patch *given, i64 size, bool reads, i64 piece) {
+    const pick_patch patch = *given;
+    i64 last = patch.columns.size * size - piece, step = patch.step * size;
+    pick_axis rows = {
+        0,
+        {patch.rows.stride.array * size, patch.rows.stride.index, patch.rows.stride.dense * size}};
+    pick_place at = {0};
+    for (i64 left = patch.rows.size; left > 0; left--, pick_advance(&at, &rows, 1)) {
+        u64 index = index_at(patch.indices, at.index, patch.wide_indices);
+        if (!index_resolve(&index, patch.limit)) return at.index;
+        char *array = patch.array + at.array + (i64)index * step, *dense = patch.dense + at.dense;
+        if (!reads && index - patch.first_owned >= (u64)patch.owned) continue;
+        memcpy(reads ? dense : array, reads ? array : dense, piece);
+        memcpy((reads ? dense : array) + last, (reads ? array : dense) + last, piece);
+    }
+    return -1;
 }
+
+#define DEFINE_SHORT_COPY(name, reads)                               \
+    static i64 name(const pick_patch *patch, i64 size) {             \
+        i64 bytes = patch->columns.size * size;                      \
+        return bytes > 64   ? copy_in_pieces(patch, size, reads, 64) \
+               : bytes > 32 ? copy_in_pieces(patch, size, reads, 32) \
+               : bytes > 16 ? copy_in_pieces(patch, size, reads, 16) \
+               : bytes > 8  ? copy_in_pieces(patch, size, reads, 8)  \
+               : bytes > 4  ? copy_in_pieces(patch, size, reads, 4)  \
+               : bytes > 2  ? copy_in_pieces(patch, size, reads, 2)  \
+                            : copy_in_pieces(patch, size, reads, 1);  \
+    }
+DEFINE_SHORT_COPY(read_short_runs, true)
+DEFINE_SHORT_COPY(write_short_runs, false)
 
 INLINE void copy_run(char *target, const char *source, i64 bytes, bool streams) {
     if (streams && bytes >= SHORTEST_STREAMED_RUN)
         stream_bytes(target, source, bytes);
-    else if (bytes > 64)
+    else
         memcpy(target, source, bytes);
-    else if (!copy_ends(target, source, bytes, 32) && !copy_ends(target, source, bytes, 16) &&
-             !copy_ends(target, source, bytes, 8) && !copy_ends(target, source, bytes, 4) &&
-             !copy_ends(target, source, bytes, 2))
-        *target = *source;
 }
 
 INLINE void move_run(const pick_patch *patch, action act, char *array, char *dense) {
@@ -112,25 +160,32 @@ INLINE char *find_run(const pick_patch *patch, i64 size, i64 row, bool *in_range
 
 INLINE i64 move_runs(const pick_patch *given, action act) {
     const pick_patch patch = *given;
-    i64 prefetched = min64(patch.columns.size * act.size, PREFETCHED_RUN_BYTES);
+    i64 bytes = patch.columns.size * act.size, pitch = patch.rows.stride.dense * act.size;
+    bool contiguous = patch.columns.stride.array == 1 && patch.columns.stride.dense == 1;
+    if (contiguous && act.kind != ADDS && bytes <= LONGEST_SHORT_RUN)
+        return (act.kind == READS ? read_short_runs : write_short_runs)(given, act.size);
+    i64 prefetched = contiguous ? min64(bytes, PREFETCHED_RUN_BYTES) : 1;
     for (i64 row = 0; row < patch.rows.size; row++) {
         bool in_range;
-        char *run =
-            find_run(&patch, act.size, min64(row + RUNS_AHEAD, patch.rows.size - 1), &in_range);
-        for (i64 i = 0; run && i < prefetched; i += CACHE_LINE_BYTES) __builtin_prefetch(run + i);
+        i64 ahead = min64(row + RUNS_AHEAD, patch.rows.size - 1);
+        char *run = find_run(&patch, act.size, ahead, &in_range);
+        if (run) prefetch_bytes(run, prefetched);
+        if (run && act.kind != READS) prefetch_bytes(patch.dense + ahead * pitch, prefetched);
         run = find_run(&patch, act.size, row, &in_range);
         if (!in_range) return row * patch.rows.stride.index;
-        if (run) move_run(&patch, act, run, patch.dense + row * patch.rows.stride.dense * act.size);
+        if (run) move_run(&patch, act, run, patch.dense + row * pitch);
     }
     return -1;
 }
 
 INLINE i64 move_with_width(const pick_patch *patch, action act, bool wide) {
+    pick_place stride = patch->columns.stride;
+    bool simple = patch->step == 1 && stride.array == 0 && stride.dense == 1;
     if (act.kind != READS && patch->owned < patch->limit)
-        return move_owned_elements(patch, act, wide);
-    if (patch->step == 1 && patch->columns.stride.array == 0 && patch->columns.stride.dense == 1)
-        return move_elements(patch, act, wide, true);
-    return move_elements(patch, act, wide, false);
+        return simple ? move_elements(patch, act, wide, true, true)
+                      : move_elements(patch, act, wide, false, true);
+    return simple ? move_elements(patch, act, wide, true, false)
+                  : move_elements(patch, act, wide, false, false);
 }
 
 #define KERNEL(name, type, kind, statement)                                 \

@@ -1,6 +1,7 @@
 /* Searching a sorted table. A block of values takes each step of its binary search together, with
  * no branch, so their loads overlap. */
 #include "cpu/kernels/indexing/kernels.h"
+#include <string.h>
 
 /* REAL is the type in which buckets are worked out. */
 #define T f32

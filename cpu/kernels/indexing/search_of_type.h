@@ -54,8 +54,40 @@ INLINE void TYPED(find_positions)(i64 *restrict out, const T *values, i64 count,
     }
 }
 
+#if T_IS_INTEGER
+INLINE u64 TYPED(distance)(T from, T to) { return (TRAIT(UNSIGNED))to - (TRAIT(UNSIGNED))from; }
+
+static void TYPED(flag_entries)(search_table *table, u8 *flags, i64 room) {
+    const T *entries = table->entries;
+    u64 last = TYPED(distance)(entries[0], entries[table->length - 1]);
+    if (last >= (u64)room - 1) return;
+    memset(flags, 0, last + 2);
+    for (i64 i = 0; i < table->length; i++) flags[TYPED(distance)(entries[0], entries[i])] = 1;
+    table->flags = flags;
+    table->span = last + 1;
+}
+
+INLINE void TYPED(read_flags)(u8 *out, const T *values, i64 count, const search_table *table) {
+    const u8 *flags = table->flags;
+    T first = *(const T *)table->entries;
+    TRAIT(UNSIGNED) places[SEARCH_BLOCK], span = table->span;
+    for (i64 i = 0; i < count; i++) {
+        TRAIT(UNSIGNED) place = TYPED(distance)(first, values[i]);
+        places[i] = place < span ? place : span;
+    }
+#pragma GCC unroll 4
+    for (i64 i = 0; i < count; i++) out[i] = flags[places[i]];
+}
+#endif
+
 static void TYPED(search)(void *out, const void *samples, i64 count, const search_table *table,
                           search_mode mode) {
+#if T_IS_INTEGER
+    if (table->flags) {
+        TYPED(read_flags)(out, samples, count, table);
+        return;
+    }
+#endif
     const T *values = samples, *entries = table->entries;
     i64 held[SEARCH_BLOCK], *positions = mode == SEARCH_MEMBER ? held : out, length = table->length;
     if (mode == SEARCH_RIGHT || mode == SEARCH_BIN)
@@ -69,7 +101,11 @@ static void TYPED(search)(void *out, const void *samples, i64 count, const searc
         ((u8 *)out)[i] = TYPED(is_member)(entries, length, positions[i], values[i]);
 }
 
-static const search_kernels TYPED(kernels) = {TYPED(entry), TYPED(descends), TYPED(find_disorder),
-                                              TYPED(buckets), TYPED(search)};
+static const search_kernels TYPED(kernels) = {
+    TYPED(entry),       TYPED(descends), TYPED(find_disorder), TYPED(buckets), TYPED(search),
+#if T_IS_INTEGER
+    TYPED(flag_entries)
+#endif
+};
 
 #undef T

@@ -100,6 +100,7 @@ kiln_status opencl_run_locate(device *self, const task *work_item) {
         ARGUMENTS(OPERAND_ARGUMENTS(input), ARGUMENT_AS(cl_int, input->dtype == KILN_I64),
                   ARGUMENT_AS(cl_int, input->layout.shape[1]), ARGUMENT(input->layout.shape[0]),
                   ARGUMENT(*rule), ARGUMENT(work_item->outputs[0].memory),
+                  ARGUMENT_AS(cl_int, work_item->outputs[0].dtype == KILN_I32),
                   ARGUMENT(work_item->fault)));
 }
 

@@ -208,12 +208,12 @@ kiln_array kiln_flatnonzero(kiln_scope *scope, kiln_array x) {
 static kiln_status build_count_nonzero(call *self, array_view *array, int axis) {
     axis_set axes;
     TRY(axes_resolve(&array->layout, axis, &axes));
+    /* A sum fuses with pending work. A tally is quicker, but needs the mask in memory. */
+    bool tallies = !node_is_pending(array->node) && layout_is_packed(&array->layout) &&
+                   layout_count(&array->layout) > TALLY_BLOCK &&
+                   axes.mask == (1U << array->layout.rank) - 1;
     TRY(build_cast(self, array, KILN_BOOL));
-    /* A sum fuses with a pending mask, but a tally reads a stored one without widening it. */
-    int64_t count = layout_count(&array->layout);
-    if (node_is_pending(array->node) || !layout_is_packed(&array->layout) || count == 0 ||
-        axes.mask != (1U << array->layout.rank) - 1)
-        return build_fold(self, OP_add, array, axes);
+    if (!tallies) return build_fold(self, OP_add, array, axes);
     array_view mask = *array, tally;
     TRY(add_tally(self, &mask, &tally, array));
     if (axes.keepdims) axes_insert(&array->layout, axes.mask);

@@ -88,7 +88,8 @@ static kiln_status locate(call *self, const layout *array, array_view *coordinat
     coordinate_rule rule = {0};
     for (int i = 0; i < width; i++) {
         int64_t size = array->shape[i], reach = (size - 1) * array->strides[i];
-        rule.axes[i] = (coordinate_axis){size, size - (sizes ? sizes[i] : 1), array->strides[i]};
+        rule.axes[i] =
+            (coordinate_axis){size, sizes ? size - sizes[i] + 1 : size, array->strides[i]};
         span += abs64(reach);
         shift += min64(reach, 0);
     }
@@ -98,7 +99,7 @@ static kiln_status locate(call *self, const layout *array, array_view *coordinat
                             TASK_PARAMETERS(rule),
                             .operand_count = 1,
                             .operands = coordinates,
-                            .results = {{KILN_I64, &shape}}};
+                            .results = {{span <= INT32_MAX ? KILN_I32 : KILN_I64, &shape}}};
     coordinates->layout.offset = shape.offset;
     TRY(count > 0 ? call_task(self, &request, coordinates)
                   : call_blank(self, KILN_I64, &shape, coordinates));
