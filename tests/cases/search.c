@@ -213,7 +213,7 @@ static const op_case extremes[] = {
     {"argmax", F32, "3x4x5x6", "axis=0,2 keepdims=true", extreme, small},
     {"argmin", F32, "3x4x5x6", "axis=2,1", extreme, small, .all_forms = true},
     {"argmax", F32, "2x2x3x2x2x3", "axis=1,-1", extreme, small, .only = ONLY_CPU},
-    {"argmin", ORDERED, "70x3843", "axis=1", extreme, small, .only = ONLY_CPU},
+    {"argmin", ORDERED, "5x15363", "axis=1", extreme, small, .only = ONLY_CPU},
     {"argmax", ORDERED, "150x67", "axis=1", extreme, .only = ONLY_CPU},
     {"argmax", F32, "()", NULL, extreme},
     {"argmax", F32, "0x4", "axis=1", extreme},
@@ -279,3 +279,16 @@ static const op_case lookups[] = {
     {"bincount", I32, "0", "minlength=3", occurrences, .only = ONLY_CPU},
 };
 CASE_TABLE(search, lookups)
+
+TEST_EACH(search, groups_of_any_size, 2) {
+    kiln_options options = backend_options(OPENCL_DISCRETE);
+    options.test.max_group_size = _i ? 1 : 32;
+    static const op_case rows[] = {
+        {"argmin", F32, "3x700x5", "axis=1", extreme, small},
+        {"argmax", F32, "9001", NULL, extreme},
+        {"flatnonzero", TYPE(BOOL), "2500", NULL, places},
+        {"histogram_edges", F32, "5000 40", NULL, between_edges, evenly_rising},
+    };
+    run_cases(rows, run_is_thorough() ? sizeof rows / sizeof *rows : 1 - _i, &options,
+              OPENCL_DISCRETE);
+}

@@ -2,33 +2,54 @@
 
 #define KEY(bits) TYPED(extreme_key)(bits, &rule, is_float)
 
-/* Of at least one vector and at most MOST_STEPS. The last vector may overlap the one before. */
+INLINE T TYPED(larger)(T a, T b) { return a > b ? a : b; }
+
+/* The first position with the key, in the step that starts at `done`. */
+INLINE i32 TYPED(find_in_step)(const T *block, i32 done, i32 last, T key, extreme_rule rule,
+                               bool is_float) {
+    i32 found = HIGHEST_i32;
+    for (int part = 0; part < STEP_VECTORS; part++) {
+        i32 start = (i32)min64(done + part * LANES(T), last);
+#pragma omp simd reduction(min : found)
+        for (int lane = 0; lane < LANES(T); lane++) {
+            i32 place = KEY(block[(i64)start + lane]) == key ? start + lane : HIGHEST_i32;
+            found = place < found ? place : found;
+        }
+    }
+    return found;
+}
+
+/* From one vector to MOST_STEPS. Vectors that would pass the end are moved back, to `last`. */
 INLINE void TYPED(search_block)(candidate *best, const T *row, i64 first, i64 count,
                                 extreme_rule rule, bool is_float) {
-    enum { WIDTH = LANES(T) };
+    enum { WIDTH = LANES(T), STEP = STEP_VECTORS * WIDTH };
+    const T *block = row + first;
+    i64 last = count - WIDTH;
     T keys[WIDTH], steps[WIDTH], largest = TRAIT(LOWEST), step = 0;
     for (int lane = 0; lane < WIDTH; lane++) keys[lane] = TRAIT(LOWEST), steps[lane] = 0;
-    for (i64 done = 0; done < count; done += WIDTH, step++) {
-        const T *next = row + first + min64(done, count - WIDTH);
-        __builtin_prefetch((const char *)next + PREFETCH_BYTES);
+    for (i64 done = 0; done < count; done += STEP, step++) {
+        const T *parts[STEP_VECTORS];
+        for (int i = 0; i < STEP_VECTORS; i++) parts[i] = block + min64(done + i * WIDTH, last);
+        for (int i = 0; i < STEP_VECTORS * VECTOR_BYTES; i += CACHE_LINE_BYTES)
+            __builtin_prefetch((const char *)parts[0] + PREFETCH_BYTES + i);
 #pragma omp simd
         for (int lane = 0; lane < WIDTH; lane++) {
-            T key = KEY(next[lane]), held = keys[lane], when = key > held ? step : 0;
-            steps[lane] = when > steps[lane] ? when : steps[lane];
-            keys[lane] = key > held ? key : held;
+            T key = TYPED(larger)(TYPED(larger)(KEY(parts[0][lane]), KEY(parts[1][lane])),
+                                  TYPED(larger)(KEY(parts[2][lane]), KEY(parts[3][lane])));
+            steps[lane] = TYPED(larger)(steps[lane], key > keys[lane] ? step : 0);
+            keys[lane] = TYPED(larger)(keys[lane], key);
         }
     }
 #pragma omp simd reduction(max : largest)
-    for (int lane = 0; lane < WIDTH; lane++) largest = keys[lane] > largest ? keys[lane] : largest;
+    for (int lane = 0; lane < WIDTH; lane++) largest = TYPED(larger)(largest, keys[lane]);
     if (largest <= best->key) return;
-    i32 found = (i32)count, last = found - WIDTH;
-#pragma omp simd reduction(min : found)
+#pragma omp simd reduction(min : step)
     for (int lane = 0; lane < WIDTH; lane++) {
-        i32 start = (i32)steps[lane] * WIDTH, place = (start < last ? start : last) + lane;
-        place = keys[lane] == largest ? place : HIGHEST_i32;
-        found = place < found ? place : found;
+        T when = steps[lane] | (keys[lane] == largest ? 0 : TRAIT(HIGHEST));
+        step = when < step ? when : step;
     }
-    *best = (candidate){largest, first + found};
+    *best = (candidate){largest, first + TYPED(find_in_step)(block, (i32)step * STEP, (i32)last,
+                                                             largest, rule, is_float)};
 }
 
 INLINE void TYPED(search_columns)(candidate *best, const T *values, i64 lines, i64 length,
@@ -52,7 +73,10 @@ INLINE void TYPED(search_columns)(candidate *best, const T *values, i64 lines, i
 
 INLINE void TYPED(search_rows)(candidate *best, const T *rows, i64 lines, i64 length, i64 stride,
                                extreme_rule rule, bool is_float) {
-    enum { BLOCK = MOST_STEPS * LANES(T), SHORT = LANES(T) > SHORT_ROW ? LANES(T) : SHORT_ROW };
+    enum {
+        BLOCK = MOST_STEPS * STEP_VECTORS * LANES(T),
+        SHORT = LANES(T) > SHORT_ROW ? LANES(T) : SHORT_ROW
+    };
     for (i64 first = 0; length < SHORT && first < lines; first += TILE_ROWS) {
         T tile[SHORT][TILE_ROWS];
         i64 count = min64(TILE_ROWS, lines - first);
