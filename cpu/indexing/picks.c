@@ -17,7 +17,7 @@ typedef struct pick_run {
     pick_kernel kernel;
     void *fault;
     int64_t size;
-    bool streams, from_afar;
+    bool streams;
     int axis;              /* that is cut; or -1, if the range of indices is */
     int64_t grain, pieces; /* the length of a piece of that axis, and how many there are */
 } pick_run;
@@ -32,8 +32,7 @@ static void move_pieces(void *context, int64_t begin, int64_t end, int worker) {
                         .limit = space.limit,
                         .owned = space.limit,
                         .wide_indices = picks->indices->dtype == KILN_I64,
-                        .streams = run->streams,
-                        .from_afar = run->from_afar};
+                        .streams = run->streams};
     if (run->axis < 0) {
         patch.first_owned = space.limit * begin / run->pieces;
         patch.owned = space.limit * end / run->pieces - patch.first_owned;
@@ -73,7 +72,7 @@ static void plan_cut(pick_run *run, int workers) {
     }
     if (any_axis || run->pieces >= workers) return;
     bool runs = space->axes[0].stride.index == 0;
-    if (!runs && !run->from_afar) return;
+    if (!runs && layout_count(&picks->array->layout) * run->size < NEAR_BYTES) return;
     run->axis = -1;
     run->pieces = min64(runs ? workers : min64(workers, MOST_ELEMENT_OWNERS), space->limit);
 }
@@ -89,7 +88,6 @@ kiln_status cpu_run_picks(device *self, const task *work_item) {
                      : (run.picks.writes ? kernels->write : kernels->read)[size_class(dtype)];
     int64_t array_bytes = layout_count(&run.picks.array->layout) * run.size;
     int64_t dense_bytes = layout_count(&run.picks.dense->layout) * run.size;
-    run.from_afar = array_bytes >= NEAR_BYTES;
     run.streams = run.picks.writes ? cpu_should_stream(array_bytes) && dense_bytes >= NEAR_BYTES
                                    : cpu_should_stream(dense_bytes);
     int workers = parallel_workers(as_cpu(self), &work_item->work);

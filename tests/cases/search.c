@@ -289,6 +289,6 @@ TEST_EACH(search, groups_of_any_size, 2) {
         {"flatnonzero", TYPE(BOOL), "2500", NULL, places},
         {"histogram_edges", F32, "5000 40", NULL, between_edges, evenly_rising},
     };
-    run_cases(rows, run_is_thorough() ? sizeof rows / sizeof *rows : 1 - _i, &options,
+    run_cases(rows, run_is_thorough() ? (int)(sizeof rows / sizeof *rows) : 1 - _i, &options,
               OPENCL_DISCRETE);
 }

@@ -16,7 +16,6 @@ typedef struct pick_patch {
     i64 step, limit;
     i64 first_owned, owned; /* other indices are checked and left to another worker */
     bool wide_indices, streams;
-    bool from_afar; /* the indexed array is too large for a core's own cache */
 } pick_patch;
 
 /* Stops at the first index out of range and returns its position in `indices`, or else -1. */

@@ -57,6 +57,17 @@ INLINE i64 read_packs(i64 size, char *dense, const char *array, const void *indi
                        : 0;
 }
 
+/* a < b ? first : second. GCC would branch, and masks take a third longer than a conditional move.
+ */
+INLINE void *choose_below(u64 a, u64 b, void *first, void *second) {
+#ifdef __x86_64__
+    __asm__("cmp %2, %1; cmovae %3, %0" : "+r"(first) : "r"(a), "r"(b), "r"(second) : "cc");
+    return first;
+#else
+    return a < b ? first : second;
+#endif
+}
+
 /* `simple`: a row has one contiguous line to index, and is contiguous itself. `shared`: other
  * workers own some indices. A branch on that could not be predicted, so their values go to spare
  * slots. */
@@ -64,32 +75,24 @@ INLINE i64 move_elements(const pick_patch *given, action act, bool wide, bool si
     const pick_patch patch = *given;
     i64 count = patch.columns.size, step = simple ? 1 : patch.step;
     pick_place stride = simple ? (pick_place){0, 1, 1} : patch.columns.stride, row = {0};
-    /* The hardware cannot foresee random accesses, but here they will touch most of each line. */
-    bool fetches_lines = simple && patch.rows.stride.array != 0 &&
-                         patch.limit * act.size <= count * CACHE_LINE_BYTES && patch.from_afar;
     element spare[SPARE_SLOTS];
     if (shared) memset(spare, 0, sizeof spare);
     for (i64 rows = patch.rows.size; rows > 0; rows--, pick_advance(&row, &patch.rows, 1)) {
         char *array = patch.array + row.array * act.size;
         char *dense = patch.dense + row.dense * act.size;
         const char *indices = (const char *)patch.indices + row.index * (wide ? 8 : 4);
-        if (fetches_lines && rows > 1)
-            prefetch_bytes(array + patch.rows.stride.array * act.size, patch.limit * act.size);
         i64 first = simple && act.kind == READS
                         ? read_packs(act.size, dense, array, indices, count, patch.limit, wide)
                         : 0;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
         for (i64 i = first; i < count; i++) {
             u64 index = index_at(indices, i, wide);
             if (!index_resolve(&index, patch.limit)) return row.index + i;
-            i64 offset = (i * stride.array + (i64)index * step) * act.size;
-            if (shared) {
-                i64 aside = (intptr_t)&spare[act.kind == ADDS ? i & (SPARE_SLOTS - 1) : 0] -
-                            (intptr_t)array;
-                offset = aside ^
-                         ((offset ^ aside) & -(i64)(index - patch.first_owned < (u64)patch.owned));
-            }
-            act.move(array + offset, dense + i * stride.dense * act.size);
+            char *target = array + (i * stride.array + (i64)index * step) * act.size;
+            if (shared)
+                target = choose_below(index - patch.first_owned, patch.owned, target,
+                                      &spare[act.kind == ADDS ? i & (SPARE_SLOTS - 1) : 0]);
+            act.move(target, dense + i * stride.dense * act.size);
         }
     }
     return -1;
