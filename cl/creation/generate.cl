@@ -38,9 +38,10 @@ INLINE void make(const rule *draw, i64 item, T *values) {
 #elif defined(NORMAL)
 #pragma unroll
     for (int lane = 0; lane < WIDTH; lane += 2) {
-        T radius = sqrt(-2 * log(TYPED(normal_unit)(words[lane]))), cosine;
-        values[lane + 1] = radius * sincos(TYPED(normal_angle)(words[lane + 1]), &cosine);
-        values[lane] = radius * cosine;
+        T radius = sqrt(-2 * log(TYPED(normal_unit)(words[lane])));
+        T angle = TYPED(normal_angle)(words[lane + 1]);
+        values[lane] = radius * cos(angle);
+        values[lane + 1] = radius * sin(angle);
     }
 #else
     EACH_LANE {

@@ -9,7 +9,7 @@ enum {
     SHORT_ROW_BYTES = 32, /* shorter rows are better walked by columns */
     LONGEST_INLINE = 512, /* from here on, memcpy repays its call */
     FEWEST_SHUFFLED = 32, /* rows, to repay making the pattern */
-    ROWS_AHEAD = 8
+    ROWS_AHEAD = 24 /* the hardware does not prefetch short rows of a target; measured on Zen 3 */
 };
 
 typedef struct matrix_move {
