@@ -1,4 +1,5 @@
-/* Implicit sweeps of plane rotations with Wilkinson's shift. Backward stable in the norm. */
+/* Implicit sweeps: of rotations with Wilkinson's shift for a complex matrix, and of reflections
+ * with Francis's pair of shifts for a real one. Backward stable in the norm. */
 #include "cpu/factor/schur.h"
 
 #include <float.h>
@@ -10,6 +11,7 @@ typedef struct iteration {
     const engine *engine;
     block h, z;
     double epsilon, tiny;
+    int64_t first, last; /* the rows that are being swept */
 } iteration;
 
 static scalar entry(const iteration *self, int64_t row, int64_t column) {
@@ -58,42 +60,96 @@ static rotation rotation_for(scalar f, scalar g) {
     return (rotation){size / length, (size == 0 ? 1 : f / size) * (conj(g) / length)};
 }
 
-static void chase_bulge(const iteration *self, int64_t first, int64_t last, scalar shift) {
-    const engine *tools = self->engine;
+/* The parts of the matrices that a turn of `count` rows and columns from number k on changes. */
+typedef struct reach {
+    lines rows, columns, gathered;
+} reach;
+
+static inline reach reach_of(const iteration *self, int64_t k, int64_t count) {
     const block h = self->h;
     const bool whole = self->z.columns > 0;
-    for (int64_t k = first; k < last; k++) {
-        const int64_t left = max64(k - 1, first);
-        rotation by =
-            rotation_for(entry(self, k, left) - (k == first ? shift : 0), entry(self, k + 1, left));
-        lines pairs = {block_address(h, k, left), h.column_step,
-                       (whole ? h.columns : last + 1) - left};
-        tools->kernels->rotate_pairs(&pairs, by.c, by.s);
-        if (k > first) clear(self, k + 1, left);
-        lines two = whole_lines(tools, block_cut(h, 0, min64(k + 2, last) + 1, k, k + 2),
-                                whole ? 0 : first);
-        tools->kernels->rotate_lines(&two, by.c, conj(by.s));
-        if (!whole) continue;
-        two = whole_lines(tools, block_columns(self->z, k, k + 2), 0);
-        tools->kernels->rotate_lines(&two, by.c, conj(by.s));
+    const int64_t left = max64(k - 1, self->first), bottom = min64(k + count, self->last) + 1;
+    return (reach){
+        {block_address(h, k, left), h.column_step, (whole ? h.columns : self->last + 1) - left},
+        whole_lines(self->engine, block_cut(h, 0, bottom, k, k + count), whole ? 0 : self->first),
+        whole ? whole_lines(self->engine, block_columns(self->z, k, k + count), 0)
+              : (lines){h.data}};
+}
+
+static void rotate(const iteration *self, int64_t k, rotation by) {
+    const line_kernels *kernels = self->engine->kernels;
+    const reach parts = reach_of(self, k, 2);
+    kernels->rotate_pairs(&parts.rows, by.c, by.s);
+    kernels->rotate_lines(&parts.columns, by.c, conj(by.s));
+    kernels->rotate_lines(&parts.gathered, by.c, conj(by.s));
+}
+
+static void rotate_bulge(const iteration *self, int64_t k) {
+    rotate(self, k, rotation_for(entry(self, k, k - 1), entry(self, k + 1, k - 1)));
+    clear(self, k + 1, k - 1);
+}
+
+/* The usual shifts can go round in circles, as for a cyclic permutation. */
+static scalar odd_shift(const iteration *self) {
+    return entry(self, self->last, self->last) +
+           size_of(entry(self, self->last, self->last - 1)) * CMPLX(0.75, 0.66);
+}
+
+static void sweep_complex(const iteration *self, bool odd) {
+    const int64_t first = self->first;
+    scalar shift = odd ? odd_shift(self) : wilkinson_shift(self, self->last);
+    rotate(self, first,
+           rotation_for(entry(self, first, first) - shift, entry(self, first + 1, first)));
+    for (int64_t k = first + 1; k < self->last; k++) rotate_bulge(self, k);
+}
+
+/* With the reflection that takes (x, y, z) to (r, 0, 0). */
+static void reflect(const iteration *self, int64_t k, double x, double y, double z) {
+    if (y == 0 && z == 0) return;
+    if (x * x + y * y + z * z < 0x1p-600) x *= 0x1p600, y *= 0x1p600, z *= 0x1p600;
+    const double length = copysign(sqrt(x * x + y * y + z * z), x), sum = x + length;
+    const mirror by = {sum / length, y / sum, z / sum};
+    const line_kernels *kernels = self->engine->kernels;
+    const reach parts = reach_of(self, k, 3);
+    kernels->mirror_triples(&parts.rows, &by);
+    kernels->mirror_lines(&parts.columns, &by);
+    kernels->mirror_lines(&parts.gathered, &by);
+}
+
+#define REAL(row, column) creal(entry(self, row, column))
+
+/* The shifts are the roots of (s - a)(s - d) = coupling. */
+static void sweep_real(const iteration *self, bool odd) {
+    const int64_t first = self->first, last = self->last;
+    double a = REAL(last - 1, last - 1), d = REAL(last, last),
+           coupling = REAL(last - 1, last) * REAL(last, last - 1);
+    if (odd) {
+        a = d = creal(odd_shift(self));
+        coupling = -cimag(odd_shift(self)) * cimag(odd_shift(self));
     }
+    const double top = REAL(first, first), below = REAL(first + 1, first);
+    reflect(self, first, (top - a) * (top - d) - coupling + REAL(first, first + 1) * below,
+            below * ((top - a) + (REAL(first + 1, first + 1) - d)),
+            below * REAL(first + 2, first + 1));
+    for (int64_t k = first + 1; k < last - 1; k++) {
+        reflect(self, k, REAL(k, k - 1), REAL(k + 1, k - 1), REAL(k + 2, k - 1));
+        clear(self, k + 1, k - 1);
+        clear(self, k + 2, k - 1);
+    }
+    rotate_bulge(self, last - 1);
 }
 
 void schur_iterate(const engine *self, block h, block z) {
-    const iteration state = {self, h, z, engine_epsilon(self), engine_tiny(self)};
-    for (int64_t last = h.rows - 1, sweeps = 0; last > 0 && sweeps < MOST_SWEEPS;) {
-        int64_t first = last;
-        while (first > 0 && !is_negligible(&state, first)) first--;
-        if (first > 0) clear(&state, first, first - 1);
-        if (first == last) {
-            last--;
+    const bool is_real = dtype_parts(self->dtype) == 1;
+    iteration at = {self, h, z, engine_epsilon(self), engine_tiny(self), .last = h.rows - 1};
+    for (int sweeps = 0; at.last > 0 && sweeps < MOST_SWEEPS;) {
+        for (at.first = at.last; at.first > 0 && !is_negligible(&at, at.first);) at.first--;
+        if (at.first > 0) clear(&at, at.first, at.first - 1);
+        if (at.last - at.first <= is_real) {
+            at.last = at.first - 1;
             sweeps = 0;
-        } else if (++sweeps % SWEEPS_BEFORE_ODD_SHIFT == 0) {
-            /* Wilkinson's can go round in circles, as for a cyclic permutation. */
-            chase_bulge(&state, first, last,
-                        entry(&state, last, last) + size_of(entry(&state, last, last - 1)) * 0.75);
         } else {
-            chase_bulge(&state, first, last, wilkinson_shift(&state, last));
+            (is_real ? sweep_real : sweep_complex)(&at, ++sweeps % SWEEPS_BEFORE_ODD_SHIFT == 0);
         }
     }
 }

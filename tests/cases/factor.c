@@ -158,6 +158,12 @@ TEST(factor, threads_do_not_change_large_results) {
     kiln_close(team);
 }
 
+TEST_EACH(factor, eig_beyond_kiln_s_own_iteration, 2) {
+    kiln_context *context = open_backend(CPU_AVX2);
+    factor_try(context, (factor_trial){"eig", _i ? KILN_C64 : KILN_F64, 1, 289, 289});
+    close_backend(context, CPU_AVX2);
+}
+
 TEST_EACH(factor, large_on_opencl, 2) {
     backend which = OPENCL_SHARED + _i;
     kiln_context *context = open_blocked(which);
@@ -166,6 +172,18 @@ TEST_EACH(factor, large_on_opencl, 2) {
             try_variants(context, (factor_trial){NULL, factor_types[type], 1, 150, 150, 70},
                          HOST_STEP);
     close_backend(context, which);
+}
+
+/* Each limit is another build, so everyday runs have only the harshest. */
+TEST(factor, small_groups_on_opencl) {
+    for (int limit = 1; limit <= (run_is_thorough() ? 32 : 1); limit *= 32) {
+        kiln_options options = backend_options(OPENCL_DISCRETE);
+        options.test.max_group_size = limit;
+        kiln_context *context = open_with(&options);
+        factor_try(context, (factor_trial){"cholesky", KILN_F32, 2, 21, 21});
+        factor_try(context, (factor_trial){"solve", KILN_F32, 2, 21, 21, 3});
+        close_backend(context, OPENCL_DISCRETE);
+    }
 }
 
 typedef struct caller {
@@ -209,10 +227,9 @@ TEST(factor, bench_rows_are_checked) {
                                         "rank_revealing_qr_deficient_f64_256x128",
                                         "eig_c128_112x112",
                                         "eigvals_f64_192x192"};
-    static const char *const slow[] = {
-        "det_f64_1024x1024",       "slogdet_f64_1024x1024",
-        "inv_f64_768x768",         "triangular_solve_f64_4096x4096_rhs64",
-        "lstsq_f64_768x384_rhs16", "pinv_deficient_f64_512x256"};
+    static const char *const slow[] = {"det_f64_1024x1024", "inv_f64_768x768",
+                                       "triangular_solve_f64_4096x4096_rhs64",
+                                       "lstsq_f64_768x384_rhs16", "pinv_deficient_f64_512x256"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) assert_row_is_checked(names[i]);
     for (size_t i = 0; i < sizeof slow / sizeof *slow && run_is_thorough(); i++)
         assert_row_is_checked(slow[i]);

@@ -29,6 +29,11 @@ typedef struct hermitian_step {
     char *y;
 } hermitian_step;
 
+/* A real reflection I - tau v v^T, where v is (1, second, third). */
+typedef struct mirror {
+    double tau, second, third;
+} mirror;
+
 enum { LU_LEAF_COLUMNS = 16 };
 
 typedef struct line_kernels {
@@ -49,10 +54,13 @@ typedef struct line_kernels {
     /* On the columns from `first` to `end`, both even, of a matrix of whole length. Each is used
      * from the start of the vector that holds its diagonal, so both triangles are needed there. */
     void (*hermitian)(const lines *columns, int64_t first, int64_t end, const hermitian_step *step);
-    /* Of complex numbers: (a, b) becomes (c a + s b, c b - conj(s) a). The pairs are the elements
-     * of two lines of a whole length, or the first two elements of each line. */
+    /* (a, b) becomes (c a + s b, c b - conj(s) a). The pairs are the elements of two lines of a
+     * whole length, or the first two elements of each line. */
     void (*rotate_lines)(const lines *two, double c, scalar s);
     void (*rotate_pairs)(const lines *target, double c, scalar s);
+    /* The same for triples. */
+    void (*mirror_lines)(const lines *three, const mirror *by);
+    void (*mirror_triples)(const lines *target, const mirror *by);
 } line_kernels;
 
 ISA_DECLARE(line_kernels, factor_f32);

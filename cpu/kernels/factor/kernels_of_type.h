@@ -322,37 +322,8 @@ static void hermitian(const lines *columns, int64_t first, int64_t end,
         hermitian_group(columns, column, &step);
 }
 
-#if T_IS_COMPLEX
-static void rotate_lines(const lines *two, double c, scalar s) {
-    const scale forward = scale_of(number_of(s)), back = scale_of(number_of(-conj(s)));
-    const vector kept = splat((PART)c);
-    char *first = two->data, *second = first + two->step;
-    for (int64_t done = 0, length = two->length; done < length; done += VECTOR_BYTES) {
-        vector a = load(first + done), b = load(second + done);
-        store(first + done, add_scaled(kept * a, forward, b));
-        store(second + done, add_scaled(kept * b, back, a));
-    }
-}
+#include "cpu/kernels/factor/turns.h"
 
-static void rotate_pairs(const lines *target, double c, scalar s) {
-    typedef PART pair __attribute__((vector_size(2 * SIZE)));
-    const lines all = *target;
-    const number by = number_of(s);
-    const pair straight = {by.re, by.re, -by.re, -by.re}, crossed = {-by.im, by.im, -by.im, by.im};
-    for (int64_t line = 0; line < all.count; line++) {
-        pair x;
-        memcpy(&x, all.data + line * all.step, sizeof x);
-        pair other = __builtin_shufflevector(x, x, 2, 3, 0, 1);
-        x = (PART)c * x + straight * other +
-            crossed * __builtin_shufflevector(other, other, 1, 0, 3, 2);
-        memcpy(all.data + line * all.step, &x, sizeof x);
-    }
-}
-#define ROTATIONS rotate_lines, rotate_pairs
-#else
-#define ROTATIONS NULL, NULL
-#endif
-
-const line_kernels JOIN(JOIN(TYPED(factor), _),
-                        ISA) = {VECTOR_BYTES, eliminate,  subtract_outer, reflect,   dot,
-                                magnitude,    swap_lines, lu_columns,     hermitian, ROTATIONS};
+const line_kernels JOIN(JOIN(TYPED(factor), _), ISA) = {
+    VECTOR_BYTES, eliminate, subtract_outer, reflect,      dot,          magnitude,     swap_lines,
+    lu_columns,   hermitian, rotate_lines,   rotate_pairs, mirror_lines, mirror_triples};
