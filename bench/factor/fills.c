@@ -12,9 +12,9 @@ typedef double complex entry_function(const place *at, int64_t i, int64_t j);
 
 static double complex random_entry(const place *at, int64_t i, int64_t j) {
     int64_t index = 2 * (at->first + i * at->columns + j);
-    return CMPLX(2 * sample_unit(KILN_F64, at->seed, index) - 1,
-                 at->array->dtype >= KILN_C64 ? 2 * sample_unit(KILN_F64, at->seed, index + 1) - 1
-                                              : 0);
+    return __builtin_complex(
+        2 * sample_unit(KILN_F64, at->seed, index) - 1,
+        at->array->dtype >= KILN_C64 ? 2 * sample_unit(KILN_F64, at->seed, index + 1) - 1 : 0);
 }
 
 /* The squared determinant is about n! times the variance to the power n. */

@@ -101,8 +101,8 @@ static int64_t load_vector(const engine *self, const general *job, int64_t j, sc
         vector[i] = scalar_get(self->dtype, first + i * self->size);
         if (turn != 0)
             vector[i] =
-                CMPLX(creal(vector[i]),
-                      copysign(1, turn) * real_get(self, first + job->vectors.column_step, i));
+                scalar_of(creal(vector[i]),
+                          copysign(1, turn) * real_get(self, first + job->vectors.column_step, i));
         double size = fabs(creal(vector[i])) + fabs(cimag(vector[i]));
         if (size > most) most = size, largest = i;
     }
@@ -152,7 +152,7 @@ int eig_method(engine *self, const factor_problem *problem, int64_t index) {
     char *values = address_in_batch(&problem->results[RESULT_VALUES], index, size);
     for (int64_t j = 0; j < n; j++) {
         scalar value = scalar_get(self->dtype, (char *)job.values + j * self->size);
-        if (!IS_COMPLEX(self)) value = CMPLX(creal(value), real_get(self, job.imaginary, j));
+        if (!IS_COMPLEX(self)) value = scalar_of(creal(value), real_get(self, job.imaginary, j));
         scalar_set(dtype, values + j * size, value * job.unit);
     }
     if (!job.wants_vectors) return 0;

@@ -14,13 +14,14 @@ enum {
 };
 
 /* X(name, whether it calls LAPACK) */
-#define EACH_METHOD(X)                                                                     \
-    X(cholesky, false)                                                                     \
-    X(solve, false)                                                                        \
-    X(inv, false)                                                                          \
-    X(lu_solve, false)                                                                     \
-    X(triangular_solve, false) X(lu_factor, false) X(lu, false) X(det, false) X(qr, false) \
-        X(eigh, true) X(eig, true) X(svd, true) X(lstsq, true)
+#define EACH_METHOD(X)         \
+    X(cholesky, false)         \
+    X(solve, false)            \
+    X(inv, false)              \
+    X(lu_solve, false)         \
+    X(triangular_solve, false) \
+    X(lu_factor, false)        \
+    X(lu, false) X(det, false) X(qr, false) X(eigh, true) X(eig, true) X(svd, true) X(lstsq, true)
 
 typedef struct batch {
     const task *work_item;

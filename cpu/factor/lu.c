@@ -116,7 +116,7 @@ int lu_method(engine *self, const factor_problem *problem, int64_t index) {
 
 static scalar scale_by_power(scalar value, int64_t exponent) {
     int power = (int)clamp64(exponent, INT16_MIN, INT16_MAX);
-    return CMPLX(ldexp(creal(value), power), ldexp(cimag(value), power));
+    return scalar_of(ldexp(creal(value), power), ldexp(cimag(value), power));
 }
 
 /* Moves the power of two out of a number, unless it is so near 1 that a product is safe. */

@@ -92,7 +92,7 @@ static void rotate_bulge(const iteration *self, int64_t k) {
 /* The usual shifts can go round in circles, as for a cyclic permutation. */
 static scalar odd_shift(const iteration *self) {
     return entry(self, self->last, self->last) +
-           size_of(entry(self, self->last, self->last - 1)) * CMPLX(0.75, 0.66);
+           size_of(entry(self, self->last, self->last - 1)) * scalar_of(0.75, 0.66);
 }
 
 static void sweep_complex(const iteration *self, bool odd) {

@@ -11,6 +11,8 @@
 /* Holds an element of any of the four types. */
 typedef double _Complex scalar;
 
+static inline scalar scalar_of(double re, double im) { return __builtin_complex(re, im); }
+
 typedef struct lines {
     char *data;
     int64_t step, count, length;

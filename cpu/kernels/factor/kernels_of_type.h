@@ -84,11 +84,11 @@ INLINE void eliminate_vectors(char *y, const lines *from, const weights *by, con
             sums[j][p] = multiply_add(load_splat(weight + p * sizeof(PART)), x, sums[j][p]);
         }
     }
-    const vector signs = by->conjugated ? splat_pairs(1, -1) : splat_pairs(-1, 1);
     FOR_EACH(j, vectors) {
         char *target = y + done + j * VECTOR_BYTES;
         if (PARTS == 2)
-            sums[j][0] = multiply_add(signs, swap_pairs(sums[j][PARTS - 1]), sums[j][0]);
+            sums[j][0] = multiply_add(by->conjugated ? splat_pairs(1, -1) : splat_pairs(-1, 1),
+                                      swap_pairs(sums[j][PARTS - 1]), sums[j][0]);
         vector result = load_some(target, partial, part) - sums[j][0];
         if (last->turns) result = add_scaled((vector){0}, last->turn, result);
         store_some(target, last->divides ? result / last->length : result, partial, part);
@@ -172,7 +172,7 @@ static scalar dot(const char *x, const char *y, int64_t length) {
     for (int64_t done = 0; done < length; done += 16 * KIB) {
         number part;
         dot_group(x + done, y + done, 0, min64(length - done, 16 * KIB), 1, &part);
-        total += CMPLX(part.re, part.im);
+        total += scalar_of(part.re, part.im);
     }
     return total;
 }
@@ -282,7 +282,7 @@ static void lu_columns(const lines *columns, int64_t rows, i32 *swaps) {
         number pivot = number_at((char *)&line[j], false);
         if (pivot.re != 0 || pivot.im != 0)
             eliminate((char *)line, &(lines){.length = columns->length}, &by,
-                      CMPLX(pivot.re, pivot.im));
+                      scalar_of(pivot.re, pivot.im));
         memcpy(line, upper, (j + 1) * SIZE);
     }
 }
