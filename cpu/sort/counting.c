@@ -4,8 +4,8 @@
 
 enum {
     BYTE_BINS = 256,
-    /* Measured: shorter rows are sorted faster than their bins are visited. */
-    SHORTEST_8_BIT_ROW = 2048,
+    /* Shorter rows fit the widest network, which is faster than visiting their bins. */
+    SHORTEST_8_BIT_ROW = 513,
     /* The tables of shorter rows would also be larger than the rows. */
     SHORTEST_16_BIT_ROW = 6 << 16,
     LONGEST_PART = INT32_MAX
@@ -24,6 +24,10 @@ typedef struct counting_run {
 void count_bytes(const sorter *tools, void *target, const void *source, int64_t count) {
     const counting_kernels *kernels = ISA_PICK(tools->cpu->isa, sort_counting_8);
     key_rule rule = key_rule_signed(tools->rule, 1); /* which undoes itself */
+    if (count <= MOST_FEW_BYTES) {
+        ISA_PICK(tools->cpu->isa, sort_few_bytes)->sort(target, source, count, rule);
+        return;
+    }
     uint32_t histogram[BYTE_BINS];
     int64_t ends[BYTE_BINS];
     kernels->count(histogram, source, count);
@@ -34,15 +38,18 @@ void count_bytes(const sorter *tools, void *target, const void *source, int64_t 
 static void sort_whole_rows(void *context, int64_t begin, int64_t end, int worker) {
     const counting_run *run = context;
     const row_sort *job = &run->job;
-    uint32_t small_histogram[BYTE_BINS];
-    int64_t small_ends[BYTE_BINS];
-    uint32_t *histogram = run->ends ? run->histograms + worker * run->bins : small_histogram;
-    int64_t *ends = run->ends ? run->ends + worker * run->bins : small_ends;
     for (int64_t row = begin; row < end; row++) {
-        run->kernels->count(histogram, job->input + row * job->input_pitch, job->length);
+        const char *source = job->input + row * job->input_pitch;
+        char *target = job->output + row * job->output_pitch;
+        if (run->bins == BYTE_BINS) {
+            count_bytes(&job->sorter, target, source, job->length);
+            continue;
+        }
+        uint32_t *histogram = run->histograms + worker * run->bins;
+        int64_t *ends = run->ends + worker * run->bins;
+        run->kernels->count(histogram, source, job->length);
         run->kernels->accumulate(ends, histogram, 1, run->rule);
-        run->kernels->expand(job->output + row * job->output_pitch, 0, job->length, ends,
-                             run->rule);
+        run->kernels->expand(target, 0, job->length, ends, run->rule);
     }
 }
 

@@ -2,6 +2,7 @@
  * within one segment. A long segment is then its two ends and the totals of its blocks, so work is
  * even at any lengths, and the order of the operations depends on the offsets alone. */
 #include "cpu/sort/segments.h"
+#include <string.h>
 
 /* A block of converted values stays in the first-level cache. */
 enum { BLOCK = 1024 };
@@ -9,6 +10,8 @@ enum { BLOCK = 1024 };
 typedef struct segment_fold {
     const void *offsets;
     segment_list list;
+    const offset_kernels *lister;
+    span_fold fold_spans;
     fold_kernel fold;
     map_kernel convert; /* NULL if the values have the accumulator's type */
     const char *values;
@@ -17,7 +20,7 @@ typedef struct segment_fold {
 } segment_fold;
 
 /* Values [begin, end) in the accumulator's type, in `room` if need be. */
-static const char *converted(const segment_fold *self, u64 *room, int64_t begin, int64_t end) {
+static const char *converted(const segment_fold *self, void *room, int64_t begin, int64_t end) {
     const char *values = self->values + begin * self->value_bytes;
     if (!self->convert) return values;
     self->convert(end - begin, room, values, NULL, NULL);
@@ -64,25 +67,27 @@ static void fold_long_segment(const segment_fold *self, void *result, int64_t be
     self->fold(1, 3, result, parts);
 }
 
-/* Short segments share the conversion of a block's worth of values, from `held` on. */
+/* Segments shorter than a block are taken together, as many as fit in one. */
 static void fold_segments(void *context, int64_t begin, int64_t end, int worker) {
     (void)worker;
     const segment_fold *self = context;
-    u64 room[BLOCK];
-    const char *values = NULL;
-    for (int64_t segment = begin, held = 0; segment < end; segment++) {
-        int64_t first = segment_start(self->offsets, self->list, segment);
-        int64_t stop = segment_start(self->offsets, self->list, segment + 1);
-        char *result = self->results + segment * self->total_bytes;
-        if (stop - first >= BLOCK) {
-            fold_long_segment(self, result, first, stop);
+    element room[BLOCK + FOLDED_AT_ONCE];
+    span spans[MOST_SPANS];
+    for (int64_t next = begin; next < end;) {
+        char *results = self->results + next * self->total_bytes;
+        int64_t first = segment_start(self->offsets, self->list, next);
+        int64_t count = self->lister->list_spans(spans, self->offsets, &self->list, next,
+                                                 min64(end - next, MOST_SPANS), BLOCK);
+        next += max64(count, 1);
+        int64_t stop = segment_start(self->offsets, self->list, next);
+        if (count == 0) {
+            fold_long_segment(self, results, first, stop);
             continue;
         }
-        if (!values || stop > held + BLOCK) {
-            held = first;
-            values = converted(self, room, held, min64(held + BLOCK, self->list.key_count));
-        }
-        self->fold(1, stop - first, result, values + (first - held) * self->total_bytes);
+        const void *values = converted(self, room, first, stop);
+        if (!self->convert && stop + FOLDED_AT_ONCE > self->list.key_count)
+            values = memcpy(room, values, (stop - first) * self->total_bytes);
+        self->fold_spans(results, values, spans, count, self->fold);
     }
 }
 
@@ -90,14 +95,13 @@ kiln_status run_segmented_fold(device *self, const task *work_item) {
     if (!offsets_are_valid(self, work_item)) return KILN_OK;
     const cpu_device *cpu = as_cpu(self);
     kiln_dtype from = dtype_in_kernels(work_item->inputs->dtype), to = work_item->outputs->dtype;
-    segment_fold run = {offsets_of(work_item)->memory,
-                        segments_of(work_item),
-                        cpu->folds->rows[fold_index(sort_of(work_item)->combine)][to],
-                        from == to ? NULL : cpu->casts[from][to],
-                        operand_address(work_item->inputs),
-                        operand_address(work_item->outputs),
-                        .value_bytes = dtype_size(from),
-                        .total_bytes = dtype_size(to)};
+    int index = fold_index(sort_of(work_item)->combine);
+    segment_fold run = {
+        offsets_of(work_item)->memory,      segments_of(work_item),
+        ISA_PICK(cpu->isa, sort_offsets),   ISA_PICK(cpu->isa, sort_span_folds)->folds[index][to],
+        cpu->folds->rows[index][to],        from == to ? NULL : cpu->casts[from][to],
+        operand_address(work_item->inputs), operand_address(work_item->outputs),
+        .value_bytes = dtype_size(from),    .total_bytes = dtype_size(to)};
     int64_t blocks = run.list.key_count / BLOCK;
     int workers = parallel_workers(cpu, &work_item->work);
     if (blocks > 0) TRY(task_scratch(work_item, blocks * run.total_bytes, (void **)&run.totals));

@@ -1,9 +1,9 @@
-/* Segmented sort of keys alone. */
+/* Segmented sort of keys alone, of up to 64 bits. */
 #include "cpu/sort/segments.h"
 
 enum {
     STAGE_BYTES = 8 * KIB, /* with its spare and its spans, it fits in the first-level cache */
-    COUNTED_FROM = 384     /* measured: fewer bytes are sorted faster than their bins are visited */
+    COUNTED_FROM = 257 /* measured: fewer bytes fit a network, which beats visiting their bins */
 };
 
 typedef struct key_sort {
@@ -56,6 +56,11 @@ static kiln_status sort_shared(const segment_walk *walk, const stretch *keys) {
     operand source = host_row(self->job.input + first, dtype, keys->count);
     operand target = host_row(self->job.output + first, dtype, keys->count);
     return sort_together(walk, &source, &target, sort_of(walk->task)->descending, self->spare);
+}
+
+fitness offer_segmented_sort(const device *self, const task *work_item) {
+    (void)self;
+    return dtype_is(work_item->inputs->dtype, TYPES_KEY) ? DECLINES : PREFERRED;
 }
 
 kiln_status run_segmented_sort(device *self, const task *work_item) {

@@ -92,10 +92,12 @@ static kiln_status run_quicksort(device *self, const task *work_item) {
 
 const implementation cpu_sort_implementations[] = {
     {&sort_task, "counting", offer_counting_sort, run_counting_sort},
+    {&sort_task, "words", offer_word_sort, run_stable_sort},
     {&sort_task, "staged", offer_staged, run_staged},
     {&sort_task, "sample", offer_sample_sort, run_sample_sort},
     {&sort_task, "quicksort", offer_quicksort, run_quicksort},
-    {&segmented_sort_task, "segments", NULL, run_segmented_sort},
+    {&segmented_sort_task, "words", offer_word_sort, run_stable_sort},
+    {&segmented_sort_task, "segments", offer_segmented_sort, run_segmented_sort},
     {&pair_sort_task, "words", NULL, run_stable_sort},
     {&segmented_pair_sort_task, "words", NULL, run_stable_sort},
     {&top_k_task, "filter", NULL, run_top_k},

@@ -10,7 +10,7 @@ sorter sorter_create(const cpu_device *cpu, kiln_dtype dtype, bool descending) {
                     .spans = bytes <= 2   ? ISA_PICK(cpu->isa, sort_spans_16)
                              : bytes == 4 ? ISA_PICK(cpu->isa, sort_spans_32)
                              : bytes == 8 ? ISA_PICK(cpu->isa, sort_spans_64)
-                                          : ISA_PICK(cpu->isa, sort_spans_128),
+                                          : NULL,
                     .coding = &ISA_PICK(cpu->isa, sort_coding)->widths[__builtin_ctzll(bytes)],
                     .rule = key_rule_signed(key_rule_create(dtype, bytes, descending), bytes),
                     .value_bytes = bytes};

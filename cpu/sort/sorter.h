@@ -10,7 +10,7 @@
 typedef struct sorter {
     const cpu_device *cpu;
     const key_kernels *keys;
-    const span_kernels *spans;
+    const span_kernels *spans; /* NULL for 128-bit keys */
     const coding_kernels *coding;
     key_rule rule; /* gives signed keys */
     int64_t value_bytes;
@@ -44,7 +44,9 @@ kiln_status run_sample_sort(device *self, const task *work_item);
 /* An upper bound on its scratch for a row of so many bytes, besides a copy of the row. */
 int64_t sample_sort_extra_bytes(int64_t row_bytes);
 
+fitness offer_segmented_sort(const device *self, const task *work_item);
 kiln_status run_segmented_sort(device *self, const task *work_item);
+fitness offer_word_sort(const device *self, const task *work_item);
 kiln_status run_stable_sort(device *self, const task *work_item);
 kiln_status run_top_k(device *self, const task *work_item);
 kiln_status run_quantile(device *self, const task *work_item);

@@ -1,8 +1,14 @@
-/* Stable sorts of rows and of segments: words are sorted, and then the outputs gathered by them. */
+/* Stable sorts of rows and of segments: words are sorted, and then the outputs gathered by them.
+ * 128-bit keys go this way even without values, since vectors can compare their words. */
 #include "cpu/sort/ranker.h"
 #include "cpu/sort/segments.h"
 
-enum { STAGE_WORDS = 1024, PARTS_PER_WORKER = 8, MOST_PARTS = 256 };
+enum {
+    STAGE_WORDS = 1024, /* with their values and outputs, they fit in the first-level cache */
+    PARTS_PER_WORKER = 8,
+    MOST_PARTS = 256,
+    WORDS_REPAY_FROM = 8 /* shorter rows of 128-bit keys take only a few comparisons each */
+};
 
 typedef struct stable_sort {
     segment_walk walk;
@@ -22,13 +28,16 @@ static ranking start_ranking(const stable_sort *self, const stretch *keys, i64 *
                           keys->count, words, spare);
 }
 
+/* Words that will move only once start in the spare, so that none is left in an output. */
 static ranking start_long_ranking(const stable_sort *self, const stretch *keys) {
-    return start_ranking(self, keys, self->words + keys->room,
-                         self->lender ? (i64 *)element_at(self->lender, keys->first)
-                                      : self->spare + keys->room);
+    i64 *words = self->words + keys->room;
+    i64 *spare =
+        self->lender ? (i64 *)element_at(self->lender, keys->first) : self->spare + keys->room;
+    return self->tools.value_bytes == 1 ? start_ranking(self, keys, spare, words)
+                                        : start_ranking(self, keys, words, spare);
 }
 
-/* Places count from the start of their row, and `first` is one of those. */
+/* Places count from the start of their row. The ranking starts at one. */
 static void write_places(i64 *target, const ranking *order, int64_t length, int64_t begin,
                          int64_t end) {
     for (int64_t row = begin - begin % length; row < end; row += length) {
@@ -87,7 +96,12 @@ static void sort_stage(const segment_walk *walk, const stretch *keys) {
 static void sort_alone(const segment_walk *walk, const stretch *keys) {
     const stable_sort *self = CONTAINER_OF(walk, stable_sort, walk);
     ranking order = start_long_ranking(self, keys);
-    ranking_sort(&order);
+    if (self->tools.value_bytes <= MOST_DIGITS) {
+        ranking_pack(&order);
+        ranking_sort_by_digits(&order, 1);
+    } else {
+        ranking_sort(&order);
+    }
     write_outputs(self, &order, keys->first, 0, keys->count);
 }
 
@@ -162,7 +176,10 @@ static kiln_status sort_shared(const segment_walk *walk, const stretch *keys) {
     for (int64_t i = 1; i <= parts; i++) state.cuts[i] = keys->count * i / parts;
     pack_together(&state, walk->workers, parts);
     operand words = host_row(state.order.words, KILN_I64, keys->count);
-    TRY(sort_together(walk, &words, &words, false, state.order.spare));
+    if (self->tools.value_bytes <= MOST_DIGITS)
+        ranking_sort_by_digits(&state.order, walk->workers);
+    else
+        TRY(sort_together(walk, &words, &words, false, state.order.spare));
     for (int64_t i = 1; i < parts; i++) state.cuts[i] = cut_after_ties(&state.order, state.cuts[i]);
     parallel_for(walk->workers, parts, settle_parts, &state);
     parallel_for(walk->workers, keys->count, write_range, &state);
@@ -179,10 +196,19 @@ static kiln_status allocate_words(stable_sort *self, const task *work_item) {
     return self->lender ? KILN_OK : task_scratch(work_item, bytes, (void **)&self->spare);
 }
 
+fitness offer_word_sort(const device *self, const task *work_item) {
+    (void)self;
+    const operand *keys = work_item->inputs;
+    if (!dtype_is(keys->dtype, TYPES_KEY) || !layout_is_packed(&keys->layout)) return DECLINES;
+    return keys->layout.shape[1] >= WORDS_REPAY_FROM ? PREFERRED : ABLE;
+}
+
 kiln_status run_stable_sort(device *self, const task *work_item) {
     if (!offsets_are_valid(self, work_item)) return KILN_OK;
     stable_sort state = {.tools = ranker_create(self, work_item),
                          .sources = {values_of(work_item), work_item->inputs}};
+    if (work_item->kind == &sort_task || work_item->kind == &segmented_sort_task)
+        state.sources[0] = work_item->inputs;
     segment_walk *walk = &state.walk;
     TRY(segment_walk_init(walk, self, work_item, sizeof(i64), STAGE_WORDS));
     walk->sort_stage = sort_stage;

@@ -4,7 +4,7 @@
 #include "cpu/sort/ranker.h"
 
 enum {
-    FEWEST_NEW = 48,       /* candidates between sorts, to repay starting one */
+    FEWEST_NEW = 24,       /* candidates between sorts, to repay starting one */
     SMALLEST_PART = 16384, /* keys; and a part is many times k */
     PART_SHARE = 16
 };

@@ -59,6 +59,7 @@ CASE_TABLE(sort, sorts)
 
 static const op_case sort_methods[] = {
     FORCED("staged", SORTABLE, "37x5", DOWN, fill_keys, ONLY_CPU),
+    {"sort", KEY_TYPES, "37x5", UP, sort_reference, fill_keys, "words", ONLY_CPU, false},
     FORCED("quicksort", WIDE_KEYS, "3x70", UP, fill_keys, ONLY_CPU),
     FORCED("counting", NARROW, "3x100", UP, fill_keys, ONLY_CPU),
     FORCED("counting", NARROW, "5001", DOWN, fill_keys, ONLY_CPU),

@@ -49,6 +49,7 @@ static const op_case stable_sorts[] = {
     STABLE("argsort", WIDE_KEYS, "8x2001", UP, fill_patterns, ONLY_CPU, 0),
     STABLE("argsort", TYPE(I64) | TYPE(U128), "200x29", UP, fill_clusters, ONLY_CPU, 0),
     STABLE("argsort", TYPE(I64) | TYPE(U128), "131075", DOWN, fill_clusters, 1 << CPU_AVX2, 0),
+    STABLE("argsort", TYPE(I8) | TYPE(F16), "131075", UP, fill_keys, 1 << CPU_AVX2, 0),
     STABLE("argsort", TYPE(F32), "3001x2", UP, fill_keys, 0, 0),
     STABLE("argsort", TYPE(F32), "3x2816", UP, fill_keys, 0, 0),
     STABLE("argsort", TYPE(F32), "3x50x4", "axis=1", fill_keys, NOT_SHARED, 0),

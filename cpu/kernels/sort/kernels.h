@@ -53,6 +53,14 @@ typedef struct counting_kernels {
     void (*expand)(void *row, int64_t begin, int64_t end, const int64_t *ends, key_rule rule);
 } counting_kernels;
 
+/* All three steps at once, for up to MOST_FEW_BYTES one-byte values. */
+typedef struct few_bytes_kernels {
+    void (*sort)(void *target, const void *source, int64_t count, key_rule rule);
+} few_bytes_kernels;
+
+enum { MOST_FEW_BYTES = 8192 };
+
+ISA_DECLARE(few_bytes_kernels, sort_few_bytes);
 ISA_DECLARE(key_kernels, sort_keys_16);
 ISA_DECLARE(key_kernels, sort_keys_32);
 ISA_DECLARE(key_kernels, sort_keys_64);

@@ -83,18 +83,14 @@ static int64_t TYPED(collect)(i64 *places, int64_t *count, int64_t most, const v
     int64_t found = *count;
     for (int64_t stop; begin < end && found < most; begin = stop) {
         stop = begin + COLLECTED_AT_ONCE < end ? begin + COLLECTED_AT_ONCE : end;
-        KEY any = stop - begin < COLLECTED_AT_ONCE;
-        if (!any)
+        u32 before = 0;
+        if (stop - begin == COLLECTED_AT_ONCE)
             for (int i = 0; i < COLLECTED_AT_ONCE; i++)
-                any |= TYPED(key_at)(values, begin + i, rule) < bar;
-        if (!any) continue;
-        u8 is_before[COLLECTED_AT_ONCE];
-        for (int64_t i = 0; i < stop - begin; i++)
-            is_before[i] = TYPED(key_at)(values, begin + i, rule) < bar;
-        for (int64_t i = 0; i < stop - begin; i++) {
-            places[found] = begin + i;
-            found += is_before[i];
-        }
+                before |= lane_bits[i] & -(u32)(TYPED(key_at)(values, begin + i, rule) < bar);
+        else
+            for (int i = 0; i < stop - begin; i++)
+                before |= (u32)(TYPED(key_at)(values, begin + i, rule) < bar) << i;
+        for (; before; before &= before - 1) places[found++] = begin + __builtin_ctz(before);
     }
     *count = found;
     return begin;

@@ -3,6 +3,7 @@
 #define CPU_KERNELS_SORT_SEGMENT_KERNELS_H
 
 #include "cl/common/sort_segments.h"
+#include "cpu/kernels/fused.h"
 #include "cpu/kernels/sort/kernels.h"
 
 /* Short segments are sorted a stage at a time, in the first-level cache. A span is a segment of a
@@ -12,7 +13,7 @@ typedef uint32_t span;
 enum {
     SPAN_BITS = 16,
     MOST_SPANS = 2048,
-    SPANS_SLACK_BYTES = 512 /* sort_spans may read and rewrite this much past the last span */
+    SPANS_SLACK_BYTES = 256 /* sort_spans may read and rewrite this much past the last span */
 };
 
 INLINE int64_t span_start(span self) { return self >> SPAN_BITS; }
@@ -31,6 +32,17 @@ typedef struct span_kernels {
      * in `left`, and returns their number. The spans are in order, and there is at least one. */
     int64_t (*sort_spans)(void *keys, const span *spans, int64_t count, span *left);
 } span_kernels;
+
+/* Reduces each span, by `fold_rows` if it is long. It may read FOLDED_AT_ONCE values past a span.
+ */
+typedef void (*span_fold)(void *results, const void *values, const span *spans, int64_t count,
+                          fold_kernel fold_rows);
+
+enum { FOLDED_AT_ONCE = 8 };
+
+typedef struct span_fold_list {
+    span_fold folds[FOLD_COUNT][DTYPE_COUNT];
+} span_fold_list;
 
 /* A word is a non-negative i64 that stands for a value in a stable sort. Its lowest `place_bits`
  * are the value's place, and the rest the leading bits of its tie key, less the lowest such key.
@@ -80,7 +92,7 @@ ISA_DECLARE(offset_kernels, sort_offsets);
 ISA_DECLARE(span_kernels, sort_spans_16);
 ISA_DECLARE(span_kernels, sort_spans_32);
 ISA_DECLARE(span_kernels, sort_spans_64);
-ISA_DECLARE(span_kernels, sort_spans_128);
+ISA_DECLARE(span_fold_list, sort_span_folds);
 ISA_DECLARE(rank_list, sort_ranks);
 
 #endif

@@ -9,7 +9,7 @@
 #include "cpu/kernels/sort/network.h"
 
 /* Measured: up to this size, one network for all is faster than grouping further. */
-enum { SMALLEST_GROUP = KEY_LANES >= 8 ? 8 : KEY_LANES > 1 ? 4 : 2 };
+enum { SMALLEST_GROUP = KEY_LANES >= 8 ? 8 : KEY_LANES > 1 ? 4 : 1 };
 
 #if KEY_LANES > 1
 INLINE key_vector lengths_of(const span *spans) {
