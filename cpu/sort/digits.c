@@ -3,7 +3,7 @@
 #include "cpu/sort/ranker.h"
 #include <string.h>
 
-enum { DIGITS = 256, MOST_PARTS = 32 /* more would only wait for memory */ };
+enum { DIGITS = 256, LINE_WORDS = 8, MOST_PARTS = 32 /* more would only wait for memory */ };
 
 typedef struct digit_pass {
     const ranking *order;
@@ -35,8 +35,9 @@ static void move_parts(void *context, int64_t begin, int64_t end, int worker) {
         int64_t *next = self->next[part];
         for (const i64 *word = part_start(self, part), *stop = part_start(self, part + 1);
              word < stop; word++) {
-            i64 moved = *word;
-            target[next[(u8)(moved >> shift)]++] = moved;
+            i64 *place = target + next[(u8)(*word >> shift)]++;
+            __builtin_prefetch(place + LINE_WORDS, 1); /* no processor follows so many streams */
+            *place = *word;
         }
     }
 }
