@@ -33,12 +33,6 @@ void ranking_pack(ranking *self);
 /* Orders the ties among words [begin, end), which are sorted. */
 void ranking_settle(const ranking *self, int64_t begin, int64_t end);
 
-enum { MOST_DIGITS = 2 };
-
-/* Sorts the packed words of values of up to MOST_DIGITS bytes. After each byte, the words and the
- * spare have changed places. */
-void ranking_sort_by_digits(ranking *self, int workers);
-
 /* Packs, sorts and settles. */
 void ranking_sort(ranking *self);
 

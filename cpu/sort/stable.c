@@ -28,13 +28,10 @@ static ranking start_ranking(const stable_sort *self, const stretch *keys, i64 *
                           keys->count, words, spare);
 }
 
-/* Words that will move only once start in the spare, so that none is left in an output. */
 static ranking start_long_ranking(const stable_sort *self, const stretch *keys) {
-    i64 *words = self->words + keys->room;
-    i64 *spare =
-        self->lender ? (i64 *)element_at(self->lender, keys->first) : self->spare + keys->room;
-    return self->tools.value_bytes == 1 ? start_ranking(self, keys, spare, words)
-                                        : start_ranking(self, keys, words, spare);
+    return start_ranking(self, keys, self->words + keys->room,
+                         self->lender ? (i64 *)element_at(self->lender, keys->first)
+                                      : self->spare + keys->room);
 }
 
 /* Places count from the start of their row. The ranking starts at one. */
@@ -96,12 +93,7 @@ static void sort_stage(const segment_walk *walk, const stretch *keys) {
 static void sort_alone(const segment_walk *walk, const stretch *keys) {
     const stable_sort *self = CONTAINER_OF(walk, stable_sort, walk);
     ranking order = start_long_ranking(self, keys);
-    if (self->tools.value_bytes <= MOST_DIGITS) {
-        ranking_pack(&order);
-        ranking_sort_by_digits(&order, 1);
-    } else {
-        ranking_sort(&order);
-    }
+    ranking_sort(&order);
     write_outputs(self, &order, keys->first, 0, keys->count);
 }
 
@@ -176,10 +168,7 @@ static kiln_status sort_shared(const segment_walk *walk, const stretch *keys) {
     for (int64_t i = 1; i <= parts; i++) state.cuts[i] = keys->count * i / parts;
     pack_together(&state, walk->workers, parts);
     operand words = host_row(state.order.words, KILN_I64, keys->count);
-    if (self->tools.value_bytes <= MOST_DIGITS)
-        ranking_sort_by_digits(&state.order, walk->workers);
-    else
-        TRY(sort_together(walk, &words, &words, false, state.order.spare));
+    TRY(sort_together(walk, &words, &words, false, state.order.spare));
     for (int64_t i = 1; i < parts; i++) state.cuts[i] = cut_after_ties(&state.order, state.cuts[i]);
     parallel_for(walk->workers, parts, settle_parts, &state);
     parallel_for(walk->workers, keys->count, write_range, &state);

@@ -82,13 +82,13 @@ static const op_case segmented_sorts[] = {
     SORT(EACH_WIDTH, "3000 1600", DOWN, up_to_4, NOT_SHARED),
     SORT(EACH_WIDTH, "3000 700", UP, up_to_8, ONLY_CPU),
     SORT(SORTABLE, "5000 240", DOWN, up_to_40, ONLY_CPU),
-    SORT(EACH_WIDTH, "40000 60", UP, any_length, 0),
+    SORT(EACH_WIDTH, "40000 60", UP, any_length, NOT_SHARED),
     SORT(TYPE(F32), "140001 4", DOWN, very_long, 1 << CPU_AVX2 | DISCRETE),
     SORT(TYPE(I128), "140001 4", UP, very_long, 1 << CPU_AVX2),
     SORT(TYPE(I16), "200 15", UP, bytes_apart, ONLY_CPU),
     SORT(TYPE(I16), "200 15", UP, unsigned_apart, ONLY_CPU),
-    SORT(TYPE(F32), "9 1", UP, up_to_4, 0),
-    SORT(TYPE(F32), "1 5", UP, up_to_2, 0),
+    SORT(TYPE(F32), "9 1", UP, up_to_4, NOT_SHARED),
+    SORT(TYPE(F32), "1 5", UP, up_to_2, NOT_SHARED),
     SORT(TYPE(F32), "0 3", UP, up_to_2, ONLY_CPU),
     {"segmented_sort", TYPE(F32), "500 30", UP, sort_reference, up_to_40, NULL, NOT_SHARED, true},
     PAIRS(EACH_WIDTH, "3000 3000 1600", UP, up_to_4, NOT_SHARED, 1),
@@ -100,12 +100,15 @@ static const op_case segmented_sorts[] = {
 
 CASE_TABLE(segmented, segmented_sorts)
 
-TEST_EACH(segmented, small_groups_without_fp64, 2) {
+/* Each group size is another build, so everyday runs take only the smaller. */
+TEST(segmented, small_groups_without_fp64) {
     static const op_case rows[] = {PAIRS(TYPE(F64), "9000 9000 25", DOWN, any_length, 0, 1)};
     kiln_options options = backend_options(OPENCL_DISCRETE);
-    options.test.max_group_size = _i ? 32 : 1;
     options.test.no_fp64 = true;
-    run_cases(rows, 1, &options, OPENCL_DISCRETE);
+    for (size_t limit = 1; limit <= (run_is_thorough() ? 32 : 1); limit *= 32) {
+        options.test.max_group_size = limit;
+        run_cases(rows, 1, &options, OPENCL_DISCRETE);
+    }
 }
 
 static long double extreme_of(const tensor *values, line along, bool is_highest) {

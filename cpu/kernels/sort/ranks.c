@@ -1,5 +1,6 @@
 /* The rank_kernels for each width of value. */
 #include "cpu/kernels/sort/segment_kernels.h"
+#include <string.h>
 
 enum { WORD_BITS = 63, TIES_AT_ONCE = 16 };
 

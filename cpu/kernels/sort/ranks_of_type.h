@@ -70,10 +70,12 @@ static int64_t TYPED(find_disorder)(const i64 *words, int64_t begin, int64_t end
     return end;
 }
 
+/* By bytes, since a c64 is less aligned than a u64. */
 static void TYPED(gather)(void *target, const void *values, const i64 *words, int64_t count,
                           int place_bits) {
     for (int64_t i = 0; i < count; i++)
-        ((T *)target)[i] = ((const T *)values)[word_place(words[i], place_bits)];
+        memcpy((char *)target + i * sizeof(T),
+               (const char *)values + word_place(words[i], place_bits) * sizeof(T), sizeof(T));
 }
 
 static int64_t TYPED(collect)(i64 *places, int64_t *count, int64_t most, const void *values,
