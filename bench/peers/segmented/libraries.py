@@ -66,7 +66,7 @@ def prepare_numpy_radix(work: Work) -> Call:
 
 def prepare_torch(work: Work) -> Call:
     """Its median is the lower of two middle keys, and its unique has no first indices."""
-    if work.op.startswith("segmented_sort") or work.op == "segmented_sum" and not work.is_float:
+    if work.op.startswith("segmented_sort") or (work.op == "segmented_sum" and not work.is_float):
         raise UnsupportedError
     keys = torch.from_numpy(work.first)
     if work.op.startswith("segmented_"):
