@@ -72,12 +72,12 @@ INLINE real negligible_after(int sweeps, int n) {
 
 /* How many entries beside the diagonal are left when those that are 0 in every lane are cut off. */
 INLINE int unfinished(const band *bands, int ways, int end) {
-    for (; end > 0; end--) {
-        mask live = bands[0].beside[end - 1] != 0;
-        for (int way = 1; way < ways; way++) live |= bands[way].beside[end - 1] != 0;
-        if (any_lane(live)) break;
+    EACH_BACK(k, 0, end) {
+        mask live = bands[0].beside[k] != 0;
+        for (int way = 1; way < ways; way++) live |= bands[way].beside[k] != 0;
+        if (any_lane(live)) return k + 1;
     }
-    return end;
+    return 0;
 }
 
 /* Sorts the values, with their vectors, and stores them. Returns the lanes that have failed. */

@@ -93,7 +93,7 @@ INLINE void diagonalise_tridiagonal(band *bands, int ways, int n, int vector_row
     for (int sweeps = 0, end = n - 1; sweeps < MOST_SWEEPS * n; sweeps++) {
         EACH_WAY
         plan_eigen_sweep(&bands[way], smaller(end, n - 1), negligible_after(sweeps, n));
-        end = unfinished(bands, ways, end);
+        end = unfinished(bands, ways, smaller(end, n - 1));
         if (end == 0) return;
         EACH(k, 0, smaller(end, n - 1)) {
             EACH_WAY begin_eigen_step(&bands[way], k);

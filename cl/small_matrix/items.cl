@@ -13,12 +13,7 @@
 #define LEAF STRUCT_INLINE
 #define ROUTINE STRUCT_INLINE
 #define UNROLL_FULLY "unroll"
-
-#if FIXED_SIZE
-#define UNROLLED _Pragma("unroll")
-#else
 #define UNROLLED _Pragma("nounroll")
-#endif
 
 #if TEAM > 1
 #define SHARED __local

@@ -21,9 +21,18 @@ INLINE int smaller(int a, int b) { return a < b ? a : b; }
 /* A TEAM of work-items may share each matrix. All of them run EACH loop and hold the same private
  * variables; a SHARE loop is dealt out among them, and `synchronise` shows each the others' work.
  */
+#if FIXED_SIZE && LANES == 1
+/* OpenCL compilers unroll only constant counts, and one loop left rolled keeps a matrix in memory.
+ */
+#define EACH(i, begin, end) ALL(i, SIDE) if (i >= (begin) && i < (end))
+#define EACH_BACK(i, begin, end) \
+    _Pragma(UNROLL_FULLY) for (int i = SIDE - 1; i >= 0; i--) if (i >= (begin) && i < (end))
+#define SHARE EACH
+#else
 #define EACH(i, begin, end) UNROLLED for (int i = (begin); i < (end); i++)
 #define EACH_BACK(i, begin, end) UNROLLED for (int i = (end)-1; i >= (begin); i--)
 #define SHARE(i, begin, end) UNROLLED for (int i = (begin) + MEMBER; i < (end); i += TEAM)
+#endif
 
 /* For a constant count. */
 #define ALL(i, count) _Pragma(UNROLL_FULLY) for (int i = 0; i < (count); i++)

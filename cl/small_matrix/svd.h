@@ -103,7 +103,7 @@ INLINE void rotate_from_left(band *b, int k, int vector_rows) {
 INLINE void diagonalise_bidiagonal(band *bands, int ways, int n, int left_rows, int right_rows) {
     for (int sweeps = 0, end = n - 1; sweeps < MOST_SWEEPS * n; sweeps++) {
         EACH_WAY plan_singular_sweep(&bands[way], smaller(end, n - 1), negligible_after(sweeps, n));
-        end = unfinished(bands, ways, end);
+        end = unfinished(bands, ways, smaller(end, n - 1));
         if (end == 0) return;
         EACH(k, 0, smaller(end, n - 1)) {
             EACH_WAY choose_right_rotation(&bands[way], k);

@@ -106,11 +106,17 @@ TEST(small_matrix, teams_smaller_than_a_side) {
 
 TEST(small_matrix, lone_work_items) {
     kiln_context *context = open_forcing(OPENCL_SHARED, "small_items", 0);
-    for (int turn = 0; turn < turns(7); turn++) {
+    for (int turn = 0; turn < turns(5); turn++) {
         int i = (turn + 2) % COUNT_OF(variants);
         try_size(context, &variants[i], factor_types[(i + 1) % 4], i % 3 ? 16 : 2 + i / 3 % 3, 67);
     }
     close_backend(context, OPENCL_SHARED);
+}
+
+TEST(small_matrix, unrolled_work_items) {
+    kiln_context *context = open_forcing(OPENCL_DISCRETE, "small_items", 0);
+    for (int i = 0; i < turns(2); i++) try_size(context, &variants[i], factor_types[i % 4], 3, 67);
+    close_backend(context, OPENCL_DISCRETE);
 }
 
 TEST(small_matrix, benchmark_rows_are_checked) {
