@@ -84,7 +84,7 @@ INLINE int unfinished(const band *bands, int ways, int end) {
 ROUTINE mask deliver_values(group self, int result, band *values, int n, bool ascending,
                             int left_rows, int right_rows) {
     real *list = values->diagonal;
-    mask failed = values->power != values->power;
+    mask failed = invert(values->power > 0);
     EACH(k, 0, n - 1) {
         failed |= values->beside[k] != 0;
         leader best = {ascending ? -list[k] : list[k], ordinal(k)};

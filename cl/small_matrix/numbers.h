@@ -80,7 +80,7 @@ LEAF real squared_modulus(number x) { return fused(x.re, x.re, x.im * x.im); }
 LEAF real plus_squared_modulus(real sum, number x) { return sum + squared_modulus(x); }
 LEAF real sum_of_parts(number x) { return absolute(x.re) + absolute(x.im); }
 LEAF real largest_part(number x) { return greater(absolute(x.re), absolute(x.im)); }
-LEAF real nan_unless_finite(number x) { return (x.re - x.re) + (x.im - x.im); }
+LEAF real nan_unless_finite(number x) { return x.re * 0 + x.im * 0; }
 LEAF number pick(mask which, number yes, number no) {
     return (number){choose(which, yes.re, no.re), choose(which, yes.im, no.im)};
 }
@@ -113,7 +113,7 @@ LEAF real squared_modulus(number x) { return x * x; }
 LEAF real plus_squared_modulus(real sum, number x) { return fused(x, x, sum); }
 LEAF real sum_of_parts(number x) { return absolute(x); }
 LEAF real largest_part(number x) { return absolute(x); }
-LEAF real nan_unless_finite(number x) { return x - x; }
+LEAF real nan_unless_finite(number x) { return x * 0; }
 LEAF number pick(mask which, number yes, number no) { return choose(which, yes, no); }
 LEAF number reciprocal(number x) { return 1 / x; }
 LEAF real modulus(number x) { return absolute(x); }

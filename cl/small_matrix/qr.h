@@ -41,7 +41,7 @@ ROUTINE number make_reflector(matrix x, int count, real *top) {
         number pivot = plus_real(scaled(first, size.scale), -beta);
         tau = pick(idle, tau, over_real(pivot, -beta));
         factor = pick(idle, factor, reciprocal(pivot));
-        scale = size.scale;
+        scale *= size.scale;
         *top = choose(idle, *top, beta * size.power);
     }
     synchronise();

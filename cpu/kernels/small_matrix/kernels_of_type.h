@@ -5,13 +5,14 @@
 /* A rotation takes about four times as long as it occupies the divider. */
 #define WAYS 4
 
-#if FIXED_SIZE
-#define SIDE LARGEST_FIXED_SIDE
+#define SIDE (FIXED_SIZE ? LARGEST_FIXED_SIDE : SMALL_MATRIX_SIDE)
+
+/* Instrumenting unrolled code takes many times as long, and checks the same accesses. */
+#if FIXED_SIZE && !defined(__SANITIZE_ADDRESS__)
 #define ROUTINE INLINE
 #define UNROLLED _Pragma("GCC unroll 4")
 #define UNROLL_RUN _Pragma("GCC unroll 16")
 #else
-#define SIDE SMALL_MATRIX_SIDE
 #define ROUTINE static __attribute__((unused, noinline))
 #define UNROLLED _Pragma("GCC unroll 1")
 #define UNROLL_RUN UNROLLED
