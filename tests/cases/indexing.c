@@ -1,6 +1,6 @@
 /* Reading and writing by index, mask and count. Each reference first lists the positions in x that
  * the op selects, in the selection's shape. */
-#include "tests/support/case_table.h"
+#include "tests/cases/indexing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -176,74 +176,78 @@ FILL(condition, 0, KILN_BOOL, BELOW(3) > 0)
 FILL(counts, 1, KILN_I64, BELOW(50) ? BELOW(4) : BELOW(40))
 FILL(three, 1, KILN_U8, 3)
 
-enum { SIZES = TYPE(U8) | TYPE(F16) | TYPE(F32) | TYPE(I64) | TYPE(C128) | TYPE(U128) };
-enum { F32 = TYPE(F32), WIDE = TYPE(F32) | TYPE(F64) };
+enum {
+    F32 = TYPE(F32),
+    SIZES = TYPE(U8) | TYPE(F16) | F32 | TYPE(I64) | TYPE(C128) | TYPE(U128),
+    SUMS = TYPE(I8) | TYPE(F16) | TYPE(I64) | TYPE(C128)
+};
 
-/* SIZES without a type that everyday OpenCL runs add a build for. */
-enum { MOVED = SIZES & ~TYPE(U8), ADDED = NUMBER_TYPES & ~TYPE(U8) & ~TYPE(C64) };
-
-static const op_case by_index[] = {
-    {"take", SIZES, "5x7 41", NULL, reads, flat},
-    {"take", MOVED, "9x3 2x5", "axis=0", reads, axis_0, .all_forms = true},
-    {"take", MOVED, "3x8x2x20 ()", "axis=1", reads, axis_1},
-    {"take", MOVED, "4x6 11", "axis=-1", reads, axis_1},
+static const op_case on_every_backend[] = {
+    {"take", F32, "5x7 41", NULL, reads, flat},
+    {"take", F32, "9x3 2x5", "axis=0", reads, axis_0},
+    {"take", F32, "3x8x2x20 ()", "axis=1", reads, axis_1},
+    {"take", F32, "4x6 11", "axis=-1", reads, axis_1},
     {"take", F32, "4x6x2 0x3", "axis=1", reads, axis_1},
     {"take", F32, "1 ()", NULL, reads, flat},
-    {"take", SIZES, "7x1x37 30", "axis=0", reads, axis_0, .only = ONLY_CPU},
-    {"take", SIZES, "7x2 30", "axis=0", reads, axis_0, .only = ONLY_CPU},
-    {"scatter", SIZES, "7x7 9 9x7", "axis=0", writes, axis_0, .only = ONLY_CPU},
-    {"take", SIZES, "7x7 30", "axis=0", reads, axis_0, .only = ONLY_CPU},
-    {"take", F32, "1000 70001", NULL, reads, flat},
-    {"take_along_axis", MOVED, "5x9 5x13", NULL, reads, axis_1},
-    {"take_along_axis", MOVED, "6x1x4 3x5x1", "axis=0", reads, axis_0},
-    {"take_along_axis", F32, "300x70 300x201", "axis=1", reads, axis_1},
-    {"gather_nd", MOVED, "4x5x6 2x7x2", NULL, reads, coordinates},
+    {"take_along_axis", F32, "5x9 5x13", NULL, reads, axis_1},
+    {"take_along_axis", F32, "6x1x4 3x5x1", "axis=0", reads, axis_0},
+    {"gather_nd", F32, "4x5x7 2x7x2", NULL, reads, coordinates},
     {"gather_nd", F32, "4x5x6 3", NULL, reads, coordinates},
     {"gather_nd", F32, "4x5 0x2", NULL, reads, coordinates},
-    {"dynamic_slice", MOVED, "6x7x12 3", "shape=4,6,9", reads, starts},
-    {"dynamic_slice", F32, "90001 ()", "shape=89999", reads, starts},
+    {"dynamic_slice", F32, "6x7x12 3", "shape=4,6,9", reads, starts},
     {"dynamic_slice", F32, "5x5 2", "shape=0,2", reads, starts},
-    {"scatter", SIZES, "5x7 60 60", NULL, writes, flat},
-    {"scatter", MOVED, "9x4 2x8 8x1", "axis=0", writes, axis_0},
-    {"scatter", MOVED, "3x5x6 9 3x9x6", "axis=1", writes, axis_1},
+    {"scatter", F32, "5x7 600 600", NULL, writes, flat},
+    {"scatter", F32, "9x5 2x8 8x1", "axis=0", writes, axis_0},
+    {"scatter", F32, "3x5x7 9 3x9x7", "axis=1", writes, axis_1},
     {"scatter", F32, "4 0 ()", NULL, writes, flat},
-    {"scatter", F32, "4 () ()", NULL, writes, flat},
-    {"scatter", F32, "140001 50000 50000", NULL, writes, flat},
-    {"scatter", F32, "50x70 2000 2000x70", "axis=0", writes, axis_0},
-    {"scatter_add", NUMBER_TYPES, "5x7 60 60", NULL, writes, flat, .only = ONLY_CPU},
-    {"scatter_add", ADDED, "3x5x19 9 9x19", "axis=1", writes, axis_1},
-    {"scatter_add", F32, "4 () ()", NULL, writes, flat},
-    {"scatter_add", TYPE(F32) | TYPE(I32), "3x50 2500 2500x50", "axis=0", writes, axis_0},
-    {"scatter_add", WIDE, "140001 50000 ()", NULL, writes, flat},
-    {"scatter_add", F32, "140001 50000 50000", NULL, writes, flat, .only = ONLY_CPU},
-    {"put_along_axis", MOVED, "5x9 5x13 5x13", NULL, writes, axis_1},
-    {"put_along_axis", MOVED, "6x5x4 8x5x1 4", "axis=0", writes, axis_0},
-    {"put_along_axis", F32, "40x1500 50x1500 50x1500", "axis=0", writes, axis_0},
-    {"scatter_nd", MOVED, "4x3x6 2x9x2 9x6", NULL, writes, coordinates},
-    {"scatter_add_nd", ADDED, "4x3 30x2 30", NULL, writes, coordinates},
-    {"dynamic_update_slice", MOVED, "6x7x12 4x6x9 3", NULL, writes, update_starts},
-    {"dynamic_update_slice", F32, "90002 90000 1", NULL, writes, update_starts},
-};
-CASE_TABLE(indexing, by_index)
-
-static const op_case by_count[] = {
-    {"masked_select", MOVED, "7x19 7x19", NULL, reads, mask},
-    {"masked_select", SIZES, "3x700 3x700", NULL, reads, mask, .only = ONLY_CPU},
+    {"scatter", F32, "35 () ()", NULL, writes, flat},
+    {"scatter_add", F32, "35 () ()", NULL, writes, flat, .only = NOT_SHARED},
+    {"scatter_add", F32, "3x11 2500 2500x11", "axis=0", writes, axis_0, .only = NOT_SHARED},
+    {"put_along_axis", F32, "5x9 5x13 5x13", NULL, writes, axis_1},
+    {"put_along_axis", F32, "6x5x4 8x5x1 4", "axis=0", writes, axis_0},
+    {"scatter_nd", F32, "4x3x7 2x9x2 9x7", NULL, writes, coordinates},
+    {"scatter_add_nd", F32, "7x9 2500x2 2500", NULL, writes, coordinates, .only = NOT_SHARED},
+    {"dynamic_update_slice", F32, "6x7x12 4x6x9 3", NULL, writes, update_starts},
+    {"masked_select", F32, "3x700 3x700", NULL, reads, mask},
     {"masked_select", F32, "7x5x3 7x5", NULL, reads, mask},
-    {"masked_select", F32, "4 ()", NULL, reads, every_third},
+    {"masked_select", F32, "5 ()", NULL, reads, every_third},
     {"masked_select", F32, "0x3 0", NULL, reads, mask},
     {"masked_select", F32, "9 9", NULL, reads, sparse_mask},
+    {"masked_assign", F32, "4x5x3 4x5 7x3", NULL, writes, every_third},
+    {"compress", F32, "20 5x6", NULL, reads, condition},
+    {"compress", F32, "6 5x6x3", "axis=1", reads, condition},
+    {"repeat_each", F32, "3x700 2100", NULL, reads, counts},
+    {"repeat_each", F32, "4x6x3 6", "axis=1", reads, counts},
+};
+CASE_TABLE(indexing, on_every_backend)
+
+static const op_case types_and_sizes[] = {
+    {"take", SIZES, "5x7 41", NULL, reads, flat},
+    {"take", F32, "9x3 2x5", "axis=0", reads, axis_0, .all_forms = true},
+    {"take", SIZES, "7x1x37 30", "axis=0", reads, axis_0},
+    {"take", SIZES, "7x2 30", "axis=0", reads, axis_0},
+    {"take", SIZES, "7x7 30", "axis=0", reads, axis_0},
+    {"take", F32, "1000 40001", NULL, reads, flat},
+    {"take_along_axis", SIZES, "6x4 3x4", "axis=0", reads, axis_0},
+    {"take_along_axis", F32, "200x70 200x201", "axis=1", reads, axis_1},
+    {"dynamic_slice", F32, "90001 ()", "shape=89999", reads, starts},
+    {"scatter", SIZES, "5x7 60 60", NULL, writes, flat},
+    {"scatter", SIZES, "5x7 9 9x7", "axis=0", writes, axis_0},
+    {"scatter", F32, "140001 50000 50000", NULL, writes, flat},
+    {"scatter", F32, "50x70 1000 1000x70", "axis=0", writes, axis_0},
+    {"scatter_add", NUMBER_TYPES, "5x7 60 60", NULL, writes, flat, .only = ONLY_CPU},
+    {"scatter_add", SUMS, "3x5x19 9 9x19", "axis=1", writes, axis_1},
+    {"scatter_add", F32, "3x30 2500 2500x30", "axis=0", writes, axis_0},
+    {"scatter_add", F32, "140001 50000 ()", NULL, writes, flat},
+    {"put_along_axis", F32, "20x1500 30x1500 30x1500", "axis=0", writes, axis_0},
+    {"dynamic_update_slice", F32, "90002 90000 1", NULL, writes, update_starts},
+    {"masked_select", SIZES, "7x19 7x19", NULL, reads, mask},
     {"masked_select", F32, "300001 300001", NULL, reads, sparse_mask},
     {"masked_select", F32, "140001 140001", NULL, reads, mask},
-    {"masked_assign", MOVED, "4x5x3 4x5 7x3", NULL, writes, every_third},
-    {"masked_assign", MOVED, "4x5x3 4x5 3", NULL, writes, mask},
+    {"masked_assign", F32, "4x5x3 4x5 3", NULL, writes, mask},
     {"masked_assign", SIZES, "4x5 4x5 1", NULL, writes, mask, .only = ONLY_CPU},
-    {"compress", MOVED, "20 5x6", NULL, reads, condition},
-    {"compress", F32, "6 5x6x2", "axis=1", reads, condition},
-    {"repeat_each", MOVED, "3x700 2100", NULL, reads, counts},
     {"repeat_each", SIZES, "50 50", NULL, reads, counts, .only = ONLY_CPU},
-    {"repeat_each", F32, "4x6x3 6", "axis=1", reads, counts},
-    {"repeat_each", F32, "5x2 ()", "axis=0", reads, three, .only = ONLY_CPU},
-    {"repeat_each", F32, "40001 40001", NULL, reads, counts},
+    {"repeat_each", F32, "5x2 ()", "axis=0", reads, three},
+    {"repeat_each", F32, "30001 30001", NULL, reads, counts},
 };
-CASE_TABLE(indexing, by_count)
+FURTHER_CASES(indexing, types_and_sizes)

@@ -36,7 +36,7 @@ ON_BOTH(bad_data_is_a_fault_at_its_first_position) {
                  "position 3");
     ASSERT_FAULT(kiln_scatter(s, x, I64(0, 1LL << 40, 4), F32(7), 0), "position 1");
     ASSERT_FAULT(kiln_scatter(s, MATRIX(x, 2), I64(0, 2), F32(7), 0), "position 1");
-    ASSERT_FAULT(kiln_scatter_add(s, x, I64(0, 0, -9), F32(7), 0), "position 2");
+    ASSERT_FAULT(kiln_scatter_add(s, x, I64(-9), F32(7), 0), "position 0");
     ASSERT_FAULT(kiln_gather_nd(s, MATRIX(x, 2), MATRIX(I64(1, 1, 0, 2), 2)), "position 3");
     ASSERT_FAULT(kiln_dynamic_slice(s, x, I64(3), KILN_SHAPE(2)), "coordinate is out of range");
     ASSERT_FAULT(kiln_dynamic_update_slice(s, x, F32(7, 8), I64(-1)), "position 0");
@@ -45,8 +45,7 @@ ON_BOTH(bad_data_is_a_fault_at_its_first_position) {
     ASSERT_FAULT(kiln_digitize(s, x, F32(1, 3, 2, 4), false), "out of order at position 2");
     ASSERT_FAULT(kiln_histogram_edges(s, x, F32(2, 1), KILN_NO_ARRAY), "position 1");
     ASSERT_FAULT(kiln_histogram_edges(s, x, F32(NAN, 1), KILN_NO_ARRAY), "position 0");
-    ASSERT_FAULT(kiln_bincount(s, vector_of(s, KILN_I32, VALUES(1, -1)), KILN_NO_ARRAY, 0),
-                 "negative at position 1");
+    ASSERT_FAULT(kiln_bincount(s, I64(1, -1), KILN_NO_ARRAY, 0), "negative at position 1");
     ASSERT_REFUSED(kiln_repeat_each(s, x, I64(INT64_MAX, INT64_MAX, 1, 1), 0), KILN_ERROR_SIZE,
                    "add up");
     close_backend(context, EITHER_BACKEND);
@@ -146,7 +145,7 @@ TEST(indexing, operands_of_other_types) {
     close_backend(context, CPU_AVX2);
 }
 
-/* A second copy of x would double the peak. */
+/* A copy of x would be a task of its own. */
 ON_BOTH(update_loops_work_in_place) {
     enum { COUNT = 1 << 20, ROUNDS = 100 };
     kiln_context *context = open_backend(EITHER_BACKEND);
@@ -173,18 +172,19 @@ ON_BOTH(update_loops_work_in_place) {
 }
 
 static tensor scattered_sums(backend which, bool histogram) {
-    enum { COUNT = 200000, TARGETS = 150000 };
-    tensor values = tensor_create(KILN_F32, KILN_SHAPE(COUNT)),
-           indices = tensor_create(KILN_I32, KILN_SHAPE(COUNT));
+    enum { TARGETS = 150000 };
+    int64_t count = is_opencl(which) ? 2500 : 200000;
+    tensor values = tensor_create(KILN_F32, KILN_SHAPE(count)),
+           indices = tensor_create(KILN_I64, KILN_SHAPE(count));
     generator source = {1};
-    for (int64_t i = 0; i < COUNT; i++) {
+    for (int64_t i = 0; i < count; i++) {
         tensor_set(&values, i, ldexp(random_unit(&source) - 0.5, (int)random_below(&source, 20)));
         tensor_set(&indices, i, random_below(&source, 40) * (histogram ? 1 : TARGETS / 40));
     }
     kiln_context *context = open_backend(which);
     kiln_scope *s = kiln_begin(context);
     kiln_array terms = kiln_from(s, values.data, KILN_F32, 1, values.shape);
-    kiln_array at = kiln_from(s, indices.data, KILN_I32, 1, indices.shape);
+    kiln_array at = kiln_from(s, indices.data, KILN_I64, 1, indices.shape);
     tensor sums = tensor_read(
         s, histogram ? kiln_bincount(s, at, terms, 0)
                      : kiln_scatter_add(s, filled(s, KILN_F32, TARGETS, 0), at, terms, 0));

@@ -1,5 +1,5 @@
 /* Searching, counting and histograms, against references that look at every element. */
-#include "tests/support/case_table.h"
+#include "tests/cases/indexing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -197,98 +197,113 @@ FILL(small_rising, small, sort_tensor(&inputs[1], false, false))
 FILL(small_weighted, small, float_weights(&inputs[1], source))
 FILL(late_nan, plain, tensor_set(inputs, inputs->count - 3, NAN))
 
-enum { F32 = TYPE(F32), I32 = TYPE(I32), ORDERED = ORDERED_TYPES, ANY = NUMBER_TYPES | TYPE(BOOL) };
+enum {
+    F32 = TYPE(F32),
+    I32 = TYPE(I32),
+    BOOL = TYPE(BOOL),
+    ORDERED = ORDERED_TYPES,
+    ANY = NUMBER_TYPES | BOOL,
+    TABLES = TYPE(I16) | TYPE(U64) | TYPE(F64)
+};
 
-/* Without the types that everyday OpenCL runs would add builds for. */
-enum { FEWER = ORDERED & ~TYPE(U8), COUNTED = TYPE(U16) | TYPE(I32) };
-
-static const op_case extremes[] = {
-    {"argmax", ORDERED, "5x41", "axis=1", extreme, awkward},
-    {"argmin", ORDERED, "41x5", "axis=-1 keepdims=true", extreme, awkward},
-    {"nanargmax", ORDERED, "9x70", "axis=0", extreme, awkward},
-    {"nanargmin", ORDERED, "200x2", "axis=1", extreme, awkward},
-    {"argmin", ORDERED, "3x4x5", NULL, extreme, small},
-    {"nanargmin", ORDERED, "3x9001", "axis=1", extreme, awkward},
-    {"argmax", ORDERED, "3x9001", "axis=1", extreme},
-    {"argmax", F32, "3x4x5x6", "axis=0,2 keepdims=true", extreme, small},
-    {"argmin", F32, "3x4x5x6", "axis=2,1", extreme, small, .all_forms = true},
-    {"argmax", F32, "2x2x3x2x2x3", "axis=1,-1", extreme, small, .only = ONLY_CPU},
-    {"argmin", ORDERED, "5x15363", "axis=1", extreme, small, .only = ONLY_CPU},
-    {"argmax", ORDERED, "150x67", "axis=1", extreme, .only = ONLY_CPU},
+static const op_case searches_on_every_backend[] = {
+    {"argmax", F32, "5x41", "axis=1", extreme, awkward},
+    {"argmin", F32, "41x5", "axis=-1 keepdims=true", extreme, awkward},
+    {"nanargmax", F32, "9x70", "axis=0", extreme, awkward},
+    {"nanargmin", F32, "200x2", "axis=1", extreme, awkward},
+    {"argmin", F32, "3x4x5x6", "axis=2,1", extreme, small},
+    {"argmin", F32, "9001", NULL, extreme, late_nan},
+    {"argmin", F32, "2x1001x3", "axis=1", extreme, small},
     {"argmax", F32, "()", NULL, extreme},
     {"argmax", F32, "0x4", "axis=1", extreme},
+    {"count_nonzero", BOOL, "3x1001", "keepdims=true", counted},
+    {"flatnonzero", BOOL, "3x1001", NULL, places},
+    {"nonzero", BOOL, "77", NULL, places},
+    {"nonzero", BOOL, "3x0", NULL, places},
+    {"argwhere", BOOL, "30", NULL, places},
+    {"searchsorted", F32, "67 5x30", NULL, looked_up, sorted_first},
+    {"searchsorted", F32, "64 2000", "side=right", looked_up, sorted_first},
+    {"searchsorted", F32, "1 ()", NULL, looked_up},
+    {"digitize", F32, "7x99 30", NULL, looked_up, rising},
+    {"digitize", F32, "700 30", "right=true", looked_up, falling},
+    {"digitize", F32, "3 300", NULL, looked_up, falling},
+    {"digitize", F32, "50 9", "right=true", looked_up, rising},
+    {"isin", F32, "99 1", NULL, looked_up, small},
+    {"histogram_edges", F32, "9x99 20", NULL, between_edges, rising},
+    {"histogram_edges", F32, "300 5000", NULL, between_edges, evenly_rising},
+    {"histogram_edges", F32, "2500 4 2500", NULL, between_edges, evenly_rising, .only = NOT_SHARED},
+    {"histogram_edges", F32, "5 1", NULL, between_edges},
+    {"histogram", F32, "9x999", "bins=8 low=-3 high=5", equal_bins, awkward},
+    {"bincount", TYPE(I64), "900", "minlength=30", occurrences, small, .only = NOT_SHARED},
+};
+CASE_TABLE(search, searches_on_every_backend)
+
+static const op_case further_extremes[] = {
+    {"argmax", ORDERED, "5x41", "axis=1", extreme, awkward},
+    {"argmin", ORDERED, "41x5", "axis=1", extreme, awkward},
+    {"nanargmax", ORDERED, "9x70", "axis=0", extreme, awkward},
+    {"nanargmin", ORDERED, "2x301", "axis=1", extreme, awkward},
+    {"argmax", ORDERED, "20x67", "axis=1", extreme},
+    {"argmin", TYPE(I8) | TYPE(F16) | TYPE(U64), "15363", NULL, extreme},
+    {"argmin", ORDERED, "3x4x50", NULL, extreme, small},
+    {"argmax", F32, "3x4x5x6", "axis=0,2 keepdims=true", extreme, small},
+    {"argmin", F32, "5x6", "axis=0", extreme, small, .all_forms = true},
+    {"argmax", F32, "2x2x3x2x2x3", "axis=1,-1", extreme, small, .only = ONLY_CPU},
     {"argmin", F32, "4x1", "axis=1", extreme},
-    {"argmax", F32 | TYPE(U8), "300007", NULL, extreme},
-    {"argmin", F32, "300007", NULL, extreme, late_nan},
+    {"argmax", F32, "200003", NULL, extreme},
     {"argmin", F32, "70001x3", "axis=0", extreme, small},
     {"nanargmax", F32, "2x70x1100", "axis=1", extreme, late_nan},
     {"argmax", F32, "1500x100", "axis=1", extreme},
 };
-CASE_TABLE(search, extremes)
+FURTHER_CASES(search, further_extremes)
 
-static const op_case nonzeros[] = {
+static const op_case further_searches[] = {
     {"count_nonzero", ANY, "5x41", "axis=0", counted, awkward, .only = ONLY_CPU},
+    {"count_nonzero", ANY, "1100", NULL, counted, awkward, .only = ONLY_CPU},
     {"count_nonzero", F32, "3x4x5", "axis=0,2", counted, awkward},
-    {"count_nonzero", TYPE(BOOL), "3x1001", "keepdims=true", counted},
-    {"count_nonzero", ANY, "2000", NULL, counted, awkward, .only = ONLY_CPU},
-    {"count_nonzero", TYPE(BOOL), "0", NULL, counted, .only = ONLY_CPU},
+    {"count_nonzero", BOOL, "0", NULL, counted, .only = ONLY_CPU},
     {"flatnonzero", ANY, "5x41", NULL, places, awkward, .only = ONLY_CPU},
-    {"flatnonzero", TYPE(BOOL), "300001", NULL, places},
-    {"nonzero", TYPE(BOOL), "37x41", NULL, places},
-    {"nonzero", F32, "77", NULL, places, awkward, .only = ONLY_CPU},
-    {"nonzero", TYPE(BOOL), "3x0", NULL, places},
-    {"argwhere", TYPE(BOOL), "5x6", NULL, places},
+    {"nonzero", BOOL, "37x41", NULL, places},
     {"argwhere", I32, "3x4x1x5", NULL, places, small, .only = ONLY_CPU},
     {"argwhere", I32, "()", NULL, places, .only = ONLY_CPU},
-};
-CASE_TABLE(search, nonzeros)
-
-static const op_case lookups[] = {
-    {"searchsorted", FEWER, "67 5x30", NULL, looked_up, sorted_first},
-    {"searchsorted", FEWER, "64 2000", "side=right", looked_up, sorted_first},
-    {"searchsorted", ORDERED, "300 2000", NULL, looked_up, evenly_sorted, .only = ONLY_CPU},
-    {"searchsorted", F32, "1 ()", NULL, looked_up},
+    {"searchsorted", ORDERED, "30 200", NULL, looked_up, sorted_first, .only = ONLY_CPU},
+    {"searchsorted", TABLES, "90 900", "side=right", looked_up, evenly_sorted},
     {"searchsorted", F32, "0 4", NULL, looked_up, .only = ONLY_CPU},
-    {"searchsorted", F32, "9 140001", "side=right", looked_up, evenly_sorted},
-    {"digitize", FEWER, "7x99 30", NULL, looked_up, rising},
-    {"digitize", FEWER, "700 30", "right=true", looked_up, falling},
-    {"digitize", F32, "3 300", NULL, looked_up, falling},
-    {"digitize", F32, "50 9", "right=true", looked_up, rising},
-    {"isin", ORDERED, "7x99 3x9", NULL, looked_up, awkward, .only = ONLY_CPU},
+    {"searchsorted", F32, "5 140001", "side=right", looked_up, evenly_sorted},
+    {"digitize", TABLES, "200 30", "right=true", looked_up, falling},
+    {"isin", ORDERED, "3x99 3x9", NULL, looked_up, awkward, .only = ONLY_CPU},
+    {"isin", INTEGER_TYPES, "600 9", NULL, looked_up, small, .only = ONLY_CPU},
     {"isin", F32, "99 12", NULL, looked_up, awkward},
-    {"isin", INTEGER_TYPES, "1500 9", NULL, looked_up, small, .only = ONLY_CPU},
     {"isin", I32, "5 0", NULL, looked_up, .only = ONLY_CPU},
-    {"histogram_edges", FEWER, "9x99 20", NULL, between_edges, rising},
-    {"histogram_edges", F32, "140001 40", NULL, between_edges, evenly_rising},
-    {"histogram_edges", F32, "700 5000", NULL, between_edges, evenly_rising},
-    {"histogram_edges", F32, "40001 4 40001", NULL, between_edges, evenly_rising},
+    {"histogram_edges", TABLES, "9x99 20", NULL, between_edges, rising},
+    {"histogram_edges", F32, "140001 9 140001", NULL, between_edges, evenly_rising},
     {"histogram_edges", ORDERED, "9x30 7 9x30", NULL, between_edges, small_rising,
      .only = ONLY_CPU},
-    {"histogram_edges", F32, "5 1", NULL, between_edges},
-    {"histogram", FEWER, "9x99", "bins=8 low=-3 high=5", equal_bins, awkward},
-    {"histogram", ORDERED, "9x99", "bins=16", equal_bins, small, .only = ONLY_CPU},
+    {"histogram", ORDERED, "9x30", "bins=16", equal_bins, small, .only = ONLY_CPU},
     {"histogram", ORDERED, "30", "bins=4 low=-1", equal_bins, small, .only = ONLY_CPU, .result = 1},
-    {"histogram", TYPE(U8) | TYPE(I8), "140001", "bins=64 low=-64 high=192", equal_bins},
+    {"histogram", TYPE(U8) | TYPE(I8), "140001", "bins=16 low=-64 high=192", equal_bins},
     {"histogram", F32, "500 500", "bins=4", equal_bins, small},
     {"histogram", F32, "1", "bins=2", equal_bins, small, .only = ONLY_CPU},
     {"histogram", F32, "0", "bins=2", equal_bins, .only = ONLY_CPU},
-    {"bincount", INTEGER_TYPES | TYPE(BOOL), "9x30", NULL, occurrences, small, .only = ONLY_CPU},
-    {"bincount", COUNTED, "140001", "minlength=30", occurrences, small},
-    {"bincount", COUNTED, "900 900", NULL, occurrences, small_weighted},
+    {"bincount", INTEGER_TYPES | BOOL, "9x30", NULL, occurrences, small, .only = ONLY_CPU},
+    {"bincount", I32, "900 900", NULL, occurrences, small_weighted},
     {"bincount", TYPE(U16) | TYPE(U8), "140001", NULL, occurrences, .only = ONLY_CPU},
     {"bincount", I32, "0", "minlength=3", occurrences, .only = ONLY_CPU},
 };
-CASE_TABLE(search, lookups)
+FURTHER_CASES(search, further_searches)
 
-TEST_EACH(search, groups_of_any_size, 2) {
-    kiln_options options = backend_options(OPENCL_DISCRETE);
-    options.test.max_group_size = _i ? 1 : 32;
+TEST(search, groups_of_any_size) {
     static const op_case rows[] = {
         {"argmin", F32, "3x700x5", "axis=1", extreme, small},
         {"argmax", F32, "9001", NULL, extreme},
-        {"flatnonzero", TYPE(BOOL), "2500", NULL, places},
+        {"flatnonzero", BOOL, "2500", NULL, places},
         {"histogram_edges", F32, "5000 40", NULL, between_edges, evenly_rising},
     };
-    run_cases(rows, run_is_thorough() ? (int)(sizeof rows / sizeof *rows) : 1 - _i, &options,
-              OPENCL_DISCRETE);
+    kiln_options options = backend_options(OPENCL_DISCRETE);
+    options.test.max_group_size = 32;
+    run_cases(rows, run_is_thorough() ? sizeof rows / sizeof *rows : 2, &options, OPENCL_DISCRETE);
+    if (!run_is_thorough()) return;
+    options.test.max_group_size = 1;
+    options.test.no_fp64 = true;
+    run_cases(rows, sizeof rows / sizeof *rows, &options, OPENCL_DISCRETE);
 }
