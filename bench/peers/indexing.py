@@ -44,7 +44,7 @@ def shared_forms(library: Any, work: Work) -> Forms:
 
 def numpy_forms(work: Work) -> Forms:
     size = work.result_shape[0] if work.result_shape else 0
-    return shared_forms(np, work) | {
+    own: Forms = {
         "count_nonzero": lambda x: np.int64(np.count_nonzero(x)),
         "scatter": lambda x, at, v: changed(x.copy(), lambda y: y.__setitem__(at, v)),
         "scatter_add": lambda x, at, v: changed(x.copy(), lambda y: np.add.at(y, at, v)),
@@ -68,6 +68,7 @@ def numpy_forms(work: Work) -> Forms:
         "argwhere": np.argwhere,
         "bincount": np.bincount,
     }
+    return shared_forms(np, work) | own
 
 
 def torch_forms(work: Work) -> Forms:

@@ -34,7 +34,8 @@ static tensor slices_at(const tensor *x, int axis, const tensor *indices) {
     int64_t inner = count_from(x, axis + 1), size = x->shape[axis];
     for (int64_t i = 0; i < places.count; i++) {
         int64_t index = index_in(indices, i / inner % indices->count, size);
-        tensor_set(&places, i, (i / inner / indices->count * size + index) * inner + i % inner);
+        int64_t outer = i / inner / indices->count;
+        tensor_set(&places, i, (outer * size + index) * inner + i % inner);
     }
     return places;
 }

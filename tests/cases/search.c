@@ -133,7 +133,7 @@ static expectation between_edges(const op_case *row, const tensor *inputs) {
 
 /* The rows' limits and bins make every edge exact. */
 static expectation equal_bins(const op_case *row, const tensor *inputs) {
-    long double low = case_number(row, "low"), high = case_number(row, "high"), edges[65];
+    long double low = case_number(row, "low"), high = case_number(row, "high"), edges[65] = {0};
     long double least = inputs->count ? INFINITY : 0, most = inputs->count ? -INFINITY : 1;
     for (int64_t i = 0; i < inputs->count; i++)
         least = fminl(least, tensor_real(inputs, i)), most = fmaxl(most, tensor_real(inputs, i));

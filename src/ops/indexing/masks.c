@@ -24,7 +24,8 @@ static kiln_status add_tally(call *self, array_view *counts, array_view *tally, 
 static kiln_status expand(call *self, array_view counts, const array_view *values,
                           array_view *result) {
     kiln_dtype dtype = values ? view_type(values) : KILN_I64;
-    array_view operands[3] = {counts}, total;
+    array_view operands[3], total;
+    operands[0] = counts;
     layout shape = {.rank = 1};
     int64_t length = layout_count(&counts.layout);
     if (length > 0) {
