@@ -223,17 +223,20 @@ static bool add_tables(fft_plan *self) {
             add_chirp(self, NULL, self->key.length, method.padded, &self->padded));
 }
 
+static void destroy(fft_plan *self) {
+    for (int i = 0; i < self->table_count; i++) free(self->tables[i]);
+    free(self);
+}
+
 fft_plan *plan_create(const fft_kernels *kernels, plan_key key) {
     fft_plan *self = malloc(sizeof *self);
     if (!self) return NULL;
     *self = (fft_plan){key, kernels, .users = 1};
     if (add_tables(self)) return self;
-    plan_release(self);
+    destroy(self);
     return NULL;
 }
 
 void plan_release(fft_plan *self) {
-    if (!self || --self->users > 0) return;
-    for (int i = 0; i < self->table_count; i++) free(self->tables[i]);
-    free(self);
+    if (self && --self->users == 0) destroy(self);
 }

@@ -147,6 +147,12 @@ TEST(fft, errors) {
     close_backend(context, CPU_AVX2);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+/* clFFT deletes its plans through a base class with no virtual destructor. Kiln has no C++. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void);
+const char *__asan_default_options(void) { return "new_delete_type_mismatch=0"; }
+#endif
+
 static void count_plans(void *counts, const char *message) {
     ((int *)counts)[0] += strstr(message, "FFT planned") != NULL;
     ((int *)counts)[1] += strstr(message, "FFT could not") != NULL;

@@ -52,11 +52,11 @@ static char *no_locale(void) { return NULL; }
 #define printf(...) ((void)0)
 #define VKFFT_BACKEND 3
 
-/* Nearly all of it prints source text, once for each plan. Optimising that triples the build. */
-#pragma GCC push_options
+/* Nearly all of it prints source text, once for each plan. Optimising that only slows the build. */
+#ifndef __clang__
 #pragma GCC optimize("O0")
+#endif
 #include <vkFFT.h>
-#pragma GCC pop_options
 
 /* The application keeps pointers to the rest. */
 typedef struct vkfft_plan {
