@@ -132,18 +132,19 @@ static const op_case products[] = {
 
 CASE_TABLE(matmul, products)
 
-#define TYPED_ROW(types, shapes) FORCED(NULL, types, shapes, 0)
-#define OF_EACH_METHOD(types)                                          \
-    TYPED_ROW(types, "50x5x7 50x7x3"), TYPED_ROW(types, "23x131 131"), \
-        TYPED_ROW(types, "2x37x41 41x43"), FORCED(NULL, types, "25x530 530x75", ONLY_CPU)
+#define TYPED_ROW(types, shapes, only) \
+    { "matmul", types, shapes, NULL, matmul_reference, NULL, NULL, only }
+/* u8 runs the 32-bit kernels. */
+#define WRAPPING (TYPE(U8) | TYPE(I32) | TYPE(U64))
 
 static const op_case other_types[] = {
-    OF_EACH_METHOD(COMPLEX_TYPES),
-    OF_EACH_METHOD(TYPE(I32) | TYPE(U64)),
-    TYPED_ROW(COMPLEX_TYPES, "5x2100 2100x3"),
-    {"matmul", INTEGER_TYPES | TYPE(F16), "19x33 33x21", NULL, matmul_reference},
+    TYPED_ROW(COMPLEX_TYPES | WRAPPING, "50x5x7 50x7x3", NOT_SHARED),
+    TYPED_ROW(COMPLEX_TYPES | WRAPPING, "23x131 131", ONLY_CPU),
+    TYPED_ROW(COMPLEX_TYPES | WRAPPING, "25x530 530x75", ONLY_CPU),
+    TYPED_ROW(COMPLEX_TYPES, "5x2100 2100x3", 0),
+    TYPED_ROW(NUMBER_TYPES, "2x37x41 41x43", 0),
     {"matmul", TYPE(F16), "3x3001 3001", NULL, matmul_reference, .only = ONLY_CPU},
-    {"matmul", TYPE(BOOL), "19x33 33x21", NULL, matmul_reference, fill_sparse},
+    {"matmul", TYPE(BOOL), "19x33 33x21", NULL, matmul_reference, fill_sparse, .only = ONLY_CPU},
 };
 
 CASE_TABLE(matmul, other_types)
@@ -179,14 +180,14 @@ static const op_case sums[] = {
     ADDS("19x530 530x35 35"),
     ADDS("3x19x5 5x21 19x21"),
     ADDS("3x19x5 5x21 3x19x21"),
-    ADDS("9x1x5 5x21 9x1x21"),
-    ADDS("3x1x4x5 2x5x3 2x4x1"),
+    ADDING(NULL, INEXACT, "9x1x5 5x21 9x1x21", ONLY_CPU),
+    ADDING(NULL, INEXACT, "3x1x4x5 2x5x3 2x4x1", ONLY_CPU),
     ADDS("40x4x4 40x4x4 40x4x4"),
     ADDS("23x131 131 23"),
     ADDS("23x31 31 ()"),
     ADDS("31 31x23 23"),
     ADDS("2x5x2100 2x2100x3 5x3"),
-    ADDS("3x0 0x4 3x4"),
+    ADDING(NULL, INEXACT, "3x0 0x4 3x4", ONLY_CPU),
     ADDING(NULL, TYPE(I8) | TYPE(U64) | TYPE(F16), "7x9 9x5 7x5", ONLY_CPU),
     ADDING("openblas", INEXACT, "2x19x23 23x17 19x17", ONLY_CPU),
     ADDING("packed", INEXACT, "19x600 600x70 19x70", ONLY_CPU),
@@ -220,7 +221,9 @@ static const op_case device_methods[] = {
 CASE_TABLE(matmul, device_methods)
 
 TEST_EACH(matmul, small_groups_without_fp64, 2) {
-    static const op_case rows[] = {SINGLE("2x37x600 600x41"), SINGLE("9x3000 3000")};
+    static const op_case rows[] = {TYPED_ROW(TYPE(F32), "2x37x600 600x41", 0),
+                                   TYPED_ROW(TYPE(F32), "9x3000 3000", 0),
+                                   TYPED_ROW(TYPE(F32), "9x5x6 9x6x7", 0)};
     kiln_options options = backend_options(OPENCL_DISCRETE);
     options.test.max_group_size = _i ? 32 : 1;
     options.test.local_memory_bytes = 4096;

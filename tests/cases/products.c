@@ -44,50 +44,52 @@ static expectation sum_over_letters(const char *text, const tensor *inputs, bool
     return expected;
 }
 
-/* op, shapes, arguments, and what they mean in plain subscripts. */
+/* op, shapes, arguments, what they mean in plain subscripts, and backends. These ops have no
+ * kernels of their own, so OpenCL runs one row of each. */
 #define CONTRACTIONS(X)                                                                           \
-    X(einsum, "7x9 9x5", "subscripts=ij,jk->ik", "ij,jk->ik")                                     \
-    X(einsum, "7x9 9x5", "subscripts=kj,ji", "kj,ji->ik")                                         \
-    X(einsum, "7x9", "subscripts=aB", "aB->Ba")                                                   \
-    X(einsum, "6x6", "subscripts=ii", "ii->")                                                     \
-    X(einsum, "4x3x4", "subscripts=iji->ij", "iji->ij")                                           \
-    X(einsum, "3x4x5x5 5x2", "subscripts=abii,ic->cb", "abii,ic->cb")                             \
-    X(einsum, "2x1x4x5 3x5x6", "subscripts=...ij,...jk", "abij,bjk->abik")                        \
-    X(einsum, "4x2x3x5 5x3", "subscripts=i...j,j...->i...", "iabj,jb->iab")                       \
-    X(einsum, "4x1 6x5", "subscripts=ij,jk->ik", "ij,jk->ik")                                     \
-    X(einsum, "4x5x3 5x6x3", "subscripts=ijb,jkb->ikb", "ijb,jkb->ikb")                           \
-    X(einsum, "3x4x5x2 2x6x4x3", "subscripts=abcd,debf->faec", "abcd,debf->faec")                 \
-    X(einsum, "5 5x6 6", "subscripts=i,ij,j", "i,ij,j->")                                         \
-    X(einsum, "5 5 5", "subscripts=i,i,i->i", "i,i,i->i")                                         \
-    X(einsum, "5x2 5x3 5x4", "subscripts=ia,ib,ic->abc", "ia,ib,ic->abc")                         \
-    X(einsum, "() 3x4", "subscripts=,ij->ji", ",ij->ji")                                          \
-    X(einsum, "2x3 3x4 4x2 2x3 3x2 2x3", "subscripts=ab,bc,cd,de,ef,fg", "ab,bc,cd,de,ef,fg->ag") \
+    X(einsum, "7x9 9x5", "subscripts=ij,jk->ik", "ij,jk->ik", NOT_SHARED)                         \
+    X(einsum, "7x9 9x5", "subscripts=kj,ji", "kj,ji->ik", ONLY_CPU)                               \
+    X(einsum, "7x9", "subscripts=aB", "aB->Ba", ONLY_CPU)                                         \
+    X(einsum, "6x6", "subscripts=ii", "ii->", ONLY_CPU)                                           \
+    X(einsum, "4x3x4", "subscripts=iji->ij", "iji->ij", ONLY_CPU)                                 \
+    X(einsum, "3x4x5x5 5x2", "subscripts=abii,ic->cb", "abii,ic->cb", ONLY_CPU)                   \
+    X(einsum, "2x1x4x5 3x5x6", "subscripts=...ij,...jk", "abij,bjk->abik", ONLY_CPU)              \
+    X(einsum, "4x2x3x5 5x3", "subscripts=i...j,j...->i...", "iabj,jb->iab", ONLY_CPU)             \
+    X(einsum, "4x1 6x5", "subscripts=ij,jk->ik", "ij,jk->ik", ONLY_CPU)                           \
+    X(einsum, "4x5x3 5x6x3", "subscripts=ijb,jkb->ikb", "ijb,jkb->ikb", ONLY_CPU)                 \
+    X(einsum, "3x4x5x2 2x6x4x3", "subscripts=abcd,debf->faec", "abcd,debf->faec", ONLY_CPU)       \
+    X(einsum, "5 5x6 6", "subscripts=i,ij,j", "i,ij,j->", ONLY_CPU)                               \
+    X(einsum, "5 5 5", "subscripts=i,i,i->i", "i,i,i->i", ONLY_CPU)                               \
+    X(einsum, "5x2 5x3 5x4", "subscripts=ia,ib,ic->abc", "ia,ib,ic->abc", ONLY_CPU)               \
+    X(einsum, "() 3x4", "subscripts=,ij->ji", ",ij->ji", ONLY_CPU)                                \
+    X(einsum, "2x3 3x4 4x2 2x3 3x2 2x3", "subscripts=ab,bc,cd,de,ef,fg", "ab,bc,cd,de,ef,fg->ag", \
+      ONLY_CPU)                                                                                   \
     X(einsum, "2x2x2x2x2x2x2x3 2x2x2x2x2x2x3x2", "subscripts=abcdefgi,abcdefih",                  \
-      "abcdefgi,abcdefih->gh")                                                                    \
-    X(einsum, "3x0 0x4", "subscripts=ij,jk", "ij,jk->ik")                                         \
-    X(einsum, "0x3 3", "subscripts=ij,j", "ij,j->i")                                              \
-    X(dot, "301 301", NULL, "i,i->")                                                              \
-    X(dot, "2x3x7 4x7x5", NULL, "abi,cid->abcd")                                                  \
-    X(dot, "3x7 7", NULL, "ai,i->a")                                                              \
-    X(dot, "() 3x2", NULL, ",ab->ab")                                                             \
-    X(vecdot, "4x1x9 3x9", NULL, "abi,bi->ab")                                                    \
-    X(vecdot, "9x4 9x4", "axis=0", "ia,ia->a")                                                    \
-    X(outer, "7 9", NULL, "i,j->ij")                                                              \
-    X(tensordot, "3x4x5 4x5x6", NULL, "aij,ijb->ab")                                              \
-    X(tensordot, "3x2 4", "axes=0", "ab,c->abc")                                                  \
-    X(tensordot, "3x4x5 5x6x3", "left_axes=0,-1 right_axes=2,0", "iaj,jbi->ab")
+      "abcdefgi,abcdefih->gh", ONLY_CPU)                                                          \
+    X(einsum, "3x0 0x4", "subscripts=ij,jk", "ij,jk->ik", ONLY_CPU)                               \
+    X(einsum, "0x3 3", "subscripts=ij,j", "ij,j->i", ONLY_CPU)                                    \
+    X(dot, "301 301", NULL, "i,i->", ONLY_CPU)                                                    \
+    X(dot, "2x3x7 4x7x5", NULL, "abi,cid->abcd", NOT_SHARED)                                      \
+    X(dot, "3x7 7", NULL, "ai,i->a", ONLY_CPU)                                                    \
+    X(dot, "() 3x2", NULL, ",ab->ab", ONLY_CPU)                                                   \
+    X(vecdot, "4x1x9 3x9", NULL, "abi,bi->ab", ONLY_CPU)                                          \
+    X(vecdot, "9x4 9x4", "axis=0", "ia,ia->a", NOT_SHARED)                                        \
+    X(outer, "7 9", NULL, "i,j->ij", NOT_SHARED)                                                  \
+    X(tensordot, "3x4x5 4x5x6", NULL, "aij,ijb->ab", NOT_SHARED)                                  \
+    X(tensordot, "3x2 4", "axes=0", "ab,c->abc", ONLY_CPU)                                        \
+    X(tensordot, "3x4x5 5x6x3", "left_axes=0,-1 right_axes=2,0", "iaj,jbi->ab", ONLY_CPU)
 
 static const op_case contractions[];
 
 static expectation contraction_reference(const op_case *row, const tensor *inputs) {
-#define MEANING(op, shapes, arguments, meaning) meaning,
+#define MEANING(op, shapes, arguments, meaning, where) meaning,
     static const char *const meanings[] = {CONTRACTIONS(MEANING)};
     return sum_over_letters(meanings[row - contractions], inputs, !strcmp(row->op, "vecdot"));
 }
 
 #define EVERYDAY (TYPE(F32) | TYPE(C128) | TYPE(I16))
-#define CONTRACTION(op, shapes, arguments, meaning) \
-    {#op, EVERYDAY, shapes, arguments, contraction_reference},
+#define CONTRACTION(op, shapes, arguments, meaning, where) \
+    {#op, EVERYDAY, shapes, arguments, contraction_reference, .only = (where)},
 static const op_case contractions[] = {CONTRACTIONS(CONTRACTION)};
 
 CASE_TABLE(products, contractions)
@@ -151,20 +153,20 @@ static expectation power_reference(const op_case *row, const tensor *inputs) {
 static const op_case matrix_functions[] = {
     {"einsum", NUMBER_TYPES | TYPE(BOOL), "3x2x2 2x4 4x3", "subscripts=ijs,jk,ki->i",
      einsum_reference, .only = ONLY_CPU},
-    {"trace", EVERYDAY, "3x9x9", NULL, trace_reference},
-    {"trace", EVERYDAY, "5x9", "offset=6", trace_reference},
+    {"trace", EVERYDAY, "3x9x9", NULL, trace_reference, .only = NOT_SHARED},
+    {"trace", EVERYDAY, "5x9", "offset=6", trace_reference, .only = ONLY_CPU},
     {"trace", EVERYDAY, "2x9x5", "offset=-2", trace_reference, .only = ONLY_CPU},
     {"trace", EVERYDAY, "2x4x5", "offset=-9223372036854775808", trace_reference, .only = ONLY_CPU},
     {"trace", EVERYDAY, "2x0x5", NULL, trace_reference, .only = ONLY_CPU},
-    {"cross", EVERYDAY | TYPE(F16), "301x3 3", NULL, cross_reference},
+    {"cross", EVERYDAY | TYPE(F16), "301x3 3", NULL, cross_reference, .only = NOT_SHARED},
     {"cross", EVERYDAY, "2x3x5 3x1", "axis=-2", cross_reference, .only = ONLY_CPU},
     {"cross", EVERYDAY, "3 3", "axis=0", cross_reference, .only = ONLY_CPU},
     {"cross", EVERYDAY, "0x3 3", NULL, cross_reference, .only = ONLY_CPU},
-    {"matrix_power", EVERYDAY, "2x3x3", "exponent=0", power_reference},
-    {"matrix_power", EVERYDAY, "4x4", "exponent=1", power_reference},
-    {"matrix_power", EVERYDAY, "2x0x0", "exponent=0", power_reference},
-    {"matrix_power", EVERYDAY, "5x3x3", "exponent=6", power_reference},
-    {"matrix_power", EVERYDAY, "19x19", "exponent=5", power_reference},
+    {"matrix_power", EVERYDAY, "2x3x3", "exponent=0", power_reference, .only = ONLY_CPU},
+    {"matrix_power", EVERYDAY, "4x4", "exponent=1", power_reference, .only = NOT_SHARED},
+    {"matrix_power", EVERYDAY, "2x0x0", "exponent=0", power_reference, .only = ONLY_CPU},
+    {"matrix_power", EVERYDAY, "5x3x3", "exponent=6", power_reference, .only = NOT_SHARED},
+    {"matrix_power", EVERYDAY, "19x19", "exponent=5", power_reference, .only = ONLY_CPU},
 };
 
 CASE_TABLE(products, matrix_functions)

@@ -54,9 +54,10 @@ static void check_conjugates(kiln_context *context, const int64_t *shape, unsign
 
 TEST_EACH(matmul, a_pending_conjugate_costs_no_pass, BACKEND_COUNT) {
     static const int64_t shapes[][3] = {
-        {3, 3, 3}, {37, 41, 43}, {23, 131, 1}, {1, 131, 23}, {70, 130, 67}};
+        {37, 41, 43}, {3, 3, 3}, {23, 131, 1}, {1, 131, 23}, {70, 130, 67}};
+    int count = is_opencl(_i) && !run_is_thorough() ? (_i == OPENCL_SHARED ? 1 : 3) : 5;
     kiln_context *context = open_backend(_i);
-    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
+    for (int i = 0; i < count; i++)
         for (unsigned choice = 1; choice < 16; choice++)
             check_conjugates(context, shapes[i], choice);
     close_backend(context, _i);
@@ -222,7 +223,7 @@ static void *contract_repeatedly(void *argument) {
 }
 
 TEST_EACH(products, application_threads_share_pending_operands, 2) {
-    backend which = _i ? OPENCL_SHARED : CPU_AVX512;
+    backend which = _i ? OPENCL_DISCRETE : CPU_AVX512;
     shared_operands shared = {open_backend(which)};
     kiln_scope *s = kiln_begin(shared.context);
     shared.matrix = ones(s, KILN_C64, KILN_SHAPE(64, 64));

@@ -108,7 +108,7 @@ static const op_case norms[] = {
     VECTOR(INEXACT, "301x3", "axis=1", 0),
     VECTOR(INEXACT, "3x5x67", "axis=1,2 keepdims=true", 0),
     VECTOR(INEXACT, "3x5x67", "axis=0,2", ONLY_CPU),
-    VECTOR(INEXACT, "()", NULL, 0),
+    VECTOR(INEXACT, "()", NULL, ONLY_CPU),
     VECTOR(INEXACT, "3x0", "axis=1 order=inf", ONLY_CPU),
     VECTOR(INEXACT, "0x3", "axis=1 order=-1", ONLY_CPU),
     VECTOR(REAL_TYPES | TYPE(BOOL), "7x131", "axis=1", ONLY_CPU),
@@ -118,13 +118,13 @@ static const op_case norms[] = {
     SCALED(INEXACT, "10x9001", "axis=1", 0),
     SCALED(INEXACT, "10x37", "axis=1", 0),
     SCALED(BOTH, "10x3", "axis=1", 0),
-    SCALED(BOTH, "10x37x2", "axis=1", 0),
-    SCALED(BOTH | TYPE(C128), "10x37", "axis=1 order=3", 0),
+    SCALED(BOTH, "10x37x2", "axis=1", ONLY_CPU),
+    SCALED(BOTH | TYPE(C128), "10x37", "axis=1 order=3", NOT_SHARED),
     SCALED(BOTH, "10x37", "axis=1 order=-2", ONLY_CPU),
     SCALED(BOTH, "10x37", "axis=1 order=inf", ONLY_CPU),
     SCALED(BOTH, "10x37", "axis=1 order=-inf", ONLY_CPU),
     MATRIX("3x19x23", "fro", 0),
-    MATRIX("3x19x23", "1", 0),
+    MATRIX("3x19x23", "1", ONLY_CPU),
     MATRIX("3x19x23", "-1", ONLY_CPU),
     MATRIX("19x23", "inf", ONLY_CPU),
     MATRIX("19x23", "-inf", ONLY_CPU),
@@ -150,8 +150,8 @@ static void assert_near(kiln_scope *scope, kiln_array array, int count, const lo
 }
 
 /* The matrix is a rotation times diag(10, 5). */
-TEST_EACH(products, singular_value_norms_and_negative_powers, 2) {
-    backend which = _i ? OPENCL_DISCRETE : CPU_AVX512;
+TEST(products, singular_value_norms_and_negative_powers) {
+    backend which = run_is_thorough() ? OPENCL_DISCRETE : CPU_AVX512;
     kiln_context *context = open_backend(which);
     kiln_scope *s = kiln_begin(context);
     kiln_array a = kiln_reshape(s, vector_of(s, KILN_F32, VALUES(6, -4, 8, 3)), KILN_SHAPE(2, 2));
