@@ -23,7 +23,7 @@ static kiln_array gaussian_integers(kiln_scope *s, int64_t rows, int64_t columns
         KILN_C64, KILN_SHAPE(transposed ? columns : rows, transposed ? rows : columns));
     generator source = {rows * columns};
     for (int64_t i = 0; i < values.count; i++)
-        tensor_set(&values, i, CMPLXL(random_below(&source, 9) - 4, random_below(&source, 9) - 4));
+        tensor_set(&values, i, random_below(&source, 9) - 4 + (i % 7 - 3) * I);
     kiln_array array = kiln_from(s, values.data, KILN_C64, 2, values.shape);
     tensor_free(&values);
     return transposed ? kiln_transpose(s, array) : array;
@@ -61,6 +61,16 @@ TEST_EACH(matmul, a_pending_conjugate_costs_no_pass, BACKEND_COUNT) {
         for (unsigned choice = 1; choice < 16; choice++)
             check_conjugates(context, shapes[i], choice);
     close_backend(context, _i);
+}
+
+TEST(matmul, a_real_conjugate_costs_no_pass) {
+    kiln_context *context = open_backend(CPU_AVX512);
+    kiln_scope *s = kiln_begin(context);
+    kiln_array x = vector_of(s, KILN_F32, VALUES(3, -4));
+    assert_values(s, kiln_matmul(s, kiln_conj(s, x), x), KILN_F32, VALUES(25));
+    ck_assert_uint_eq(tasks_run(context), 1);
+    ASSERT_OK(kiln_end(s));
+    close_backend(context, CPU_AVX512);
 }
 
 TEST_EACH(matmul, accumulates_into_the_memory_of_its_addend, BACKEND_COUNT) {
@@ -122,7 +132,7 @@ TEST(products, the_most_operands_and_the_largest_exponent) {
     for (int i = 0; i < 65; i++) chain[i] = shear;
     for (int i = 0; i < 64; i++) {
         static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-        memcpy(text + 3 * i, i < 51 ? letters + i : "BB", 2);
+        for (int j = 0; j < 2; j++) text[3 * i + j] = letters[i < 51 ? i + j : 1];
         text[3 * i + 2] = i < 63 ? ',' : '\0';
     }
     assert_values(s, kiln_einsum(s, text, 64, chain), KILN_I8, VALUES(1, 51, 0, 1));

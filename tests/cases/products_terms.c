@@ -27,7 +27,7 @@ void expect_term(expectation *self, int64_t index, term value, int roundings) {
         self->values[index] = type_in(dtype, SIGNED_TYPES) ? (long double)((int64_t)top >> unused)
                                                            : (long double)(top >> unused);
     } else {
-        self->values[index] = CMPLXL(value.real, value.imaginary);
+        self->values[index] = __builtin_complex(value.real, value.imaginary);
         if (!isfinite(value.magnitude)) return;
         self->tolerances[index] =
             roundings * type_ulp(dtype == KILN_F16 ? KILN_F32 : dtype, 1) * value.magnitude;

@@ -1,7 +1,8 @@
 /* Vectorises along the depth, for results too narrow to fill a vector. Each line has two sums: of
  * alternate vectors, or for complex numbers of like parts and of unlike parts. */
 
-/* Eight chains of multiply-adds cover a latency of 4 on two pipes. */
+/* Eight chains of multiply-adds cover a latency of 4 on two pipes. The prefetch covers the
+ * latency of L3. */
 enum { DOT_LINES = 4, DOT_AHEAD_BYTES = 512 };
 
 INLINE void add_terms(vector sums[][2], int which, const char *shared, const char *first,
@@ -12,6 +13,11 @@ INLINE void add_terms(vector sums[][2], int which, const char *shared, const cha
         sums[i][which] = multiply_add(scale, values, sums[i][which]);
         if (PARTS == 2) sums[i][1] = multiply_add(swap_pairs(scale), values, sums[i][1]);
     }
+}
+
+INLINE vector signs_of_part(const block_product *block, bool imaginary) {
+    PART left = block->conjugates_left ? -1 : 1, right = block->conjugates_right ? -1 : 1;
+    return imaginary ? splat_pairs(right, left) : splat_pairs(1, -left * right);
 }
 
 /* The dot products of `at.right` with a constant number of lines. */
@@ -30,11 +36,10 @@ INLINE void dot_lines(const block_product *block, corner at, int lines) {
     for (; done < bytes; done += VECTOR_BYTES)
         add_terms(sums, 0, at.right + done, at.left + done, step, lines, true,
                   prefix_of(min64(bytes - done, VECTOR_BYTES)));
-    PART left = block->conjugates_left ? -1 : 1, right = block->conjugates_right ? -1 : 1;
-    const vector signs[] = {splat_pairs(1, -left * right), splat_pairs(right, left)};
     EACH(i, lines) EACH(j, PARTS) {
-        PART total = as_part(block->alpha) *
-                     sum_lanes(PARTS == 2 ? sums[i][j] * signs[j] : sums[i][0] + sums[i][1]);
+        PART total =
+            as_part(block->alpha) *
+            sum_lanes(PARTS == 2 ? sums[i][j] * signs_of_part(block, j) : sums[i][0] + sums[i][1]);
         if (block->beta != 0)
             total +=
                 as_part(block->beta) * ((const PART *)(at.addend + i * block->addend.row_step))[j];

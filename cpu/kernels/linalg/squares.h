@@ -28,11 +28,12 @@ INLINE vector spread(vector values, int group, int first, int run_length) {
 /* Where a vector holds several whole rows, shuffles take the place of broadcasts and no lane is
  * idle. The sums are the same. Returns how many products it has made. */
 INLINE int64_t multiply_by_shuffles(const run *batch, int side) {
-    const int lanes = LANES(PART), area = side * side, step = (int)max64(area, lanes);
+    const int lanes = LANES(PART), area = side * side;
     if (PARTS == 2 || lanes % side != 0 || lanes == side ||
         batch->left_step != area * (int64_t)sizeof(T) || batch->right_step != batch->left_step ||
         batch->result_step != batch->left_step)
         return 0;
+    const int step = (int)max64(area, lanes);
     const int64_t steps = batch->count / (step / area);
     for (int64_t index = 0; index < steps; index++) {
         const corner at = corner_at(batch, index * (step / area));
@@ -57,7 +58,7 @@ INLINE void multiply_band(const block_product *block, const scaling *by, corner 
     const int tallest = (int)min64(TILE_ROWS * TILE_VECTORS / vectors, MOST_TILE_ROWS) / PARTS;
     const int rows = (int)block->rows, height = (int)divide_up(rows, divide_up(rows, tallest));
     const bool ragged = last < VECTOR_BYTES;
-    _Pragma("GCC unroll 1") for (int i = 0; i < rows / height; i++) {
+    _Pragma("GCC unroll 1") for (int tiles = rows / height; tiles > 0; tiles--) {
         multiply_tile(block, by, at, 0, (tile_shape){height, vectors, ragged}, prefix_of(last));
         at.left += height * block->left.row_step;
         at.result += height * block->result.row_step;
@@ -82,7 +83,7 @@ INLINE void multiply_squares(const block_product *given, int side, int columns) 
     int64_t index = columns == side ? multiply_by_shuffles(&batch, side) : 0;
     for (; index < batch.count; index++) {
         corner at = corner_at(&batch, index);
-        _Pragma("GCC unroll 1") for (int i = 0; i < bytes / band; i++) {
+        _Pragma("GCC unroll 1") for (int bands = bytes / band; bands > 0; bands--) {
             multiply_band(&block, &by, at, band);
             at.right += band;
             at.result += band;

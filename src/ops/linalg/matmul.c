@@ -16,16 +16,17 @@ static bool fit_to_blas(layout *view, int fast, int slow) {
     return true;
 }
 
-/* Replaces a pending conjugate with its source, if strides can address it there. */
+/* Replaces a pending conjugate with its source, if strides can address it there. Returns whether
+ * the kernel must now conjugate. */
 static bool take_conjugation(array_view *matrix) {
     const node *pending = matrix->node;
     if (pending->op != OP_conj || !node_is_pending(pending)) return false;
     const array_view *source = &pending->operands[0];
-    if (!dtype_is(view_type(source), TYPES_COMPLEX) ||
+    if (view_type(source) != pending->dtype || source->node->op == OP_constant ||
         !layout_compose(&matrix->layout, &source->layout))
         return false;
     matrix->node = source->node;
-    return true;
+    return dtype_is(pending->dtype, TYPES_COMPLEX);
 }
 
 static kiln_status prepare_matrix(call *self, array_view *matrix, kiln_dtype dtype,
