@@ -28,9 +28,10 @@ INLINE vector spread(vector values, int group, int first, int run_length) {
 /* Where a vector holds several whole rows, shuffles take the place of broadcasts and no lane is
  * idle. The sums are the same. Returns how many products it has made. */
 INLINE int64_t multiply_by_shuffles(const run *batch, int side) {
-    const int lanes = LANES(PART), area = side * side;
-    if (PARTS == 2 || lanes % side != 0 || lanes == side ||
-        batch->left_step != area * (int64_t)sizeof(T) || batch->right_step != batch->left_step ||
+    const int lanes = LANES(PART);
+    if (PARTS == 2 || lanes % side != 0 || lanes == side) return 0;
+    const int area = side * side;
+    if (batch->left_step != area * (int64_t)sizeof(T) || batch->right_step != batch->left_step ||
         batch->result_step != batch->left_step)
         return 0;
     const int step = (int)max64(area, lanes);
