@@ -96,7 +96,8 @@ static const void *pad_output(const fold_run *run, const frame *state, const til
     kiln_dtype dtype = output_type(run, output);
     int64_t size = dtype_size(dtype);
     patch padded = packed_patch(state->space + run->padded, current->columns, size), rest = padded;
-    memcpy(padded.data, values, part.rows * padded.row_stride);
+    move_patch(shared->cpu, size, padded, packed_patch(values, current->columns, size), part.rows,
+               current->columns);
     bool fewer_rows = part.rows < current->rows;
     rest.data += fewer_rows ? part.rows * rest.row_stride : part.columns * size;
     fill_patch(shared->cpu, size, rest,

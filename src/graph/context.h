@@ -60,6 +60,9 @@ kiln_status handle_find(const kiln_context *context, kiln_array handle, slot **f
 void handle_move(kiln_scope *owner, slot *moved);
 void handle_free(kiln_context *context, slot *freed);
 
+/* Of the caller's memory. It needs no lock. */
+kiln_status check_alignment(const void *data, kiln_dtype dtype);
+
 /* Gives a borrowing node its own copy, once no task is reading it. */
 kiln_status loan_detach(kiln_context *context, node *borrower);
 

@@ -20,13 +20,10 @@ static kiln_status replay(kiln_plan *self, const void *const *inputs, void *cons
     sequence *steps = &self->sequence;
     if ((!inputs && steps->input_count > 0) || (!outputs && steps->output_count > 0))
         return FAIL(KILN_ERROR_ARGUMENT, "a list of pointers is NULL");
-    for (int i = 0; i < steps->input_count + steps->output_count; i++) {
-        const dtype_info *type = &dtype_table[self->ports[i].dtype];
-        if ((uintptr_t)(i < steps->input_count ? inputs[i] : outputs[i - steps->input_count]) &
-            (type->alignment - 1))
-            return FAIL(KILN_ERROR_ARGUMENT, "%s data must be aligned to %d bytes", type->name,
-                        type->alignment);
-    }
+    for (int i = 0; i < steps->input_count; i++)
+        TRY(check_alignment(inputs[i], self->ports[i].dtype));
+    for (int i = 0; i < steps->output_count; i++)
+        TRY(check_alignment(outputs[i], self->ports[steps->input_count + i].dtype));
     TRY(sequence_start(steps, inputs, outputs, false));
     if (!fence) return sequence_wait(steps, steps->started);
     fence->number = steps->started;

@@ -16,8 +16,8 @@ static kiln_status check_array(const void *data, kiln_dtype dtype, int rank, con
     return KILN_OK;
 }
 
-static kiln_status check_alignment(const void *data, kiln_dtype dtype) {
-    if ((uintptr_t)data % dtype_table[dtype].alignment == 0) return KILN_OK;
+kiln_status check_alignment(const void *data, kiln_dtype dtype) {
+    if (((uintptr_t)data & (dtype_table[dtype].alignment - 1)) == 0) return KILN_OK;
     return FAIL(KILN_ERROR_ARGUMENT, "%s data must be aligned to %d bytes", dtype_name(dtype),
                 dtype_table[dtype].alignment);
 }

@@ -14,8 +14,10 @@ static const row *row_named(const char *name) {
 
 static void spoil(tensor *result) {
     int64_t last = result->count - 1;
+    if (!result->data) abort();
     if (type_in(result->dtype, FLOAT_TYPES | COMPLEX_TYPES))
-        tensor_set(result, last, tensor_get(result, last) * 1.001L + 0.001L);
+        tensor_set(result, last,
+                   tensor_get(result, last) + 0.001L * (1 + cabsl(tensor_get(result, last))));
     else
         ((char *)result->data)[last * kiln_dtype_size(result->dtype)] ^=
             result->dtype == KILN_BOOL ? 1 : 2;

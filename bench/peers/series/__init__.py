@@ -114,7 +114,9 @@ def jax_function(work: Work) -> Callable[..., Any]:
         function = getattr(jax.nn, work.op.removeprefix("masked_"))
         return lambda x, mask=None: function(x, where=mask)
     if work.op == "rolling_squares":
-        return lambda r: jax.lax.reduce_window(r * r, 0.0, jax.lax.add, (1, WINDOW), (1, 1), "VALID")
+        return lambda r: jax.lax.reduce_window(
+            r * r, 0.0, jax.lax.add, (1, WINDOW), (1, 1), "VALID"
+        )
     return like_numpy(jnp, work)
 
 

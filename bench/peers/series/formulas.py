@@ -32,7 +32,9 @@ def regression(xp: Any, x: Any, y: Any) -> Any:
 def rolling_squares(xp: Any, r: Any) -> Any:
     """By differences of a running sum, whose error grows along the series, unlike Kiln's."""
     totals = xp.cumsum(r * r, -1)
-    return xp.concatenate([totals[:, WINDOW - 1 : WINDOW], totals[:, WINDOW:] - totals[:, :-WINDOW]], -1)
+    return xp.concatenate(
+        [totals[:, WINDOW - 1 : WINDOW], totals[:, WINDOW:] - totals[:, :-WINDOW]], -1
+    )
 
 
 def rms_norm(xp: Any, x: Any, weight: Any) -> Any:
@@ -47,4 +49,7 @@ def sum_squares(xp: Any, x: Any) -> Any:
     return xp.einsum("ij,ij->j", x, x) if xp.__name__ == "numpy" else (x * x).sum(0)
 
 
-FORMULAS = {f.__name__: f for f in (realized, regression, rolling_squares, rms_norm, layer_norm, sum_squares)}
+FORMULAS = {
+    f.__name__: f
+    for f in (realized, regression, rolling_squares, rms_norm, layer_norm, sum_squares)
+}
