@@ -1,4 +1,6 @@
 /* Elementwise tasks. */
+#include "cpu/map.h"
+
 #include "cpu/copy.h"
 #include "cpu/parallel.h"
 #include "cpu/tile_writer.h"
@@ -9,35 +11,28 @@ static int64_t tile_bytes(const task *work_item) {
     return !reads_from_memory(work_item) ? 4096 : 1024;
 }
 
-typedef struct map_run {
-    interpreter interpreter;
-    int64_t tail_counts[MAX_OUTPUTS], tail_offsets[MAX_OUTPUTS]; /* in a worker's space */
-} map_run;
-
-static void map_tiles(void *context, int64_t begin, int64_t end, int worker) {
-    const map_run *run = context;
+void map_tiles(const map_run *run, frame *state, int64_t begin, int64_t end) {
     const tiling *tiles = &run->interpreter.tiling;
     const program *code = run->interpreter.program;
     int last = code->output_count - 1;
     bool direct = run->tail_counts[last] == 0 &&
                   code->outputs[last] == FIRST_RESULT + code->instruction_count - 1;
-    frame state;
-    frame_init(&state, &run->interpreter, worker);
+    
     tile_writer writers[MAX_OUTPUTS];
     for (int i = 0; i <= last; i++) {
         writers[i] = (tile_writer){run->interpreter.cpu, dtype_size(code->types[code->outputs[i]]),
                                    run->tail_counts[i]};
-        writer_begin(&writers[i], state.space + run->tail_offsets[i]);
+        writer_begin(&writers[i], state->space + run->tail_offsets[i]);
     }
     tile current;
     tile_seek(tiles, begin, &current);
     for (int64_t number = begin; number < end; number++, tile_advance(tiles, &current)) {
         patch target = tile_patch(tiles, &current, code->input_count + last);
-        frame_run(&state, &current,
+        frame_run(state, &current,
                   direct && patch_is_packed(target, &current, writers[last].size) ? target.data
                                                                                   : NULL);
         for (int i = last; i >= 0; i--) {
-            const void *values = state.registers[code->outputs[i]];
+            const void *values = state->registers[code->outputs[i]];
             if (i < last) target = tile_patch(tiles, &current, code->input_count + i);
             if (values == target.data) continue;
             writer_put(&writers[i], target, packed_patch(values, current.columns, writers[i].size),
@@ -57,22 +52,31 @@ static bool should_stream(const task *work_item) {
     return cpu_should_stream(bytes * layout_count(&work_item->outputs[0].layout));
 }
 
-static kiln_status run_tiled(device *self, const task *work_item) {
-    map_run run;
-    interpreter_init(&run.interpreter, as_cpu(self), work_item,
-                     tile_bytes(work_item) / widest_register(work_item->program));
-    const tiling *tiles = &run.interpreter.tiling;
+kiln_status map_allocate(map_run *run, const task *work_item, int workers) {
+    const tiling *tiles = &run->interpreter.tiling;
     bool streams = should_stream(work_item);
     for (int i = 0; i < work_item->output_count; i++) {
         int64_t size = dtype_size(work_item->outputs[i].dtype);
-        run.tail_counts[i] =
-            streams && can_stream(tiles, work_item->input_count + i, size) ? count_tails(tiles) : 0;
-        run.tail_offsets[i] = interpreter_reserve(
-            &run.interpreter, run.tail_counts[i] * (int64_t)sizeof(stream_tail));
+        run->tail_counts[i] = streams && can_stream(tiles, work_item->input_count + i, size) ? count_tails(tiles) : 0;
+        run->tail_offsets[i] = interpreter_reserve(&run->interpreter, run->tail_counts[i] * (int64_t)sizeof(stream_tail));
     }
+    return interpreter_allocate(&run->interpreter, work_item, workers);
+}
+
+static void map_range(void *context, int64_t begin, int64_t end, int worker) {
+    const map_run *run = context;
+    frame state;
+    frame_init(&state, &run->interpreter, worker);
+    map_tiles(run, &state, begin, end);
+}
+
+static kiln_status run_tiled(device *self, const task *work_item) {
+    map_run run;
+    interpreter_init(&run.interpreter, as_cpu(self), work_item, tile_bytes(work_item) / widest_register(work_item->program));
+    const tiling *tiles = &run.interpreter.tiling;
     int workers = parallel_workers(as_cpu(self), &work_item->work);
-    TRY(interpreter_allocate(&run.interpreter, work_item, workers));
-    parallel_for(workers, tiling_count(tiles, 0, tiles->rank), map_tiles, &run);
+    TRY(map_allocate(&run, work_item, workers));
+    parallel_for(workers, tiling_count(tiles, 0, tiles->rank), map_range, &run);
     return KILN_OK;
 }
 

@@ -61,16 +61,8 @@ enum { FOLD_PREFETCH_BYTES = 8192 };
         }                                                                                        \
     }
 
-/* clang-format off */
-#define ARITHMETIC(type) FOLD(add, type) FOLD(mul, type)
-#define EXTREMES(type) FOLD(minimum, type) FOLD(maximum, type)
-#define ALL_FOLDS \
-    ARITHMETIC(i64) ARITHMETIC(u64) ARITHMETIC(f32) ARITHMETIC(f64) ARITHMETIC(c64) ARITHMETIC(c128) \
-    EACH_REAL_TYPE(EXTREMES)
-/* clang-format on */
-
-ALL_FOLDS
+EACH_FOLD(FOLD)
 #undef FOLD
 
 #define FOLD(op, type) [FOLD_##op][DTYPE_##type] = op##_rows_##type,
-const fold_kernels ISA_SYMBOL(fold_table) = {{ALL_FOLDS}};
+const fold_kernels ISA_SYMBOL(fold_table) = {{EACH_FOLD(FOLD)}};

@@ -38,6 +38,17 @@ static inline int fold_index(op_id combine) {
                                    : FOLD_maximum;
 }
 
+/* X(op, type) for each fold and scan that has a kernel. */
+/* clang-format off */
+#define EACH_SUMMED_TYPE(X, op) X(op, i64) X(op, u64) X(op, f32) X(op, f64) X(op, c64) X(op, c128)
+#define EACH_ORDERED_TYPE(X, op) \
+    X(op, i8) X(op, u8) X(op, i16) X(op, u16) X(op, i32) X(op, u32) X(op, i64) X(op, u64) \
+    X(op, f32) X(op, f64)
+#define EACH_FOLD(X) \
+    EACH_SUMMED_TYPE(X, add) EACH_SUMMED_TYPE(X, mul) \
+    EACH_ORDERED_TYPE(X, minimum) EACH_ORDERED_TYPE(X, maximum)
+/* clang-format on */
+
 typedef struct fold_kernels {
     fold_kernel rows[FOLD_COUNT][DTYPE_COUNT];
 } fold_kernels;

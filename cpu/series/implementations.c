@@ -1,5 +1,6 @@
 /* Tasks of lines with an output for each element. Threads take whole lines; a few long lines of a
  * plain scan are shared out too, after a first pass that finds each tile's total. */
+#include "cpu/map.h"
 #include "cpu/parallel.h"
 #include "cpu/series/lines.h"
 #include <string.h>
@@ -8,48 +9,21 @@
 enum { SPLITTING_GAIN = 2 };
 
 typedef struct lines_run {
-    interpreter interpreter;
-    bool streams;
+    map_run map;
     int64_t steps; /* tiles along a line */
     int scan;      /* the instruction, when lines are split */
     char *totals;  /* for each tile, a value for each of its lines */
     int64_t total_bytes;
 } lines_run;
 
-static void store(const lines_run *run, const void *values, const tile *current, int output) {
-    const interpreter *shared = &run->interpreter;
-    const program *code = shared->program;
-    int64_t size = dtype_size(code->types[code->outputs[output]]);
-    patch target = tile_patch(&shared->tiling, current, code->input_count + output);
-    if (values == target.data) return;
-    if (run->streams && patch_is_packed(target, current, size))
-        shared->cpu->moves->stream(target.data, values, current->rows * current->columns * size);
-    else
-        move_patch(shared->cpu, size, target, packed_patch(values, current->columns, size),
-                   current->rows, current->columns);
-}
-
 static void run_tiles(void *context, int64_t begin, int64_t end, int worker) {
     const lines_run *run = context;
-    const interpreter *shared = &run->interpreter;
-    const program *code = shared->program;
-    int last = code->output_count - 1;
-    bool direct =
-        !run->streams && code->outputs[last] == FIRST_RESULT + code->instruction_count - 1;
+    const interpreter *shared = &run->map.interpreter;
     frame state;
     frame_init(&state, shared, worker);
     if (begin % run->steps != 0)
-        memcpy(state.space + shared->states[run->scan],
-               run->totals + (begin - 1) * run->total_bytes, run->total_bytes);
-    tile current;
-    tile_seek(&shared->tiling, begin, &current);
-    for (int64_t number = begin; number < end; number++, tile_advance(&shared->tiling, &current)) {
-        patch target = tile_patch(&shared->tiling, &current, code->input_count + last);
-        bool packed =
-            patch_is_packed(target, &current, dtype_size(code->types[code->outputs[last]]));
-        frame_run(&state, &current, direct && packed ? target.data : NULL);
-        for (int i = last; i >= 0; i--) store(run, state.registers[code->outputs[i]], &current, i);
-    }
+        memcpy(state.space + shared->states[run->scan], run->totals + (begin - 1) * run->total_bytes, run->total_bytes);
+    map_tiles(&run->map, &state, begin, end);
 }
 
 static void run_whole_lines(void *context, int64_t begin, int64_t end, int worker) {
@@ -59,7 +33,7 @@ static void run_whole_lines(void *context, int64_t begin, int64_t end, int worke
 
 static void total_tiles(void *context, int64_t begin, int64_t end, int worker) {
     const lines_run *run = context;
-    const interpreter *shared = &run->interpreter;
+    const interpreter *shared = &run->map.interpreter;
     frame state;
     frame_init(&state, shared, worker);
     state.instruction_count = run->scan + 1;
@@ -75,7 +49,7 @@ static void total_tiles(void *context, int64_t begin, int64_t end, int worker) {
 
 /* The totals are combined just as one thread would carry them, so the bits are the same. */
 static kiln_status run_split(lines_run *run, const task *work_item, int workers, int64_t tiles) {
-    const interpreter *shared = &run->interpreter;
+    const interpreter *shared = &run->map.interpreter;
     const instruction *step = shared->program->instructions;
     for (run->scan = 0; step->op != LINE_SCAN; step++) run->scan++;
     int64_t lines = shared->tiling.extents[shared->tiling.row_axis];
@@ -94,17 +68,14 @@ static kiln_status run_split(lines_run *run, const task *work_item, int workers,
 
 static kiln_status run_lines(device *self, const task *work_item) {
     lines_run run;
-    const tiling *tiles = &run.interpreter.tiling;
-    const operand *output = work_item->outputs;
-    tiling_init_lines(&run.interpreter.tiling, work_item);
-    interpreter_prepare(&run.interpreter, as_cpu(self), work_item);
-    run.streams = cpu_should_stream(layout_count(&output->layout) * dtype_size(output->dtype));
-    for (int i = 0; i < work_item->input_count; i++)
-        run.streams &= work_item->inputs[i].memory != output->memory;
+    const tiling *tiles = &run.map.interpreter.tiling;
+    
+    tiling_init_lines(&run.map.interpreter.tiling, work_item);
+    interpreter_prepare(&run.map.interpreter, as_cpu(self), work_item);
     run.steps = tiling_count(tiles, tiles->kept_rank, tiles->rank);
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     int64_t groups = tiling_count(tiles, 0, tiles->kept_rank);
-    TRY(interpreter_allocate(&run.interpreter, work_item, workers));
+    TRY(map_allocate(&run.map, work_item, workers));
     if (workers > SPLITTING_GAIN * groups && run.steps > workers && lines_are_rows(tiles) &&
         task_can_split_lines(work_item))
         return run_split(&run, work_item, workers, groups * run.steps);

@@ -6,6 +6,8 @@
 const char *const dtype_choices[] = {"bool", "i8",  "u8",  "i16", "u16", "i32",  "u32", "i64",
                                      "u64",  "f16", "f32", "f64", "c64", "c128", NULL};
 
+const char *const border_choices[] = {"edge", "zero", "mirror", "symmetric", "wrap", NULL};
+
 #define NAME_CATALOG(family) family##_catalog,
 static const catalog_entry *const catalogs[] = {EACH_CATALOG(NAME_CATALOG)};
 

@@ -38,6 +38,7 @@ EACH_CATALOG(DECLARE_CATALOG)
 
 /* The types that can be computed with. */
 extern const char *const dtype_choices[];
+extern const char *const border_choices[];
 
 #define PARAMETER(name, kind, fallback) \
     { name, KILN_PARAMETER_##kind, fallback, NULL }

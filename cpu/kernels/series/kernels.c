@@ -47,7 +47,9 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
 
 /* A comparison that ignores NaN is one instruction, where the scalar rule would branch on the data.
  */
-#define EXTREME_LINE(op, type, beats)                                                           \
+#define BEATS_minimum <
+#define BEATS_maximum >
+#define EXTREME_LINE(op, type)                                                           \
     INLINE void op##_scan_line_##type(type *out, const type *in, int64_t count, int64_t step) { \
         type best = in[0];                                                                      \
         int64_t nan = count;                                                                    \
@@ -57,7 +59,7 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
                 nan = i;                                                                        \
                 break;                                                                          \
             }                                                                                   \
-            best = best beats x ? best : x;                                                     \
+            best = best BEATS_##op x ? best : x;                                                     \
             out[i * step] = best;                                                               \
         }                                                                                       \
         for (int64_t i = nan; i < count; i++) out[i * step] = in[nan * step];                   \
@@ -81,8 +83,8 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
         }                                                                                  \
     }
 
-#define RECURRENCE(type)                                                                    \
-    INLINE void recur_rows_##type(type *out, const type *a, const type *b, type *state,     \
+#define RECURRENCE(unused, type) \
+ INLINE void recur_rows_##type(type *out, const type *a, const type *b, type *state,     \
                                   int64_t columns, int rows) {                              \
         type h[INTERLEAVED_LINES];                                                          \
         memcpy(h, state, rows * sizeof(type));                                              \
@@ -127,27 +129,21 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
     }
 
 /* clang-format off */
-#define EACH_SUMMED_TYPE(X) X(i64) X(u64) X(f32) X(f64) X(c64) X(c128)
-#define ARITHMETIC(type) SCAN(add, type) SCAN(mul, type)
-#define EXTREMES(type) SCAN(minimum, type) SCAN(maximum, type)
-#define ALL_SCANS EACH_SUMMED_TYPE(ARITHMETIC) EACH_REAL_TYPE(EXTREMES)
-
-#define EXTREME_LINES(type) EXTREME_LINE(minimum, type, <) EXTREME_LINE(maximum, type, >)
-#define PRODUCT_LINE(type) SCAN_LINE(mul, type)
 SCAN_LINE(add, i64) SCAN_LINE(add, u64) SCAN_LINE(add, f64) SCAN_LINE(add, c64) SCAN_LINE(add, c128)
-EACH_SUMMED_TYPE(PRODUCT_LINE)
-EACH_REAL_TYPE(EXTREME_LINES)
-ALL_SCANS
-EACH_SUMMED_TYPE(RECURRENCE)
+EACH_SUMMED_TYPE(SCAN_LINE, mul)
+EACH_ORDERED_TYPE(EXTREME_LINE, minimum)
+EACH_ORDERED_TYPE(EXTREME_LINE, maximum)
+EACH_FOLD(SCAN)
+EACH_SUMMED_TYPE(RECURRENCE, add)
 SPREAD(u8) SPREAD(u16) SPREAD(u32) SPREAD(u64) SPREAD(u128)
 
 #undef SCAN
 #undef RECURRENCE
 #define SCAN(op, type) [FOLD_##op][DTYPE_##type] = op##_scan_##type,
-#define RECURRENCE(type) [DTYPE_##type] = recur_##type,
+#define RECURRENCE(unused, type) [DTYPE_##type] = recur_##type,
 const series_kernels ISA_SYMBOL(series_table) = {
-    {ALL_SCANS},
-    {EACH_SUMMED_TYPE(RECURRENCE)},
+    {EACH_FOLD(SCAN)},
+    {EACH_SUMMED_TYPE(RECURRENCE, add)},
     {spread_u8, spread_u16, spread_u32, spread_u64, spread_u128},
 };
 /* clang-format on */

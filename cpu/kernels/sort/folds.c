@@ -33,16 +33,8 @@ enum { LONG_SPAN_BYTES = 512 };
 #define TAKE(op, type) where_##type(i < left, next[i], op##_identity_##type())
 #define EACH_LANE(lanes) _Pragma("omp simd") for (int i = 0; i < (lanes); i++)
 
-/* clang-format off */
-#define ARITHMETIC(type) FOLD(add, type) FOLD(mul, type)
-#define EXTREMES(type) FOLD(minimum, type) FOLD(maximum, type)
-#define ALL_FOLDS \
-    ARITHMETIC(i64) ARITHMETIC(u64) ARITHMETIC(f32) ARITHMETIC(f64) ARITHMETIC(c64) ARITHMETIC(c128) \
-    EACH_REAL_TYPE(EXTREMES)
-/* clang-format on */
-
-ALL_FOLDS
+EACH_FOLD(FOLD)
 #undef FOLD
 
 #define FOLD(op, type) [FOLD_##op][DTYPE_##type] = op##_spans_##type,
-const span_fold_list ISA_SYMBOL(sort_span_folds) = {{ALL_FOLDS}};
+const span_fold_list ISA_SYMBOL(sort_span_folds) = {{EACH_FOLD(FOLD)}};

@@ -1,11 +1,10 @@
 #include "src/ops/catalog.h"
 #include <kiln/image.h>
 
-static const char *const borders[] = {"edge", "zero", "mirror", "symmetric", "wrap", NULL};
 static const char *const methods[] = {"linear", "nearest", NULL};
 static const char *const origins[] = {"centre", "corner", NULL};
 
-static const kiln_parameter_info filter_parameters[] = {CHOICE("border", "edge", borders)};
+static const kiln_parameter_info filter_parameters[] = {CHOICE("border", "edge", border_choices)};
 static const kiln_parameter_info resize_parameters[] = {
     PARAMETER("height", INTEGER, NULL),
     PARAMETER("width", INTEGER, NULL),
@@ -16,7 +15,7 @@ static const kiln_parameter_info bilateral_parameters[] = {
     PARAMETER("radius", INTEGER, "3"),
     PARAMETER("sigma_space", REAL, "2.5"),
     PARAMETER("sigma_range", REAL, "50"),
-    CHOICE("border", "edge", borders),
+    CHOICE("border", "edge", border_choices),
 };
 
 #define ROWS(PLAIN, WITH, GENERAL)                                                               \

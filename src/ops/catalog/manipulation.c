@@ -2,7 +2,6 @@
 #include <kiln/manipulation.h>
 #include <kiln/view.h>
 
-static const char *const borders[] = {"edge", "zero", "mirror", "symmetric", "wrap", NULL};
 
 static const kiln_parameter_info axis_parameters[] = {PARAMETER("axis", AXIS, "all")};
 static const kiln_parameter_info shape_parameters[] = {PARAMETER("shape", INTEGERS, NULL)};
@@ -32,7 +31,7 @@ static const kiln_parameter_info repeat_parameters[] = {PARAMETER("repeats", INT
 static const kiln_parameter_info diff_parameters[] = {PARAMETER("n", INTEGER, "1"),
                                                       PARAMETER("axis", AXIS, "-1")};
 static const kiln_parameter_info pad_parameters[] = {PARAMETER("widths", INTEGERS, NULL),
-                                                     CHOICE("border", "zero", borders)};
+                                                     CHOICE("border", "zero", border_choices)};
 static const kiln_parameter_info constant_parameters[] = {PARAMETER("widths", INTEGERS, NULL),
                                                           PARAMETER("value", REAL, "0")};
 static const kiln_parameter_info block_parameters[] = {PARAMETER("starts", INTEGERS, NULL)};
