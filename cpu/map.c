@@ -17,7 +17,7 @@ void map_tiles(const map_run *run, frame *state, int64_t begin, int64_t end) {
     int last = code->output_count - 1;
     bool direct = run->tail_counts[last] == 0 &&
                   code->outputs[last] == FIRST_RESULT + code->instruction_count - 1;
-    
+
     tile_writer writers[MAX_OUTPUTS];
     for (int i = 0; i <= last; i++) {
         writers[i] = (tile_writer){run->interpreter.cpu, dtype_size(code->types[code->outputs[i]]),
@@ -57,8 +57,10 @@ kiln_status map_allocate(map_run *run, const task *work_item, int workers) {
     bool streams = should_stream(work_item);
     for (int i = 0; i < work_item->output_count; i++) {
         int64_t size = dtype_size(work_item->outputs[i].dtype);
-        run->tail_counts[i] = streams && can_stream(tiles, work_item->input_count + i, size) ? count_tails(tiles) : 0;
-        run->tail_offsets[i] = interpreter_reserve(&run->interpreter, run->tail_counts[i] * (int64_t)sizeof(stream_tail));
+        run->tail_counts[i] =
+            streams && can_stream(tiles, work_item->input_count + i, size) ? count_tails(tiles) : 0;
+        run->tail_offsets[i] = interpreter_reserve(
+            &run->interpreter, run->tail_counts[i] * (int64_t)sizeof(stream_tail));
     }
     return interpreter_allocate(&run->interpreter, work_item, workers);
 }
@@ -72,7 +74,8 @@ static void map_range(void *context, int64_t begin, int64_t end, int worker) {
 
 static kiln_status run_tiled(device *self, const task *work_item) {
     map_run run;
-    interpreter_init(&run.interpreter, as_cpu(self), work_item, tile_bytes(work_item) / widest_register(work_item->program));
+    interpreter_init(&run.interpreter, as_cpu(self), work_item,
+                     tile_bytes(work_item) / widest_register(work_item->program));
     const tiling *tiles = &run.interpreter.tiling;
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     TRY(map_allocate(&run, work_item, workers));

@@ -22,7 +22,8 @@ static void run_tiles(void *context, int64_t begin, int64_t end, int worker) {
     frame state;
     frame_init(&state, shared, worker);
     if (begin % run->steps != 0)
-        memcpy(state.space + shared->states[run->scan], run->totals + (begin - 1) * run->total_bytes, run->total_bytes);
+        memcpy(state.space + shared->states[run->scan],
+               run->totals + (begin - 1) * run->total_bytes, run->total_bytes);
     map_tiles(&run->map, &state, begin, end);
 }
 
@@ -69,7 +70,7 @@ static kiln_status run_split(lines_run *run, const task *work_item, int workers,
 static kiln_status run_lines(device *self, const task *work_item) {
     lines_run run;
     const tiling *tiles = &run.map.interpreter.tiling;
-    
+
     tiling_init_lines(&run.map.interpreter.tiling, work_item);
     interpreter_prepare(&run.map.interpreter, as_cpu(self), work_item);
     run.steps = tiling_count(tiles, tiles->kept_rank, tiles->rank);

@@ -29,7 +29,7 @@ static kiln_status allocate_scratch(const task *work_item, size_t bytes, void **
 static kiln_status start(device *target, job *request, const implementation *method) {
     task *work_item = &request->task;
     request->fault = NO_FAULT;
-    work_item->fault = &request->fault;
+    work_item->fault = work_item->kind->fault ? &request->fault : NULL;
     if (work_item->kind->fault && request->device != HOST) {
         TRY(allocate_scratch(work_item, sizeof request->fault, &work_item->fault));
         TRY(target->methods->poison(target, work_item->fault, sizeof request->fault));

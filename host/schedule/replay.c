@@ -59,7 +59,8 @@ static kiln_status start_step(sequence *self, sequence_step *step, int frame) {
     step->scratch_count = 0;
     step->faults[frame] = NO_FAULT;
     work_item->allocate_scratch = take_scratch;
-    work_item->fault = fetches_fault ? step->fault_memory : &step->faults[frame];
+    work_item->fault =
+        step->device == HOST && work_item->kind->fault ? &step->faults[frame] : step->fault_memory;
     if (staged) TRY(stage(self, step, true));
     if (fetches_fault)
         TRY(target->methods->poison(target, step->fault_memory, sizeof *step->faults));

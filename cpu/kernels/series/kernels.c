@@ -49,7 +49,7 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
  */
 #define BEATS_minimum <
 #define BEATS_maximum >
-#define EXTREME_LINE(op, type)                                                           \
+#define EXTREME_LINE(op, type)                                                                  \
     INLINE void op##_scan_line_##type(type *out, const type *in, int64_t count, int64_t step) { \
         type best = in[0];                                                                      \
         int64_t nan = count;                                                                    \
@@ -59,7 +59,7 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
                 nan = i;                                                                        \
                 break;                                                                          \
             }                                                                                   \
-            best = best BEATS_##op x ? best : x;                                                     \
+            best = best BEATS_##op x ? best : x;                                                \
             out[i * step] = best;                                                               \
         }                                                                                       \
         for (int64_t i = nan; i < count; i++) out[i * step] = in[nan * step];                   \
@@ -83,8 +83,8 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
         }                                                                                  \
     }
 
-#define RECURRENCE(unused, type) \
- INLINE void recur_rows_##type(type *out, const type *a, const type *b, type *state,     \
+#define RECURRENCE(unused, type)                                                            \
+    INLINE void recur_rows_##type(type *out, const type *a, const type *b, type *state,     \
                                   int64_t columns, int rows) {                              \
         type h[INTERLEAVED_LINES];                                                          \
         memcpy(h, state, rows * sizeof(type));                                              \

@@ -2,7 +2,6 @@
 #include <kiln/manipulation.h>
 #include <kiln/view.h>
 
-
 static const kiln_parameter_info axis_parameters[] = {PARAMETER("axis", AXIS, "all")};
 static const kiln_parameter_info shape_parameters[] = {PARAMETER("shape", INTEGERS, NULL)};
 static const kiln_parameter_info permute_parameters[] = {PARAMETER("axes", INTEGERS, NULL)};
