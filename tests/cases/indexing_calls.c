@@ -53,7 +53,9 @@ ON_BOTH(bad_data_is_a_fault_at_its_first_position) {
 
 TEST(indexing, workers_agree_on_the_first_fault) {
     enum { COUNT = 400000 };
-    static int32_t indices[COUNT] = {[123456] = COUNT, [390000] = -COUNT - 1};
+    static int32_t indices[COUNT];
+    indices[123456] = COUNT;
+    indices[390000] = -COUNT - 1;
     kiln_context *context = open_backend(CPU_AVX2);
 #define LONG_OPERANDS \
     filled(s, KILN_F32, COUNT, 1), kiln_from(s, indices, KILN_I32, KILN_SHAPE(COUNT))
