@@ -6,9 +6,9 @@
 /* Below this, one memcpy beats setting up a threaded copy. */
 #define SMALL_COPY_BYTES (256 * KIB)
 
-kiln_status fault_status(const task_kind *kind, uint32_t fault) {
+kiln_status fault_status(const char *caller, const task_kind *kind, uint32_t fault) {
     if (fault == NO_FAULT) return KILN_OK;
-    return FAIL(KILN_ERROR_VALUE, "%s: %s %u%s", kind->name, kind->fault, (unsigned)fault,
+    return FAIL(KILN_ERROR_VALUE, "%s: %s %u%s", caller, kind->fault, (unsigned)fault,
                 fault == FURTHEST_FAULT ? " or later" : "");
 }
 
@@ -43,7 +43,7 @@ static kiln_status finish(device *target, job *request) {
     if (kind->fault && request->device != HOST)
         TRY(target->methods->download(target, request->task.fault, 0, &request->fault,
                                       sizeof request->fault));
-    return fault_status(kind, request->fault);
+    return fault_status(request->caller, kind, request->fault);
 }
 
 /* Sets `started` once the device may have written to the outputs. */

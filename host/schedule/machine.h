@@ -34,7 +34,8 @@ typedef struct job {
     int donor;         /* an input whose storage the one output takes over, or NO_DONOR */
     void *destination; /* caller memory to use for the one output, or NULL */
     access_mode output_access;
-    uint32_t fault; /* as the host sees it */
+    const char *caller; /* what a fault is blamed on */
+    uint32_t fault;     /* as the host sees it */
     machine *owner;
     bool unlocked; /* brief work on the host keeps the lock, which is cheaper */
     int device, scratch_count;
@@ -74,7 +75,7 @@ void machine_learn(machine *self, job *request, const decision *choice, kiln_sta
 kiln_status machine_run(machine *self, job *request, decision *choice);
 
 /* The error, if any, that a task's fault word stands for. It needs no lock. */
-kiln_status fault_status(const task_kind *kind, uint32_t fault);
+kiln_status fault_status(const char *caller, const task_kind *kind, uint32_t fault);
 
 /* Copies between host arrays of one shape. It is not counted as a task. */
 kiln_status machine_copy(machine *self, const operand *source, const operand *target);

@@ -153,7 +153,8 @@ void sequence_await(sequence *self, uint64_t number, bool blocks) {
                                  : KILN_OK;
         if (self->markers[frame]) return;
         for (int i = 0; i < self->step_count && status == KILN_OK; i++)
-            status = fault_status(self->steps[i]->task.kind, self->steps[i]->faults[frame]);
+            status = fault_status(self->steps[i]->caller, self->steps[i]->task.kind,
+                                  self->steps[i]->faults[frame]);
         if (status == KILN_OK || self->failed) continue;
         self->failed = self->finished + 1;
         self->failure = status;

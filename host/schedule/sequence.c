@@ -40,12 +40,13 @@ kiln_status sequence_add_output(sequence *self, int buffer) {
 }
 
 kiln_status sequence_add_step(sequence *self, const task *work_item, size_t parameter_bytes,
-                              const int *buffers, bool modifies) {
+                              const int *buffers, bool modifies, const char *caller) {
     TRY(make_room(&self->steps, self->step_count, sizeof(sequence_step *)));
     sequence_step *step = calloc(1, sizeof *step + parameter_bytes);
     if (!step) return OUT_OF_MEMORY();
     step->owner = self;
     step->modifies = modifies;
+    step->caller = caller;
     step->task = *work_item;
     step->task.parameters = step->parameters;
     if (parameter_bytes > 0) memcpy(step->parameters, work_item->parameters, parameter_bytes);

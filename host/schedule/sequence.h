@@ -29,6 +29,7 @@ typedef struct sequence_step {
     sequence *owner;
     int buffers[MAX_INPUTS + MAX_OUTPUTS]; /* as task_operand */
     bool modifies;
+    const char *caller;
     int device; /* the sequence's, or the host for a host step */
     const implementation *method;
     void *staged[MAX_INPUTS + MAX_OUTPUTS]; /* a host step's copies of its operands */
@@ -72,7 +73,7 @@ kiln_status sequence_add_output(sequence *self, int buffer);
 
 /* Copies the task, its program and its parameters. */
 kiln_status sequence_add_step(sequence *self, const task *work_item, size_t parameter_bytes,
-                              const int *buffers, bool modifies);
+                              const int *buffers, bool modifies, const char *caller);
 
 /* Chooses the device, takes memory and replays once on the examples, without the lock meanwhile. */
 kiln_status sequence_bind(sequence *self);

@@ -119,6 +119,7 @@ kiln_status call_task(call *self, const task_request *request, array_view *resul
                   several ? &scalar : request->results[0].shape, request->operand_count,
                   request->operands, &made));
     made.node->kind = request->kind;
+    made.node->caller = self->name;
     made.node->work = request->work;
     made.node->modifies = request->modifies;
     if (request->parameters)

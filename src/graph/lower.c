@@ -170,6 +170,7 @@ static bool lower_fused(lowering *self, node *const *roots, int count) {
 static bool lower_structured(lowering *self, const node *root) {
     task *work_item = &self->job.task;
     work_item->kind = root->kind;
+    self->job.caller = root->caller;
     work_item->program = NULL;
     work_item->work = root->work;
     for (int i = 0; i < root->result_count; i++) set_output(self, i, root->results[i]);
@@ -219,6 +220,7 @@ bool lower(lowering *self, node *const *roots, int count, const operand *destina
     self->full = false;
     self->fused_count = self->largest_size = 0;
     self->job.donor = NO_DONOR;
+    self->job.caller = NULL;
     self->job.destination = destination ? destination->memory : NULL;
     task *work_item = &self->job.task;
     work_item->input_count = 0;

@@ -65,6 +65,7 @@ struct node {
 
     /* Of a structured node. */
     const task_kind *kind;
+    const char *caller; /* the public op, for the message of a fault */
     work work;
     /* If it has several results, these hold them until their OP_result nodes take them. */
     int result_count;

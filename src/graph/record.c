@@ -68,7 +68,7 @@ static kiln_status add_restoring_step(kiln_plan *self, node *base) {
                  .inputs = {whole},
                  .outputs = {whole}};
     task_simplify(&copy);
-    return sequence_add_step(&self->sequence, &copy, 0, buffers, false);
+    return sequence_add_step(&self->sequence, &copy, 0, buffers, false, NULL);
 }
 
 kiln_status plan_capture(kiln_plan *self, lowering *lowered, node *const *roots) {
@@ -84,7 +84,7 @@ kiln_status plan_capture(kiln_plan *self, lowering *lowered, node *const *roots)
     }
     if (base && !continues && base->op != OP_blank) TRY(add_restoring_step(self, base));
     return sequence_add_step(&self->sequence, &request->task, sizeof(node_parameters), buffers,
-                             base != NULL);
+                             base != NULL, request->caller);
 }
 
 kiln_plan *kiln_record(kiln_scope *scope) {

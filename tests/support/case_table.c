@@ -19,14 +19,11 @@ void register_cases(const op_case *rows, int count) {
 }
 
 bool some_case_covers(const char *op) {
+    unsigned covered = 0;
     for (int i = 0; i < table_count; i++)
-        for (int j = 0; j < tables[i].count; j++) {
-            unsigned only = tables[i].rows[j].only;
-            if (!strcmp(tables[i].rows[j].op, op) &&
-                (!only || ((only & ONLY_CPU) == ONLY_CPU && only & ONLY_OPENCL)))
-                return true;
-        }
-    return false;
+        for (const op_case *row = tables[i].rows; row < tables[i].rows + tables[i].count; row++)
+            if (!strcmp(row->op, op)) covered |= row->only ? row->only : ~0U;
+    return (covered & ONLY_CPU) == ONLY_CPU && covered & ONLY_OPENCL;
 }
 
 void fill_all_awkward(tensor *inputs, int count, generator *source) {

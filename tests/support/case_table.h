@@ -69,13 +69,15 @@ bool some_case_covers(const char *op);
  * type. Rows of one type are evaluated together, so OpenCL builds one program for several maps. */
 void run_cases(const op_case *rows, int count, const kiln_options *options, backend which);
 
-#define CASE_TABLE(suite, rows)                                           \
-    __attribute__((constructor)) static void register_rows_##rows(void) { \
-        register_cases(rows, sizeof(rows) / sizeof *(rows));              \
-    }                                                                     \
-    TEST_EACH(suite, run_##rows, BACKEND_COUNT) {                         \
-        kiln_options options = backend_options(_i);                       \
-        run_cases(rows, sizeof(rows) / sizeof *(rows), &options, _i);     \
+/* An everyday run has OpenCL act as a GPU only. */
+#define CASE_TABLE(suite, rows)                                                           \
+    __attribute__((constructor)) static void register_rows_##rows(void) {                 \
+        register_cases(rows, sizeof(rows) / sizeof *(rows));                              \
+    }                                                                                     \
+    TEST_EACH(suite, run_##rows, BACKEND_COUNT - !run_is_thorough()) {                    \
+        backend which = _i == OPENCL_SHARED && !run_is_thorough() ? OPENCL_DISCRETE : _i; \
+        kiln_options options = backend_options(which);                                    \
+        run_cases(rows, sizeof(rows) / sizeof *(rows), &options, which);                  \
     }
 
 #endif
