@@ -45,7 +45,7 @@ static void check_batch(kiln_context *context) {
     for (int i = 0; i < 8; i++) ck_assert_float_eq(result[i], expected[i]);
 }
 
-TEST(matmul_clblast, first_calls_from_two_contexts_at_once) {
+TEST_EACH(matmul_clblast, first_calls_from_two_contexts_at_once, run_is_thorough()) {
     FILE *output = capture_output();
     kiln_context *contexts[2];
     pthread_t threads[2];
