@@ -5,7 +5,7 @@
 # make bench      the benchmark; BENCH holds its arguments
 # make peers      the benchmark beside NumPy, SciPy, PyTorch, JAX and OpenCV; PEERS holds arguments
 # make install    honours PREFIX and DESTDIR
-# WERROR=1 makes warnings errors.
+# WERROR=1 makes warnings errors. ISAS=avx2, say, builds faster, for that instruction set alone.
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -34,6 +34,9 @@ ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
 ISAS ?= baseline avx2 avx512
 else
 ISAS ?= baseline
+endif
+ifeq ($(words $(ISAS)),1)
+LANGUAGE += -DONLY_ISA=$(ISAS)
 endif
 ISA_FLAGS_avx2 := -march=x86-64-v3
 ISA_FLAGS_avx512 := -march=x86-64-v4 -mprefer-vector-width=512
@@ -103,13 +106,17 @@ test: all $(BUILD)/bin/kiln-tests
 	KILN_TEST_CFLAGS="$(CFLAGS)" tools/run-tests.sh $(BUILD) "$(SUITE)" "$(CASE)"
 
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# Instrumented kernels are slow to compile, so only the processor's widest are.
+NATIVE_ISA = $(shell $(CC) -march=native -dM -E - </dev/null | \
+	awk '/__AVX2__/ { a = "avx2" } /__AVX512VL__/ { b = "avx512" } END { print b ? b : a ? a : "baseline" }')
 # With PoCL alone, because other drivers leak merely by being loaded. The leak checker's
 # tracking of a loaded library's thread-local storage misreads glibc's, and crashes at random.
 sanitize: export OCL_ICD_VENDORS := pocl.icd
 sanitize: export ASAN_OPTIONS := intercept_tls_get_addr=0
 sanitize: export LSAN_OPTIONS := suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
 sanitize:
-	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g1 $(SANITIZERS)" KERNEL_FLAGS= test
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g1 $(SANITIZERS)" KERNEL_FLAGS= \
+		ISAS=$(NATIVE_ISA) test
 
 FORMATTED = $(call find,include src host cl cpu bench tests examples,*.[ch]) $(call find,cl,*.cl)
 TIDIED = $(LIBRARY_SOURCES) $(KERNEL_SOURCES) $(COMMAND_SOURCES) $(TEST_SOURCES) $(call find,examples,*.c)
