@@ -7,7 +7,8 @@ static const char *register_type(const program *code, int index) {
 static bool uses_complex_maths(const program *code, kiln_dtype part) {
     for (int i = 0; i < code->instruction_count; i++) {
         const instruction *step = &code->instructions[i];
-        if (op_is_complex_maths(step->op, step->dtype) && dtype_component(step->dtype) == part)
+        if (step->op < LINE_FOLD && op_is_complex_maths(step->op, step->dtype) &&
+            dtype_component(step->dtype) == part)
             return true;
     }
     return false;

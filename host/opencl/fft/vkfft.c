@@ -107,6 +107,8 @@ static void *make_plan(opencl_device *owner, const fft_problem *problem, size_t 
         free(self);
         return NULL;
     }
+    /* Its own limit is 2^64 - 1, which overflows when it is rounded through a double. */
+    for (int i = 0; i < 3; i++) application->configuration.maxComputeWorkGroupCount[i] = INT64_MAX;
     const VkFFTPlan *made =
         problem->inverse ? application->localFFTPlan_inverse : application->localFFTPlan;
     const int axis = problem->inner > 1;
