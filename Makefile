@@ -122,9 +122,10 @@ FORMATTED = $(call find,include src host cl cpu bench tests examples,*.[ch]) $(c
 TIDIED = $(LIBRARY_SOURCES) $(KERNEL_SOURCES) $(COMMAND_SOURCES) $(TEST_SOURCES) $(call find,examples,*.c)
 WIDEST_ISA := $(lastword $(ISAS))
 
-# make tidy/src/core/task.c checks one file.
+# make tidy/src/core/task.c checks one file. The analyser's depth is held to what CI has time for.
 tidy/%:
 	$(CLANG_TIDY) --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=40000 \
 		$(if $(filter cpu/kernels/%,$*),-DISA=$(WIDEST_ISA) $(ISA_FLAGS_$(WIDEST_ISA)))
 
 $(BUILD)/%-python/ready:

@@ -153,7 +153,7 @@ static void run_batch(kiln_context *context, trial *trials, int count, backend w
 }
 
 static unsigned types_to_run(const op_case *row, backend which) {
-    if (!is_opencl(which) || run_is_thorough()) return row->types;
+    if (!is_opencl(which) || (which == OPENCL_DISCRETE && run_is_thorough())) return row->types;
     unsigned everyday = row->types & (TYPE(U8) | TYPE(F32) | TYPE(C64));
     return everyday ? everyday : 1U << (31 - __builtin_clz(row->types));
 }

@@ -65,8 +65,9 @@ bool case_has(const op_case *row, const char *name, const char *value);
 void register_cases(const op_case *rows, int count);
 bool some_case_covers(const char *op);
 
-/* Unless the run is thorough, OpenCL runs a row for u8, f32 and c64 alone, or else for its last
- * type. Rows of one type are evaluated together, so OpenCL builds one program for several maps. */
+/* Except as a GPU in a thorough run, OpenCL runs a row for u8, f32 and c64 alone, or else for its
+ * last type. Rows of one type are evaluated together, so OpenCL builds one program for several
+ * maps. */
 void run_cases(const op_case *rows, int count, const kiln_options *options, backend which);
 
 /* An everyday run has OpenCL act as a GPU only. */
