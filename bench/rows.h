@@ -6,11 +6,11 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+/* clang-format off */
 #define EACH_ROW_FAMILY(X) \
-    X(core)                \
-    X(elementwise)         \
-    X(layout)              \
-    X(indexing) X(series) X(products) X(factor) X(small_matrix) X(fft) X(segmented) X(plans)
+    X(core) X(elementwise) X(layout) X(indexing) X(series) X(products) X(factor) X(small_matrix) \
+    X(fft) X(segmented) X(plans)
+/* clang-format on */
 #define DECLARE_ROW_FAMILY(family) void add_##family##_rows(void);
 EACH_ROW_FAMILY(DECLARE_ROW_FAMILY)
 

@@ -3,6 +3,8 @@
 #include "cpu/map.h"
 #include "cpu/parallel.h"
 #include "cpu/series/lines.h"
+#include "cpu/series/window.h"
+#include "src/core/window.h"
 #include <string.h>
 
 /* The first pass doubles the work, so it must let in more than twice the threads. */
@@ -84,4 +86,8 @@ static kiln_status run_lines(device *self, const task *work_item) {
     return KILN_OK;
 }
 
-const implementation cpu_series_implementations[] = {{&lines_task, "tiled", NULL, run_lines}, {0}};
+const implementation cpu_series_implementations[] = {
+    {&lines_task, "tiled", NULL, run_lines},
+    {&window_task, "doubling", NULL, run_windows},
+    {0},
+};

@@ -26,9 +26,9 @@ KILN_API kiln_array kiln_recurrence(kiln_scope *scope, kiln_array a, kiln_array 
                                     kiln_array initial, int axis);
 
 /* One result for each full window, so n - window + 1 along the axis. A result and its rounding
- * error depend only on the values in its window, and the time does not grow with the window. Types
- * and `correction` are as for the reductions. Errors: a window outside 1 to n; complex input,
- * except to the sum and the mean. */
+ * error depend only on the values in its window, and long windows take no longer than middling
+ * ones. Types and `correction` are as for the reductions. Errors: a window outside 1 to n; complex
+ * input, except to the sum and the mean. */
 KILN_API kiln_array kiln_rolling_sum(kiln_scope *scope, kiln_array array, int axis, int64_t window);
 KILN_API kiln_array kiln_rolling_mean(kiln_scope *scope, kiln_array array, int axis,
                                       int64_t window);

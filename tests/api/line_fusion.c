@@ -98,6 +98,27 @@ TEST_EACH(line_fusion, folds_of_unequal_length_share_a_pass, BACKEND_COUNT) {
     close_backend(context, _i);
 }
 
+/* The sum of i * i over a window is known in closed form. */
+TEST_EACH(line_fusion, every_short_window_is_right, 2) {
+    kiln_context *context = open_backend(both[_i]);
+    kiln_scope *s = kiln_begin(context);
+    kiln_array x = kiln_arange(s, 0, 1200, 1, KILN_I64), squares = kiln_square(s, x);
+    ASSERT_OK(kiln_eval(s, 2, (kiln_array[]){x, squares}));
+    for (int64_t w = 2; w <= 64; w++) {
+        for (int stored = 0; stored < 2; stored++) {
+            tensor sums =
+                tensor_read(s, kiln_rolling_sum(s, stored ? squares : kiln_square(s, x), 0, w));
+            for (int64_t i = 0; i < sums.count; i++)
+                if (((int64_t *)sums.data)[i] !=
+                    w * i * i + i * w * (w - 1) + (w - 1) * w * (2 * w - 1) / 6)
+                    ck_abort_msg("window %d at %d", (int)w, (int)i);
+            tensor_free(&sums);
+        }
+    }
+    ASSERT_OK(kiln_end(s));
+    close_backend(context, both[_i]);
+}
+
 TEST(line_fusion, a_split_scan_has_the_same_bits) {
     tensor results[2];
     for (int i = 0; i < 2; i++) {

@@ -184,12 +184,11 @@ static kiln_status triangular_solve(launcher *self) {
     return judge(self, by.matrix, by.unit_diagonal ? 0 : BAD_IF_ZERO);
 }
 
-#define EACH_METHOD(X)                                              \
-    X(cholesky, cholesky)                                           \
-    X(lu_factor, lu_factor)                                         \
-    X(lu, lu)                                                       \
-    X(det, det) X(solve, solve) X(inv, solve) X(lu_solve, lu_solve) \
-        X(triangular_solve, triangular_solve)
+/* clang-format off */
+#define EACH_METHOD(X) \
+    X(cholesky, cholesky) X(lu_factor, lu_factor) X(lu, lu) X(det, det) X(solve, solve) \
+    X(inv, solve) X(lu_solve, lu_solve) X(triangular_solve, triangular_solve)
+/* clang-format on */
 
 #define DEFINE_RUN(name, method)                                         \
     static kiln_status run_##name(device *base, const task *work_item) { \

@@ -1,5 +1,6 @@
-/* Launches programs that work along lines. */
+/* Launches programs that work along lines, and short windows. */
 #include "host/opencl/fused_launch.h"
+#include "src/core/window.h"
 
 enum {
     RUN = 4,             /* elements that an item holds: a 16-byte load of f32 */
@@ -88,7 +89,36 @@ static kiln_status run_lines(device *base, const task *work_item) {
     return launch_lines(target, work_item, &shape, totals);
 }
 
+static kiln_status run_windows(device *base, const task *work_item) {
+    opencl_device *target = as_opencl(base);
+    const window_parameters *asked = work_item->parameters;
+    const operand *input = work_item->inputs, *output = work_item->outputs;
+    const char *type = dtype_name(dtype_in_kernels(output->dtype));
+    int64_t group = fused_group_size(target), length = output->layout.shape[1];
+    definitions before;
+    definitions_init(&before);
+    definitions_print(&before, "#define T %s\n#define COMBINE %s_%s\n", type,
+                      op_table[asked->combine].name, type);
+    if (asked->before == OP_cast)
+        definitions_print(&before, "#define BEFORE\n");
+    else
+        definitions_print(&before, "#define BEFORE %s_%s\n", op_table[asked->before].name, type);
+    define_integer(&before, "GROUP_SIZE", group);
+    define_integer(&before, "RUN", RUN);
+    define_integer(&before, "LONGEST_WINDOW", LONGEST_DIRECT_WINDOW);
+    launch request = {"cl/series/window.cl",
+                      "windows",
+                      &before,
+                      {output->layout.shape[0] * divide_up(length, group * RUN)},
+                      {group}};
+    return opencl_launch(target, &request,
+                         ARGUMENTS(ARGUMENT(input->memory), ARGUMENT(input->layout.offset),
+                                   ARGUMENT(input->layout.strides[0]), ARGUMENT(output->memory),
+                                   ARGUMENT(length), ARGUMENT(asked->window)));
+}
+
 const implementation opencl_series_implementations[] = {
+    {&window_task, "staged", NULL, run_windows},
     {&lines_task, "lanes", offer_fused, run_lines},
     {&line_fold_task, "lanes", offer_fused, run_lines},
     {0},

@@ -3,6 +3,7 @@
  * with a scan onwards from it, so nothing is ever subtracted, and no value outside a window enters
  * its result. A variance measures from the pivot, which bounds its relative error by about the
  * window times the precision. Both scans and the maps around them fuse into one pass. */
+#include "src/core/window.h"
 #include "src/ops/reduce/reduce.h"
 #include <inttypes.h>
 #include <kiln/series.h>
@@ -100,6 +101,48 @@ static kiln_status roll(call *self, const rolling *op, array_view *array, kiln_d
                : fill_blocks(self, op, values, array, (blocks){count - span, 1, span});
 }
 
+/* Short windows along the rows of stored data, or of one map of it, have a faster task of their
+ * own. */
+static bool find_stored_rows(const rolling *op, array_view *rows, op_id *before) {
+    const node *source = rows->node;
+    int64_t length = rows->layout.shape[op->axis], count = layout_count(&rows->layout);
+    if (op->statistic >= VARIANCE || op->window < 2 || op->window > LONGEST_DIRECT_WINDOW ||
+        count == 0 || op->axis != rows->layout.rank - 1 || !dtype_is(source->dtype, TYPES_REAL))
+        return false;
+    *before = OP_cast;
+    if (node_is_pending(source)) {
+        const array_view *input = source->operands;
+        if (source->op >= OP_where || source->operand_count != 1 || node_is_pending(input->node) ||
+            view_type(input) != source->dtype || !layout_compose(&rows->layout, &input->layout))
+            return false;
+        *before = source->op;
+        rows->node = input->node;
+    }
+    return layout_reshape(&rows->layout, KILN_SHAPE(count / length, length)) &&
+           rows->layout.strides[1] == 1;
+}
+
+static kiln_status roll_directly(call *self, const rolling *op, array_view *array,
+                                 const array_view *rows, op_id before) {
+    window_parameters parameters = {op->combine, before, (int)op->window};
+    kiln_dtype dtype = view_type(rows);
+    layout shape = array->layout, results = rows->layout;
+    shape.shape[op->axis] = results.shape[1] -= op->window - 1;
+    double count = (double)layout_count(&results);
+    work cost = {2 * count * (double)dtype_size(dtype),
+                 count * (op_cost(before, dtype) + 2 * log2((double)op->window)), count, 1,
+                 dtype == KILN_F64};
+    TRY(call_task(self,
+                  &(task_request){&window_task, cost, TASK_PARAMETERS(parameters),
+                                  .operand_count = 1, .operands = rows,
+                                  .results = {{dtype, &results}}},
+                  array));
+    layout_pack(&array->layout, shape.rank, shape.shape);
+    if (op->statistic == MEAN)
+        *array = COMPOSE(self, div, *array, compose_real(self, (double)op->window));
+    return KILN_OK;
+}
+
 static kiln_status choose_types(call *self, const rolling *op, array_view *array,
                                 kiln_dtype *result) {
     kiln_dtype dtype = view_type(array);
@@ -120,6 +163,10 @@ static kiln_status build_rolling(call *self, rolling op, array_view *array) {
                     "the window is %" PRId64 ", but must be from 1 to the axis's length, %" PRId64,
                     op.window, length);
     TRY(choose_types(self, &op, array, &dtype));
+    array_view rows = *array;
+    op_id first_map;
+    if (find_stored_rows(&op, &rows, &first_map))
+        return roll_directly(self, &op, array, &rows, first_map);
     if (shape.rank < KILN_MAX_RANK) return roll(self, &op, array, dtype);
     /* The blocks need an axis of their own. */
     unsigned before = (1U << op.axis) - 1, after = (1U << shape.rank) - (2U << op.axis);

@@ -1,0 +1,3 @@
+#include "src/core/window.h"
+
+const task_kind window_task = {.name = "window"};
