@@ -16,6 +16,7 @@ def peers(threads: int) -> dict[str, Prepare]:
     cv2.setNumThreads(threads)
     return {
         "OpenCV": with_opencv.prepare,
+        "NumPy radix": with_numpy.prepare_radix_sort,
         "NumPy": with_numpy.prepare_numpy,
         "PyTorch": with_torch.prepare,
         "JAX": with_jax.prepare,

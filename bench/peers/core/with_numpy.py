@@ -25,12 +25,21 @@ def resize_nearest(work: Work) -> Call:
     return lambda: image.take(columns, axis=1).take(rows, axis=0)
 
 
+def sort(work: Work, stable: bool) -> Call:
+    step = -1 if work.descending else 1
+    return lambda: np.sort(work.first, kind="stable" if stable else None)[..., ::step]
+
+
+def prepare_radix_sort(work: Work) -> Call:
+    """For narrow keys, NumPy's stable sort is a radix sort, which can be far faster."""
+    if work.op != "sort" or work.first.itemsize > 2:
+        raise UnsupportedError
+    return sort(work, stable=True)
+
+
 def prepare_numpy(work: Work) -> Call:
     if work.op == "sort":
-        step = -1 if work.descending else 1
-        # For bytes, the stable sort is a radix sort, and many times faster than the default.
-        stable = work.first.itemsize == 1
-        return lambda: np.sort(work.first, kind="stable" if stable else None)[..., ::step]
+        return sort(work, stable=False)
     if work.op == "sum":
         return partial(work.first.sum, axis=work.axis)
     if work.op == "resize" and not work.linear:
