@@ -9,7 +9,7 @@ INLINE VECTOR TYPED(blend)(MASKS first, VECTOR a, VECTOR b) {
 
 /* The lanes of a block's vector that lie past its first `done` bytes. */
 INLINE MASKS TYPED(fresh_lanes)(int vector, int64_t done) {
-    MASKS place;
+    MASKS place = {0};
     EACH(LANES(T)) place[k] = (MASK)(vector * VECTOR_BYTES + k * sizeof(T));
     return place >= (MASK)done;
 }
@@ -32,7 +32,7 @@ INLINE VECTOR TYPED(combine)(int fold, VECTOR a, VECTOR b) {
 
 INLINE T TYPED(across_lanes)(int fold, VECTOR values) {
     _Pragma("GCC unroll 4") for (int half = LANES(T) / 2; half > 0; half /= 2) {
-        VECTOR partners;
+        VECTOR partners = values;
         EACH(LANES(T)) partners[k] = values[k ^ half];
         values = TYPED(combine)(fold, values, partners);
     }
