@@ -50,6 +50,11 @@ static inline kiln_dtype dtype_component(kiln_dtype dtype) {
     return dtype == KILN_C64 ? KILN_F32 : dtype == KILN_C128 ? KILN_F64 : dtype;
 }
 
+/* f16 is computed as f32; any other type is its own. */
+static inline kiln_dtype dtype_widen_half(kiln_dtype dtype) {
+    return dtype == KILN_F16 ? KILN_F32 : dtype;
+}
+
 /* The float type in which values of a real type are worked on. */
 static inline kiln_dtype dtype_working_float(kiln_dtype dtype) {
     return dtype == KILN_F32 || dtype_size(dtype) <= 2 ? KILN_F32 : KILN_F64;

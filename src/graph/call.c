@@ -68,6 +68,14 @@ void call_clear_handles(int count, kiln_array *const *handles) {
         if (handles[i]) *handles[i] = NO_ARRAY;
 }
 
+bool call_begin_many(call *self, kiln_scope *scope, const char *name, int count,
+                     const kiln_array *arrays, array_view *values, int result_count,
+                     kiln_array *const *handles) {
+    bool begun = call_begin(self, scope, name, count, arrays, values);
+    if (!begun) call_clear_handles(result_count, handles);
+    return begun;
+}
+
 void call_end_many(call *self, kiln_status status, int count, const array_view *results,
                    kiln_array *const *handles) {
     for (int i = 0; i < count && status == KILN_OK && self->status == KILN_OK; i++)

@@ -38,6 +38,11 @@ kiln_status call_find(call *self, kiln_array array, array_view *value);
 /* Returns a handle to `result`, or makes the failure stick. */
 kiln_array call_end(call *self, kiln_status status, const array_view *result);
 
+/* call_begin for an op with several results, whose handles it clears if it fails. */
+bool call_begin_many(call *self, kiln_scope *scope, const char *name, int count,
+                     const kiln_array *arrays, array_view *values, int result_count,
+                     kiln_array *const *handles);
+
 /* Stores a handle through each pointer that is not NULL. */
 void call_end_many(call *self, kiln_status status, int count, const array_view *results,
                    kiln_array *const *handles);

@@ -30,7 +30,7 @@ static kiln_status prepare_image(call *self, array_view *image, image_form *form
     if (view->rank == 2) layout_insert_axis(view, 2);
     if (view->rank == 3) layout_insert_axis(view, BATCH);
     TRY(check_size(view));
-    return call_require(self, image, form->dtype == KILN_F16 ? KILN_F32 : form->dtype, WIDTH);
+    return call_require(self, image, dtype_widen_half(form->dtype), WIDTH);
 }
 
 /* The result replaces the first operand. `operations` is for each output value. */

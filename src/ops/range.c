@@ -50,7 +50,7 @@ static kiln_status build_range(call *self, const spacing *line, kiln_dtype dtype
     layout shape;
     TRY(creation_check(dtype, types, 1, &line->count, &shape));
     if (line->count == 0) return call_blank(self, dtype, &shape, result);
-    kiln_dtype made = dtype == KILN_F16 ? KILN_F32 : dtype_component(dtype);
+    kiln_dtype made = dtype_widen_half(dtype_component(dtype));
     if (dtype_is(made, TYPES_INTEGER) &&
         (line->first != trunc(line->first) || line->step != trunc(line->step)))
         return FAIL(KILN_ERROR_ARGUMENT, "%s needs a whole start and step", dtype_name(dtype));

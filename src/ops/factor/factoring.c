@@ -183,11 +183,3 @@ unsigned wanted_results(int count, kiln_array *const *handles) {
     for (int i = 0; i < count; i++) wanted |= (unsigned)(handles[i] != NULL) << i;
     return wanted;
 }
-
-bool call_begin_many(call *self, kiln_scope *scope, const char *name, int count,
-                     const kiln_array *arrays, array_view *values, int result_count,
-                     kiln_array *const *handles) {
-    bool begun = call_begin(self, scope, name, count, arrays, values);
-    if (!begun) call_clear_handles(result_count, handles);
-    return begun;
-}

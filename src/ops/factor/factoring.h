@@ -55,11 +55,6 @@ kiln_status build_factoring(call *self, const factoring *plan, const array_view 
 /* A bit for each handle that is not NULL. */
 unsigned wanted_results(int count, kiln_array *const *handles);
 
-/* call_begin for an op with several results. */
-bool call_begin_many(call *self, kiln_scope *scope, const char *name, int count,
-                     const kiln_array *arrays, array_view *values, int result_count,
-                     kiln_array *const *handles);
-
 /* U and VH come with `vectors`. */
 kiln_status build_svd(call *self, const array_view *a, bool vectors, bool full,
                       array_view *results);

@@ -189,7 +189,7 @@ kiln_status build_contraction(call *self, int count, term *terms, const label_li
     TRY(shape_check(shape.rank, shape.shape));
     if (empty) return call_fill(self, 0, dtype, &shape, &terms->array);
     network remaining = {count, .output = set_of(output), .sizes = sizes};
-    TRY(prepare_terms(self, terms, type_for_sums(dtype), &remaining));
+    TRY(prepare_terms(self, terms, dtype_widen_half(dtype), &remaining));
     while (remaining.count > 1) {
         term_pair pair = network_choose(&remaining);
         TRY(multiply_terms(self, &terms[pair.first], terms[pair.second], pair.kept, output, sizes));

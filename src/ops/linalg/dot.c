@@ -149,7 +149,7 @@ static kiln_status build_cross(call *self, array_view *operands, int axis, array
     kiln_dtype dtype;
     TRY(product_type(2, (const array_view *[]){operands, operands + 1}, &dtype));
     if (dtype == KILN_BOOL) return FAIL(KILN_ERROR_TYPE, "does not take bool operands");
-    for (int i = 0; i < 2; i++) TRY(build_cast(self, &operands[i], type_for_sums(dtype)));
+    for (int i = 0; i < 2; i++) TRY(build_cast(self, &operands[i], dtype_widen_half(dtype)));
     TRY(align_vectors(operands, axis));
     layout shape = operands->layout;
     int last = shape.rank - 1;

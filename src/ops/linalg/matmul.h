@@ -10,11 +10,6 @@ kiln_status build_matmul(call *self, array_view *operands);
 /* The type that the operands promote to. Numbers take a type as they do in kiln_mul. */
 kiln_status product_type(int count, const array_view *const *operands, kiln_dtype *result);
 
-/* f16 is summed in f32, and rounded once at the end. */
-static inline kiln_dtype type_for_sums(kiln_dtype dtype) {
-    return dtype == KILN_F16 ? KILN_F32 : dtype;
-}
-
 kiln_status require_matrices(const layout *view);
 
 #endif

@@ -88,7 +88,7 @@ static kiln_status prepare_values(call *self, array_view *values, kiln_dtype *re
     TRY(product_type(1, (const array_view *[]){values}, &dtype));
     if (dtype_is(dtype, TYPES_BITS)) dtype = dtype_working_float(dtype);
     *result = dtype_component(dtype);
-    return build_cast(self, values, type_for_sums(dtype));
+    return build_cast(self, values, dtype_widen_half(dtype));
 }
 
 static kiln_status build_vector_norm(call *self, array_view *values, double order, int axis) {

@@ -6,7 +6,9 @@ kiln_status accumulator_type(op_id combine, kiln_dtype dtype, kiln_dtype *result
     if (!dtype_is(dtype, op_table[combine].types | TYPES_BOOL))
         return FAIL(KILN_ERROR_TYPE, "does not take %s input", dtype_name(dtype));
     bool widens = (combine == OP_add || combine == OP_mul) && dtype_is(dtype, TYPES_BITS);
-    *result = !widens ? widen_half(dtype) : dtype_is(dtype, TYPES_UNSIGNED) ? KILN_U64 : KILN_I64;
+    *result = !widens                           ? dtype_widen_half(dtype)
+              : dtype_is(dtype, TYPES_UNSIGNED) ? KILN_U64
+                                                : KILN_I64;
     return KILN_OK;
 }
 

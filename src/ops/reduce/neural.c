@@ -8,7 +8,7 @@ static kiln_dtype float_type(const array_view *x) {
 }
 
 static array_view working_values(call *self, const array_view *x) {
-    return compose_cast(self, *x, widen_half(float_type(x)));
+    return compose_cast(self, *x, dtype_widen_half(float_type(x)));
 }
 
 /* A mask, a weight or a bias, which must not widen the shape of x. */
@@ -66,7 +66,7 @@ static array_view logsumexp(call *self, const axis_op *op, const array_view *ope
 static array_view norm(call *self, const axis_op *op, const array_view *operands, axis_set axes) {
     if (!(op->number >= 0))
         self->status = FAIL(KILN_ERROR_ARGUMENT, "epsilon must not be negative");
-    kiln_dtype working = widen_half(float_type(operands));
+    kiln_dtype working = dtype_widen_half(float_type(operands));
     array_view x = working_values(self, operands),
                count = compose_real(self, (double)axes_count(&operands[0].layout, axes.mask));
     if (op->variant)

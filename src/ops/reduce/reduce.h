@@ -7,12 +7,9 @@
 /* The type in which values are combined. Errors: a type that `combine` does not take. */
 kiln_status accumulator_type(op_id combine, kiln_dtype dtype, kiln_dtype *result);
 
-/* The type of a mean, and the one that it is worked out in. */
+/* The type of a mean. */
 static inline kiln_dtype mean_type(kiln_dtype dtype) {
     return dtype_is(dtype, TYPES_BITS) ? KILN_F64 : dtype;
-}
-static inline kiln_dtype widen_half(kiln_dtype dtype) {
-    return dtype == KILN_F16 ? KILN_F32 : dtype;
 }
 
 static inline axis_set kept_axes(axis_set axes) { return (axis_set){axes.mask, true}; }

@@ -147,7 +147,7 @@ static kiln_status choose_types(call *self, const rolling *op, array_view *array
                                 kiln_dtype *result) {
     kiln_dtype dtype = view_type(array);
     TRY(accumulator_type(op->statistic >= VARIANCE ? OP_maximum : op->combine, dtype, result));
-    if (op->statistic != TOTAL) *result = widen_half(mean_type(dtype));
+    if (op->statistic != TOTAL) *result = dtype_widen_half(mean_type(dtype));
     TRY(build_cast(self, array, *result));
     if (dtype == KILN_F16) *result = dtype;
     return KILN_OK;

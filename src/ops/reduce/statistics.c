@@ -31,7 +31,7 @@ typedef struct sample {
 } sample;
 
 static sample take_sample(call *self, const axis_op *op, const array_view *x, axis_set axes) {
-    kiln_dtype working = widen_half(mean_type(view_type(x)));
+    kiln_dtype working = dtype_widen_half(mean_type(view_type(x)));
     sample taken = {compose_cast(self, *x, working), .axes = kept_axes(axes)};
     int64_t count = axes_count(&x->layout, axes.mask);
     if (!op->variant || !can_be_nan(x)) {

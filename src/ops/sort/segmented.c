@@ -63,13 +63,11 @@ void kiln_segmented_sort_by_key(kiln_scope *scope, kiln_array keys, kiln_array v
     call self;
     array_view operands[3], results[2];
     kiln_array *const handles[] = {sorted_values, sorted_keys};
-    if (call_begin(&self, scope, "segmented_sort_by_key", 3, (kiln_array[]){keys, values, offsets},
-                   operands))
+    if (call_begin_many(&self, scope, "segmented_sort_by_key", 3,
+                        (kiln_array[]){keys, values, offsets}, operands, 2, handles))
         call_end_many(&self,
                       build_segmented_sort(&self, 3, operands, order, sorted_keys != NULL, results),
                       2, results, handles);
-    else
-        call_clear_handles(2, handles);
 }
 
 static kiln_status fold_segments(call *self, op_id combine, array_view *operands,
@@ -100,8 +98,8 @@ static kiln_status build_segmented_fold(call *self, op_id combine, array_view *o
     layout segments = {.rank = 1, .shape = {operands[1].layout.shape[0] - 1}};
     if (segments.shape[0] == 0) return call_blank(self, dtype, &segments, operands);
     if (dtype == KILN_F16) TRY(build_cast(self, operands, KILN_F32));
-    TRY(fold_segments(self, combine, operands,
-                      dtype == KILN_F16 ? KILN_F32 : dtype_in_kernels(dtype), &segments));
+    TRY(fold_segments(self, combine, operands, dtype_widen_half(dtype_in_kernels(dtype)),
+                      &segments));
     return build_cast(self, operands, dtype);
 }
 

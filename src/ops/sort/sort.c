@@ -157,10 +157,8 @@ static void pair_sort(kiln_scope *scope, const char *name, pair_request job,
     array_view operands[2], results[2];
     kiln_array *const handles[] = {values, keys};
     job.wants_keys = keys != NULL;
-    if (call_begin(&self, scope, name, job.operand_count, arrays, operands))
+    if (call_begin_many(&self, scope, name, job.operand_count, arrays, operands, 2, handles))
         call_end_many(&self, build_pair_sort(&self, job, operands, results), 2, results, handles);
-    else
-        call_clear_handles(2, handles);
 }
 
 kiln_array kiln_argsort(kiln_scope *scope, kiln_array array, int axis, kiln_order order) {

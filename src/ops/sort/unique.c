@@ -74,11 +74,9 @@ void kiln_unique(kiln_scope *scope, kiln_array array, kiln_array *values, kiln_a
     call self;
     array_view keys, results[RESULT_COUNT];
     kiln_array *const handles[] = {values, indices, inverse, counts};
-    if (call_begin(&self, scope, "unique", 1, &array, &keys))
+    if (call_begin_many(&self, scope, "unique", 1, &array, &keys, RESULT_COUNT, handles))
         call_end_many(&self, build_unique(&self, &keys, handles, results), RESULT_COUNT, results,
                       handles);
-    else
-        call_clear_handles(RESULT_COUNT, handles);
 }
 
 kiln_array kiln_unique_values(kiln_scope *scope, kiln_array array) {
