@@ -86,6 +86,17 @@ static kiln_array load_array(kiln_scope *scope, const sample_array *source) {
     return array;
 }
 
+static kiln_array lay_out(kiln_scope *scope, kiln_array packed, sample_view view) {
+    if (view == VIEW_PACKED) return packed;
+    kiln_array stored =
+        kiln_copy(scope, view == VIEW_STEPPED ? kiln_repeat(scope, packed, 2, -1)
+                                              : kiln_swapaxes(scope, packed, -1, -2));
+    kiln_eval(scope, 1, &stored);
+    kiln_drop(scope, packed);
+    return view == VIEW_STEPPED ? kiln_slice(scope, stored, -1, 0, INT64_MAX, 2)
+                                : kiln_swapaxes(scope, stored, -1, -2);
+}
+
 static void load_inputs(kiln_scope *scope, const bench_state *state, loaded_row *loaded,
                         measurement *result) {
     for (int i = 0; i < loaded->row->input_count; i++) {
@@ -97,7 +108,9 @@ static void load_inputs(kiln_scope *scope, const bench_state *state, loaded_row 
         double start = seconds_now();
         loaded->inputs[i] = load_array(scope, source);
         result->transfer_in += seconds_now() - start;
-        result->read_bytes += sample_bytes(source);
+        sample_view view = loaded->row->inputs[i].view;
+        loaded->inputs[i] = lay_out(scope, loaded->inputs[i], view);
+        result->read_bytes += sample_bytes(source) * (view == VIEW_STEPPED ? 2 : 1);
     }
     if (loaded->row->read_share > 0)
         result->read_bytes = (size_t)((double)result->read_bytes * loaded->row->read_share);

@@ -6,6 +6,7 @@
 
 enum { RESULT_FORMAT_VERSION = 1 };
 
+static const char *const views[] = {"packed", "transposed", "stepped"};
 static const char *const outcomes[] = {"timed", "skipped", "failed"};
 
 static double gigabytes_per_second(const measurement *result) {
@@ -59,7 +60,8 @@ static json_t *describe_work(const measurement *result) {
     for (int i = 0; i < chosen->input_count; i++) {
         json_t *input = describe_array(&chosen->inputs[i]);
         json_object_update_new(input,
-                               json_pack("{ss ss}", "fill", chosen->inputs[i].fill->name, "name",
+                               json_pack("{ss ss ss}", "fill", chosen->inputs[i].fill->name, "view",
+                                         views[chosen->inputs[i].view], "name",
                                          sample_describe(&chosen->inputs[i], input_seed(i)).text));
         json_array_append_new(inputs, input);
     }

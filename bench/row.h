@@ -17,7 +17,7 @@ typedef void build_function(const row *self, kiln_scope *scope, const kiln_array
                             kiln_array *results);
 
 struct row {
-    char name[64];
+    char name[80];
     const char *suite;
     const char *family;    /* the module of bench/peers that has its peers */
     const char *group;     /* the rows that it is averaged with */
@@ -37,7 +37,12 @@ struct row {
     double flops;      /* for ops that arithmetic bounds */
     double read_share; /* of its input, if the op skips rows; 0 means all */
     check_function *check;
+    double tolerance;             /* of check_agreement, beyond rounding errors */
+    const char *published_oddity; /* why the 2017 row of this name did other work, or NULL */
 };
+
+/* The sweep draws its rows from this seed. Set it before the first all_rows. */
+extern uint64_t sweep_seed;
 
 /* Every row of every suite. */
 const row *all_rows(int *count);

@@ -1,16 +1,26 @@
 #include "bench/rows.h"
 
+#include "bench/agreement.h"
 #include <kiln/kiln.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 2048 };
+enum { MOST_ROWS = 4096 };
 
 static row rows[MOST_ROWS];
 static int row_count;
 static const char *current_family, *current_suite, *current_group;
+
+const kiln_dtype six_types[] = {KILN_U8, KILN_I16, KILN_I32, KILN_I64, KILN_F32, KILN_F64};
+
+const char *published_label(kiln_dtype dtype) {
+    return dtype == KILN_I16   ? "s16"
+           : dtype == KILN_I32 ? "s32"
+           : dtype == KILN_I64 ? "s64"
+                               : kiln_dtype_name(dtype);
+}
 
 void begin_group(const char *suite, const char *group) {
     current_suite = suite;
@@ -26,7 +36,7 @@ row *add_row(const char *op, check_function *check, int input_count, sample_arra
                    .family = current_family,
                    .group = current_group,
                    .op = op,
-                   .check = check,
+                   .check = check ? check : check_agreement,
                    .input_count = input_count,
                    .result_count = listed ? listed->result_count : 1};
     for (int i = 0; i < input_count; i++) added->inputs[i] = input;

@@ -2,7 +2,6 @@
 
 #include "src/cli/files.h"
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -69,15 +68,6 @@ uint64_t scramble(uint64_t number) {
     return bits ^ bits >> 31;
 }
 
-/* Patches of random brightness, under a slow wave and a little noise. */
-static double picture_value(const sample_array *array, int64_t index, double noise) {
-    int64_t channels = array->rank == 3 ? array->shape[2] : 1, pixel = index / channels;
-    int64_t y = pixel / array->shape[1], x = pixel % array->shape[1];
-    uint64_t patch =
-        scramble((((y + x / 5) / 53 * 4096) + (x + y / 3) / 71) * channels + index % channels);
-    return 25 + (double)(patch % 180) + 25 * sin((double)(x + 2 * y) / 97) + 25 * noise;
-}
-
 static uint64_t random_word(uint64_t seed, int64_t index) { return scramble((seed << 48) + index); }
 
 double sample_unit(kiln_dtype dtype, uint64_t seed, int64_t index) {
@@ -128,16 +118,8 @@ static void generate_indices(const sample_array *array, uint64_t seed) {
         sample_set(array, i, random_word(seed, i) % array->parameter);
 }
 
-static void generate_picture(const sample_array *array, uint64_t seed) {
-    int64_t count = sample_count(array);
-#pragma omp parallel for
-    for (int64_t i = 0; i < count; i++)
-        sample_set(array, i, picture_value(array, i, sample_unit(array->dtype, seed, i)));
-}
-
 const fill uniform_fill = {"uniform", generate_uniform}, signed_fill = {"signed", generate_signed},
-           index_fill = {"index", generate_indices}, picture_fill = {"picture", generate_picture},
-           taps_fill = {"taps", generate_taps};
+           index_fill = {"index", generate_indices}, taps_fill = {"taps", generate_taps};
 
 bool sample_generate(sample_array *array, uint64_t seed) {
     if (!(array->data = allocate_large(sample_bytes(array)))) return false;

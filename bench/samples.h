@@ -20,6 +20,13 @@ extern const fill index_fill;   /* integers in [0, parameter) */
 extern const fill picture_fill; /* smooth areas, edges and noise, from 0 to 255 */
 extern const fill taps_fill;    /* uniform, and scaled so that they sum to about 1 */
 
+/* How an input lies in memory while it is timed. Its values are the same in each. */
+typedef enum sample_view {
+    VIEW_PACKED,
+    VIEW_TRANSPOSED, /* its last two axes are swapped in memory */
+    VIEW_STEPPED     /* it is every second element of rows twice as long */
+} sample_view;
+
 /* The description of an array, and its packed data once it has been made or read. */
 struct sample_array {
     kiln_dtype dtype;
@@ -28,6 +35,7 @@ struct sample_array {
     const fill *fill;
     int64_t parameter; /* of the fill */
     void *data;
+    sample_view view;
 };
 
 /* SAMPLE(KILN_F32, uniform, 3, 4) */

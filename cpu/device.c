@@ -130,7 +130,9 @@ kiln_status cpu_open(const kiln_options *options, device **result) {
         INCLUDE(cpu_matmul_implementations),       INCLUDE(cpu_indexing_implementations),
         INCLUDE(cpu_creation_implementations),     INCLUDE(cpu_series_implementations),
         INCLUDE(cpu_small_matrix_implementations), INCLUDE(cpu_factor_implementations),
-        INCLUDE(cpu_fft_implementations),          {0},
+        INCLUDE(cpu_fft_implementations),          INCLUDE(cpu_features_implementations),
+        INCLUDE(cpu_morphology_implementations),   INCLUDE(cpu_filter_implementations),
+        INCLUDE(cpu_warp_implementations),         {0},
     };
     isa level;
     TRY(choose_isa(options->instruction_set, &level));

@@ -23,6 +23,10 @@ static inline const cpu_device *as_cpu(const device *base) { return (const cpu_d
 static inline bool cpu_should_stream(int64_t output_bytes) { return output_bytes >= 12 * MIB; }
 
 extern const implementation cpu_map_implementations[], cpu_fold_implementations[];
+extern const implementation cpu_warp_implementations[];
+extern const implementation cpu_filter_implementations[];
+extern const implementation cpu_morphology_implementations[];
+extern const implementation cpu_features_implementations[];
 extern const implementation cpu_resize_implementations[];
 extern const implementation cpu_correlate_implementations[], cpu_bilateral_implementations[];
 extern const implementation cpu_sort_implementations[];

@@ -7,25 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    LONG_VECTOR = 1 << 25,
-    VECTOR = 1 << 24,
-    SIDE = 2048,
-    FRAME_HEIGHT = 2160,
-    FRAME_WIDTH = 3840
-};
-
 static const char *suite;
-
-static const kiln_dtype six_types[] = {KILN_U8, KILN_I16, KILN_I32, KILN_I64, KILN_F32, KILN_F64};
-
-/* The published names write signed integers with an s. */
-static const char *label(kiln_dtype dtype) {
-    return dtype == KILN_I16   ? "s16"
-           : dtype == KILN_I32 ? "s32"
-           : dtype == KILN_I64 ? "s64"
-                               : kiln_dtype_name(dtype);
-}
 
 static sample_array vector(kiln_dtype dtype, int64_t length) {
     return (sample_array){dtype, 1, {length}, &uniform_fill, 0, NULL};
@@ -70,9 +52,9 @@ static void add_maps(kiln_dtype dtype) {
     for (int i = 0; i < COUNT(maps); i++) {
         if (maps[i].floats_only && dtype != KILN_F32 && dtype != KILN_F64) continue;
         bool has_constant = maps[i].constant != NONE;
-        row *added =
-            add_row(maps[i].op, check_map, kiln_find_op(maps[i].op)->array_count - has_constant,
-                    vector(dtype, LONG_VECTOR), "Elwise_%s_%s", label(dtype), maps[i].name);
+        row *added = add_row(
+            maps[i].op, check_map, kiln_find_op(maps[i].op)->array_count - has_constant,
+            vector(dtype, LONG_VECTOR), "Elwise_%s_%s", published_label(dtype), maps[i].name);
         added->has_constant = has_constant;
         added->constant = maps[i].constant;
     }
@@ -108,8 +90,9 @@ static void add_bilateral(const char *name, sample_array image, int radius) {
 
 static void add_sort(const char *suffix, sample_array keys, bool descending) {
     begin_group(suite, "sort");
-    set_text(add_row("sort", check_sort, 1, keys, "Sort_%s_%s", label(keys.dtype), suffix),
-             "descending", descending ? "true" : "false");
+    set_text(
+        add_row("sort", check_sort, 1, keys, "Sort_%s_%s", published_label(keys.dtype), suffix),
+        "descending", descending ? "true" : "false");
 }
 
 static void square_matrix(const row *self, kiln_scope *scope, const kiln_array *inputs,
@@ -121,7 +104,7 @@ static void square_matrix(const row *self, kiln_scope *scope, const kiln_array *
 static void add_matmul(const char *suffix, sample_array matrices) {
     begin_group(suite, "matmul");
     row *added = add_row("matmul", check_matmul, 1, matrices, "MatrixMultiply_%s%s",
-                         label(matrices.dtype), suffix);
+                         published_label(matrices.dtype), suffix);
     added->build = square_matrix;
     added->flops =
         2.0 * (double)sample_count(&matrices) * (double)matrices.shape[matrices.rank - 1];
@@ -130,7 +113,7 @@ static void add_matmul(const char *suffix, sample_array matrices) {
 /* A name that lasts until the next call. */
 static const char *typed_name(const char *prefix, kiln_dtype dtype, const char *suffix) {
     static char name[sizeof(row){0}.name];
-    snprintf(name, sizeof name, "%s_%s%s", prefix, label(dtype), suffix);
+    snprintf(name, sizeof name, "%s_%s%s", prefix, published_label(dtype), suffix);
     return name;
 }
 
@@ -156,9 +139,9 @@ static void add_core_suite(void) {
     begin_group(suite, "sum");
     for (int i = 0; i < COUNT(six_types); i++) {
         add_row("sum", check_sum, 1, vector(six_types[i], VECTOR), "Sum_1D_%s",
-                label(six_types[i]));
+                published_label(six_types[i]));
         set_text(add_row("sum", check_sum, 1, matrix(six_types[i], SIDE, SIDE), "Sum_2D_%s",
-                         label(six_types[i])),
+                         published_label(six_types[i])),
                  "axis", "-1");
     }
     for (int i = 0; i < COUNT(six_types); i++) add_square_image_rows(six_types[i]);

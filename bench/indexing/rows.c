@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MILLION = 1000003, LONG_VECTOR = 10000019 };
+enum { MILLION = 1000003, LONG_LIST = 10000019 };
 
 static int compare_f32(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
@@ -88,10 +88,9 @@ static void add_movement_rows(void) {
         INDICES(KILN_I64, 1001, MILLION, 2), F32(MILLION));
     ADD("scatter_add_nd_f32_1001x1001", "scatter_add_nd", check_scatter, NULL, F32(1001, 1001),
         INDICES(KILN_I64, 1001, MILLION, 2), F32(MILLION));
-    ADD("masked_select_f32", "masked_select", check_repeats, NULL, F32(LONG_VECTOR),
-        MASK(LONG_VECTOR));
-    ADD("masked_assign_f32", "masked_assign", check_masked_assign, NULL, F32(LONG_VECTOR),
-        MASK(LONG_VECTOR), F32(1));
+    ADD("masked_select_f32", "masked_select", check_repeats, NULL, F32(LONG_LIST), MASK(LONG_LIST));
+    ADD("masked_assign_f32", "masked_assign", check_masked_assign, NULL, F32(LONG_LIST),
+        MASK(LONG_LIST), F32(1));
     ADD("compress_f64_200003x10", "compress", check_repeats, "0", MASK(200003), F64(200003, 10));
     ADD("repeat_each_f32", "repeat_each", check_repeats, "0", F32(MILLION),
         INDICES(KILN_I64, 6, MILLION));
@@ -99,16 +98,16 @@ static void add_movement_rows(void) {
 
 static void add_search_rows(void) {
     begin_group("varied", "search");
-    ADD("argmax_f32", "argmax", check_extreme, NULL, F32(LONG_VECTOR));
+    ADD("argmax_f32", "argmax", check_extreme, NULL, F32(LONG_LIST));
     ADD("argmax_rows_f32_4001x1000", "argmax", check_extreme, "1", F32(4001, 1000));
     ADD("argmax_rows_f32_300007x10", "argmax", check_extreme, "1", F32(300007, 10));
     ADD("argmin_columns_f64_3001x1500", "argmin", check_extreme, "0", F64(3001, 1500));
     ADD("nanargmin_f64", "nanargmin", check_extreme, NULL, F64(MILLION));
     ADD("nanargmax_rows_f32_20011x100", "nanargmax", check_extreme, "1", F32(20011, 100));
-    ADD("count_nonzero_bool", "count_nonzero", check_count, NULL, MASK(LONG_VECTOR));
-    ADD("count_nonzero_f32", "count_nonzero", check_count, NULL, F32(LONG_VECTOR));
+    ADD("count_nonzero_bool", "count_nonzero", check_count, NULL, MASK(LONG_LIST));
+    ADD("count_nonzero_f32", "count_nonzero", check_count, NULL, F32(LONG_LIST));
     ADD("flatnonzero_sparse", "flatnonzero", check_nonzero, NULL,
-        SAMPLE(KILN_BOOL, sparse, LONG_VECTOR));
+        SAMPLE(KILN_BOOL, sparse, LONG_LIST));
     ADD("nonzero_2001x1500", "nonzero", check_nonzero, NULL, MASK(2001, 1500));
     ADD("argwhere_sparse_2001x1500", "argwhere", check_nonzero, NULL,
         SAMPLE(KILN_BOOL, sparse, 2001, 1500));

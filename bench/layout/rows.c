@@ -4,7 +4,7 @@
 
 #include <kiln/kiln.h>
 
-enum { LONG_VECTOR = 1 << 25, VECTOR = 1 << 21, SIDE = 4096, TALL = 8192, MARGIN = 1024 };
+enum { SHORT_VECTOR = 1 << 21, LONG_SIDE = 4096, TALL = 8192, MARGIN = 1024 };
 
 #define F64(...) SAMPLE(KILN_F64, uniform, __VA_ARGS__)
 #define F32(...) SAMPLE(KILN_F32, uniform, __VA_ARGS__)
@@ -30,11 +30,11 @@ static row *add_copied(const char *name, const char *op, sample_array input) {
 }
 
 static row *add_slice(const char *name, int64_t start, int64_t stop, int64_t step) {
-    row *added = add_copied(name, "slice", F64(2L * VECTOR));
+    row *added = add_copied(name, "slice", F64(2L * SHORT_VECTOR));
     set_number(added, "start", (double)start);
     set_number(added, "stop", (double)stop);
     set_number(added, "step", (double)step);
-    added->read_share = (double)(stop - start) / (2 * VECTOR);
+    added->read_share = (double)(stop - start) / (2 * SHORT_VECTOR);
     return added;
 }
 
@@ -46,16 +46,16 @@ static void add_pad(const char *name, sample_array input, const char *widths, co
 
 static void add_layout_group(void) {
     begin_group("tensor", "layout");
-    set_text(add_moved("Tensor_concatenate", "concatenate", 2, F64(VECTOR / 2)), "axis", "0");
-    add_slice("Tensor_dynamic_slice", MARGIN, MARGIN + VECTOR, 1);
-    add_slice("Tensor_slice", MARGIN, 2 * VECTOR - MARGIN, 2);
-    row *update = add_moved("Tensor_dynamic_update_slice", "slice_update", 2, F64(VECTOR));
-    update->inputs[1] = F64(VECTOR / 2);
+    set_text(add_moved("Tensor_concatenate", "concatenate", 2, F64(SHORT_VECTOR / 2)), "axis", "0");
+    add_slice("Tensor_dynamic_slice", MARGIN, MARGIN + SHORT_VECTOR, 1);
+    add_slice("Tensor_slice", MARGIN, 2 * SHORT_VECTOR - MARGIN, 2);
+    row *update = add_moved("Tensor_dynamic_update_slice", "slice_update", 2, F64(SHORT_VECTOR));
+    update->inputs[1] = F64(SHORT_VECTOR / 2);
     update->read_share = 2.0 / 3;
     set_number(update, "start", MARGIN);
-    set_number(update, "stop", MARGIN + 0.5 * VECTOR);
-    add_pad("Tensor_pad", F64(VECTOR), "128,128", "zero");
-    set_text(add_copied("Tensor_reverse", "flip", F64(VECTOR)), "axis", "0");
+    set_number(update, "stop", MARGIN + 0.5 * SHORT_VECTOR);
+    add_pad("Tensor_pad", F64(SHORT_VECTOR), "128,128", "zero");
+    set_text(add_copied("Tensor_reverse", "flip", F64(SHORT_VECTOR)), "axis", "0");
 }
 
 static void add_structural_group(void) {
@@ -68,9 +68,9 @@ static void add_structural_group(void) {
              "8192,4096");
     add_moved("Tensor_embed_diagonal", "diag_embed", 1, F64(TALL));
     add_copied("Tensor_extract_diagonal", "diagonal", F64(LONG_VECTOR / 4, 2, 2));
-    add_copied("Tensor_transpose", "transpose", F64(SIDE, SIDE));
-    add_moved("Tensor_tril", "tril", 1, F64(SIDE, SIDE))->read_share = 0.5;
-    add_moved("Tensor_triu", "triu", 1, F64(SIDE, SIDE))->read_share = 0.5;
+    add_copied("Tensor_transpose", "transpose", F64(LONG_SIDE, LONG_SIDE));
+    add_moved("Tensor_tril", "tril", 1, F64(LONG_SIDE, LONG_SIDE))->read_share = 0.5;
+    add_moved("Tensor_triu", "triu", 1, F64(LONG_SIDE, LONG_SIDE))->read_share = 0.5;
 }
 
 /* These calls are too short to be made by name. */
@@ -79,9 +79,9 @@ static void add_structural_group(void) {
         (void)self;                                                                             \
         *result = call;                                                                         \
     }
-VIEW(broadcast_view, kiln_broadcast_to(s, *a, KILN_SHAPE(TALL, SIDE)))
-VIEW(reshape_view, kiln_reshape(s, *a, KILN_SHAPE(TALL, SIDE)))
-VIEW(slice_view, kiln_slice(s, *a, 0, MARGIN, 2 * VECTOR - MARGIN, 2))
+VIEW(broadcast_view, kiln_broadcast_to(s, *a, KILN_SHAPE(TALL, LONG_SIDE)))
+VIEW(reshape_view, kiln_reshape(s, *a, KILN_SHAPE(TALL, LONG_SIDE)))
+VIEW(slice_view, kiln_slice(s, *a, 0, MARGIN, 2 * SHORT_VECTOR - MARGIN, 2))
 VIEW(transpose_view, kiln_transpose(s, *a))
 
 static void add_view_group(void) {
@@ -89,8 +89,9 @@ static void add_view_group(void) {
     add_moved("Tensor_broadcast_in_dim_view", "broadcast_to", 1, F64(TALL, 1))->build =
         broadcast_view;
     add_moved("Tensor_reshape_view", "reshape", 1, F64(LONG_VECTOR))->build = reshape_view;
-    add_slice("Tensor_slice_view", MARGIN, 2 * VECTOR - MARGIN, 2)->build = slice_view;
-    add_moved("Tensor_transpose_view", "transpose", 1, F64(SIDE, SIDE))->build = transpose_view;
+    add_slice("Tensor_slice_view", MARGIN, 2 * SHORT_VECTOR - MARGIN, 2)->build = slice_view;
+    add_moved("Tensor_transpose_view", "transpose", 1, F64(LONG_SIDE, LONG_SIDE))->build =
+        transpose_view;
 }
 
 static void add_varied_moves(void) {

@@ -32,6 +32,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make peers PEERS=", description=__doc__)
     parser.add_argument("patterns", nargs="*", help="rows, as `kiln bench` takes them")
     parser.add_argument("--suite", default="all")
+    parser.add_argument("--seed", default="1", help="of the sweep")
+    parser.add_argument("--quick", action="store_true", help="fewer samples on both sides")
     parser.add_argument("--kiln", default="build/bin/kiln")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--on", default="cpu", help="with opencl[:N], the peer is OpenCV's UMat")
@@ -58,7 +60,10 @@ def load_peers(family: str, threads: int, device: Row) -> "dict[str, Prepare]":
 
 def run_kiln(options: argparse.Namespace, *arguments: str) -> str:
     done = subprocess.run(
-        [options.kiln, "bench", *arguments], capture_output=True, text=True, check=False
+        [options.kiln, "bench", "--seed", options.seed, *["--quick"] * options.quick, *arguments],
+        capture_output=True,
+        text=True,
+        check=False,
     )
     if done.returncode != 0:
         sys.exit(done.stdout + done.stderr)
@@ -97,7 +102,7 @@ def print_summary(rows: list[Row]) -> None:
 def compare(options: argparse.Namespace, names: list[str], folder: Path) -> Row:
     import numpy as np
 
-    from .timing import time_peers
+    from .timing import FULL, QUICK, time_peers
     from .work import WorkSource
 
     np.seterr(all="ignore")
@@ -113,7 +118,8 @@ def compare(options: argparse.Namespace, names: list[str], folder: Path) -> Row:
             if row["outcome"] != "timed":
                 print(f"{row['name']:44}{row['outcome']}: {row['reason']}")
                 continue
-            times = time_peers(load_peers(row["family"], options.threads, device), source.make(row))
+            peers = load_peers(row["family"], options.threads, device)
+            times = time_peers(peers, source.make(row), QUICK if options.quick else FULL)
             row.update(peer_ms=times.median_ms, peer_errors=times.errors)
             if math.isfinite(times.best_ms):
                 row["ratio"] = times.best_ms / row["median_ms"]

@@ -10,13 +10,20 @@ from .work import Call, UnsupportedError, Work
 
 Prepare = Callable[[Work], Call]
 
-FEWEST_SAMPLES = 7
-ROW_SECONDS = 0.25
 SHORTEST_SAMPLE = 200e-6
 # A peer this many times behind the best cannot win by noise, so one sample of it is enough.
 HOPELESS = 3
 # Long enough for one library's spinning threads to sleep before the next is timed.
 SETTLE_SECONDS = 0.03
+
+
+@dataclass(frozen=True)
+class Effort:
+    fewest_samples: int
+    seconds: float
+
+
+FULL, QUICK = Effort(7, 0.25), Effort(3, 0.02)
 
 
 @dataclass
@@ -37,15 +44,15 @@ def time_batch(call: Call, calls: int) -> float:
     return (time.perf_counter() - start) / calls
 
 
-def median_seconds(call: Call, best: float) -> float:
+def median_seconds(call: Call, best: float, effort: Effort) -> float:
     calls = 1
     while (each := time_batch(call, calls)) * calls < SHORTEST_SAMPLE:
         calls *= 2
-    if each > HOPELESS * best and each * FEWEST_SAMPLES > ROW_SECONDS:
+    if each > HOPELESS * best and each * effort.fewest_samples > effort.seconds:
         return each
     samples: list[float] = []
-    end = time.perf_counter() + ROW_SECONDS
-    while len(samples) < FEWEST_SAMPLES or time.perf_counter() < end:
+    end = time.perf_counter() + effort.seconds
+    while len(samples) < effort.fewest_samples or time.perf_counter() < end:
         samples.append(time_batch(call, calls))
     return statistics.median(samples)
 
@@ -59,7 +66,7 @@ def warm_up(call: Call, work: Work) -> None:
         raise ValueError(f"its result has shape {shape}, not {work.result_shape}")
 
 
-def time_peers(peers: dict[str, Prepare], work: Work) -> PeerTimes:
+def time_peers(peers: dict[str, Prepare], work: Work, effort: Effort) -> PeerTimes:
     times = PeerTimes()
     for name, prepare in peers.items():
         try:
@@ -71,5 +78,5 @@ def time_peers(peers: dict[str, Prepare], work: Work) -> PeerTimes:
         except Exception as error:  # each library has its own kinds; they are all reported
             times.errors[name] = str(error).strip().splitlines()[0]
             continue
-        times.median_ms[name] = 1e3 * median_seconds(call, times.best_ms / 1e3)
+        times.median_ms[name] = 1e3 * median_seconds(call, times.best_ms / 1e3, effort)
     return times

@@ -69,6 +69,13 @@ class Work:
         return self.result_shapes[0]
 
 
+def lay_out(values: Array, view: str) -> Array:
+    """The same values, lying in memory as Kiln's input does."""
+    if view == "transposed":
+        return np.ascontiguousarray(values.swapaxes(-1, -2)).swapaxes(-1, -2)
+    return np.repeat(values, 2, axis=-1)[..., ::2] if view == "stepped" else values
+
+
 class WorkSource:
     """Loads the inputs that `kiln bench --inputs` saved, and keeps the latest for the next row."""
 
@@ -88,7 +95,9 @@ class WorkSource:
         return Work(
             name=row["name"],
             op=description["op"],
-            arrays=[self.latest[name] for name in names],
+            arrays=[
+                lay_out(self.latest[each["name"]], each["view"]) for each in description["inputs"]
+            ],
             constants=[description["constant"]] if "constant" in description else [],
             arguments=description["arguments"],
             reads_into=description["reads_into"],

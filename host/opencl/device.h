@@ -3,6 +3,7 @@
 #define HOST_OPENCL_DEVICE_H
 
 #define CL_TARGET_OPENCL_VERSION 120
+#include "host/opencl/tuning/tunables.h"
 #include "src/core/device.h"
 #include <CL/cl.h>
 #include <pthread.h>
@@ -27,6 +28,7 @@ typedef struct opencl_device {
     size_t max_group_size;
     size_t max_group_rows; /* in the second dimension; it can be 1 */
     size_t local_memory_bytes, max_argument_bytes;
+    int tuned[TUNABLE_COUNT + 1];
     char build_options[96];
     const char *cache_directory;
     logger log;
@@ -67,6 +69,10 @@ kiln_status opencl_prepare(opencl_device *self);
 extern const device_methods opencl_methods;
 
 extern const implementation opencl_fused_implementations[], opencl_layout_implementations[];
+extern const implementation opencl_warp_implementations[];
+extern const implementation opencl_filter_implementations[];
+extern const implementation opencl_morphology_implementations[];
+extern const implementation opencl_features_implementations[];
 extern const implementation opencl_resize_implementations[];
 extern const implementation opencl_correlate_implementations[], opencl_bilateral_implementations[];
 extern const implementation opencl_sort_implementations[];

@@ -105,6 +105,15 @@ static void guess_model(opencl_device *self) {
     };
 }
 
+static void set_default_tuning(opencl_device *self) {
+    static const device_class classes[] = {[VENDOR_OTHER] = CLASS_OTHER,
+                                           [VENDOR_NVIDIA] = CLASS_NVIDIA,
+                                           [VENDOR_AMD] = CLASS_AMD,
+                                           [VENDOR_INTEL] = CLASS_INTEL};
+    device_class own = opencl_is_cpu(self) ? CLASS_CPU : classes[self->vendor];
+    for (int i = 0; i < TUNABLE_COUNT; i++) self->tuned[i] = tunables[i].defaults[own];
+}
+
 static device *create_device(cl_device_id id, int number, const kiln_options *options) {
     static const implementation implementations[] = {
         INCLUDE(opencl_layout_implementations),       INCLUDE(opencl_fused_implementations),
@@ -113,7 +122,9 @@ static device *create_device(cl_device_id id, int number, const kiln_options *op
         INCLUDE(opencl_sort_implementations),         INCLUDE(opencl_matmul_implementations),
         INCLUDE(opencl_indexing_implementations),     INCLUDE(opencl_series_implementations),
         INCLUDE(opencl_small_matrix_implementations), INCLUDE(opencl_factor_implementations),
-        INCLUDE(opencl_fft_implementations),          {0},
+        INCLUDE(opencl_fft_implementations),          INCLUDE(opencl_features_implementations),
+        INCLUDE(opencl_morphology_implementations),   INCLUDE(opencl_filter_implementations),
+        INCLUDE(opencl_warp_implementations),         {0},
     };
     opencl_device *self = malloc(sizeof *self);
     if (!self) return NULL;
@@ -130,6 +141,7 @@ static device *create_device(cl_device_id id, int number, const kiln_options *op
     read_identity(self);
     read_limits(self, &options->test);
     guess_model(self);
+    set_default_tuning(self);
     return &self->base;
 }
 

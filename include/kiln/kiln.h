@@ -8,11 +8,14 @@
 #include <kiln/creation.h>
 #include <kiln/elementwise.h>
 #include <kiln/factor.h>
+#include <kiln/features.h>
 #include <kiln/fft.h>
+#include <kiln/filter.h>
 #include <kiln/image.h>
 #include <kiln/indexing.h>
 #include <kiln/linalg.h>
 #include <kiln/manipulation.h>
+#include <kiln/morphology.h>
 #include <kiln/neural.h>
 #include <kiln/plan.h>
 #include <kiln/print.h>
@@ -23,5 +26,6 @@
 #include <kiln/sort.h>
 #include <kiln/types.h>
 #include <kiln/view.h>
+#include <kiln/warp.h>
 
 #endif

@@ -18,7 +18,7 @@ static const char help[] =
     "The suites are:";
 
 typedef struct request {
-    const char *suite, *json, *csv, *inputs;
+    const char *suite, *json, *csv, *inputs, *seed;
     bool lists, quick, replays;
     int pattern_count;
     const char **patterns;
@@ -35,6 +35,8 @@ static bool add_word(request *self, command_line *line, const word *next) {
         self->replays = true;
     else if (!strcmp(next->text, "suite"))
         self->suite = option_value(line, next);
+    else if (!strcmp(next->text, "seed"))
+        self->seed = option_value(line, next);
     else if (!strcmp(next->text, "json"))
         self->json = option_value(line, next);
     else if (!strcmp(next->text, "inputs"))
@@ -120,27 +122,28 @@ static int print_help(const row *rows, int count) {
     return putchar('\n') == EOF;
 }
 
-static int perform(request *self, command_line *line, const row *rows, int count,
-                   measurement *results) {
+static int perform(request *self, command_line *line) {
     for (word next; next_word(line, &next);) line->failed = !add_word(self, line, &next);
     if (line->failed) return EXIT_USAGE;
+    if (self->seed) sweep_seed = strtoull(self->seed, NULL, 10);
+    int count;
+    const row *rows = all_rows(&count);
     if (line->wants_help) return print_help(rows, count);
-    int total = choose_rows(self, rows, count, results);
-    if (total == 0) return EXIT_USAGE;
-    if (!self->lists) return run_rows(self, line, results, total);
-    for (int i = 0; i < total; i++) puts(results[i].row->name);
-    return EXIT_SUCCESS;
+    measurement *results = calloc(count, sizeof *results);
+    int total = results ? choose_rows(self, rows, count, results) : complain("out of memory");
+    for (int i = 0; self->lists && i < total; i++) puts(results[i].row->name);
+    int status = total == 0    ? EXIT_USAGE
+                 : self->lists ? EXIT_SUCCESS
+                               : run_rows(self, line, results, total);
+    free(results);
+    return status;
 }
 
 int command_bench(command_line *line) {
-    int count, words = 1;
+    int words = 1;
     while (line->next[words - 1]) words++;
-    const row *rows = all_rows(&count);
     request self = {.patterns = calloc(words, sizeof(const char *))};
-    measurement *results = calloc(count, sizeof *results);
-    int status = self.patterns && results ? perform(&self, line, rows, count, results)
-                                          : !complain("out of memory");
+    int status = self.patterns ? perform(&self, line) : !complain("out of memory");
     free(self.patterns);
-    free(results);
     return status;
 }

@@ -29,10 +29,11 @@ typedef struct catalog_entry {
     void (*call)(kiln_scope *s, int n, const kiln_array *a, const argument *p, kiln_array *r);
 } catalog_entry;
 
+/* clang-format off */
 #define EACH_CATALOG(X) \
-    X(elementwise)      \
-    X(reduce)           \
-    X(manipulation) X(creation) X(indexing) X(series) X(sort) X(linalg) X(factor) X(fft) X(image)
+    X(elementwise) X(reduce) X(manipulation) X(creation) X(indexing) X(series) X(sort) X(linalg) \
+    X(factor) X(fft) X(image) X(filter) X(morphology) X(warp) X(features)
+/* clang-format on */
 #define DECLARE_CATALOG(family) extern const catalog_entry family##_catalog[];
 EACH_CATALOG(DECLARE_CATALOG)
 

@@ -1,0 +1,3 @@
+#include "bench/rows.h"
+
+void add_features_rows(void) {}

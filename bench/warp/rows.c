@@ -1,0 +1,3 @@
+#include "bench/rows.h"
+
+void add_warp_rows(void) {}

@@ -1,0 +1,3 @@
+#include "cpu/device.h"
+
+const implementation cpu_morphology_implementations[] = {{0}};

@@ -1,0 +1,3 @@
+#include "cpu/device.h"
+
+const implementation cpu_warp_implementations[] = {{0}};

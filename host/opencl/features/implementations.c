@@ -1,0 +1,3 @@
+#include "host/opencl/device.h"
+
+const implementation opencl_features_implementations[] = {{0}};

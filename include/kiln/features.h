@@ -1,0 +1,6 @@
+#ifndef KILN_FEATURES_H
+#define KILN_FEATURES_H
+
+#include <kiln/image.h>
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef KILN_MORPHOLOGY_H
+#define KILN_MORPHOLOGY_H
+
+#include <kiln/image.h>
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef KILN_WARP_H
+#define KILN_WARP_H
+
+#include <kiln/image.h>
+
+#endif

@@ -1,0 +1,6 @@
+#include "src/ops/catalog.h"
+#include <kiln/filter.h>
+
+#define ROWS(PLAIN, WITH, GENERAL)
+
+CATALOG(filter, ROWS)

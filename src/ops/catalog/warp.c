@@ -1,0 +1,6 @@
+#include "src/ops/catalog.h"
+#include <kiln/warp.h>
+
+#define ROWS(PLAIN, WITH, GENERAL)
+
+CATALOG(warp, ROWS)

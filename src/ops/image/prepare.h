@@ -1,0 +1,24 @@
+/* What the image ops share. Backends see N x H x W x C with packed rows, and never f16. */
+#ifndef SRC_OPS_IMAGE_PREPARE_H
+#define SRC_OPS_IMAGE_PREPARE_H
+
+#include "src/core/image.h"
+#include "src/graph/call.h"
+
+/* How the caller saw an image, and so how the result is returned. */
+typedef struct image_form {
+    int rank;
+    kiln_dtype dtype;
+} image_form;
+
+kiln_status image_check_size(const layout *shape);
+kiln_status image_check_border(kiln_border border);
+
+/* Checks an operand and brings it to the backends' form. */
+kiln_status image_prepare(call *self, array_view *image, image_form *form);
+
+/* The result replaces the first operand. `operations` is for each output value. */
+kiln_status image_add_node(call *self, task_request request, image_form form, const layout *shape,
+                           array_view *operands, double operations);
+
+#endif
