@@ -162,17 +162,17 @@ TEST_EACH(small_matrix, wild_bands_converge, CPU_BACKEND_COUNT) {
 
 /* A bidiagonal matrix's singular values, however small, multiply to its diagonal's product. */
 TEST_EACH(small_matrix, graded_singular_values_keep_their_digits, CPU_BACKEND_COUNT) {
-    enum { SIDE = 11 };
+    enum { ORDER = 11 };
     kiln_context *context = open_lanes(_i);
-    tensor a = tensor_create(KILN_F64, KILN_SHAPE(SIDE, SIDE)), values;
+    tensor a = tensor_create(KILN_F64, KILN_SHAPE(ORDER, ORDER)), values;
     long double ratio = 1;
-    for (int i = 0; i < SIDE; i++) {
-        for (int j = i; j < SIDE && j <= i + 1; j++)
-            tensor_set(&a, i * SIDE + j, ldexp(3 + i * j % 5, -20 * i));
-        ratio /= tensor_real(&a, i * SIDE + i);
+    for (int i = 0; i < ORDER; i++) {
+        for (int j = i; j < ORDER && j <= i + 1; j++)
+            tensor_set(&a, i * ORDER + j, ldexp(3 + i * j % 5, -20 * i));
+        ratio /= tensor_real(&a, i * ORDER + i);
     }
     compute(context, "svdvals", &a, &values);
-    for (int i = 0; i < SIDE; i++) ratio *= tensor_real(&values, i);
+    for (int i = 0; i < ORDER; i++) ratio *= tensor_real(&values, i);
     ck_assert_ldouble_eq_tol(ratio, 1, 1e-13);
     tensor_free(&a);
     tensor_free(&values);
