@@ -141,7 +141,7 @@ lint: $(addprefix tidy/,$(TIDIED)) $(BUILD)/lint-python/ready
 	shellcheck go .ci/run $(call find,tools tests,*.sh)
 	$(LINT_BIN)/ruff check -q .
 	$(LINT_BIN)/ruff format -q --check .
-	$(LINT_BIN)/mypy --explicit-package-bases bench/peers
+	$(LINT_BIN)/mypy --explicit-package-bases bench/peers $(wildcard tools/*.py)
 
 format: $(BUILD)/lint-python/ready
 	$(CLANG_FORMAT) -i $(FORMATTED)

@@ -30,6 +30,7 @@ bool run_is_thorough(void) {
 void register_test(const char *suite, const TTest *test, int repeats) {
     TCase *group = tcase_create(test->name);
     tcase_set_timeout(group, TIMEOUT_SECONDS);
+    if (strstr(test->name, "gpu_table_") == test->name) tcase_set_tags(group, "table");
     tcase_add_loop_test(group, test, 0, repeats);
     suite_add_tcase(suite_named(suite), group);
 }

@@ -30,7 +30,7 @@ typedef struct opencl_device {
     size_t local_memory_bytes, max_argument_bytes;
     int tuned[TUNABLE_COUNT + 1];
     char build_options[96];
-    const char *cache_directory;
+    const char *cache_directory, *source_directory;
     logger log;
 
     pthread_mutex_t opening; /* these are made on first use */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_PLATFORMS = 16, PAGE = 4096 };
 enum { PCI_NVIDIA = 0x10de, PCI_AMD = 0x1002, PCI_INTEL = 0x8086 };
@@ -52,6 +53,27 @@ static void read_identity(opencl_device *self) {
 }
 
 static size_t capped(uint64_t limit, size_t cap) { return cap > 0 && cap < limit ? cap : limit; }
+
+/* The published limits of each vendor's recent GPUs; Intel's Arc has no fp64. */
+static kiln_test_options pretend(opencl_device *self, kiln_test_options test) {
+    static const struct {
+        const char *name;
+        vendor maker;
+        size_t group_size, local_bytes;
+    } vendors[] = {{"nvidia", VENDOR_NVIDIA, 1024, 48 * KIB},
+                   {"amd", VENDOR_AMD, 256, 64 * KIB},
+                   {"intel", VENDOR_INTEL, 1024, 64 * KIB}};
+    if (test.discrete) self->vendor = VENDOR_OTHER;
+    for (int i = 0; test.vendor && i < COUNT_OF(vendors); i++) {
+        if (strcasecmp(test.vendor, vendors[i].name) != 0) continue;
+        self->vendor = vendors[i].maker;
+        test.discrete = true;
+        test.no_fp64 |= self->vendor == VENDOR_INTEL;
+        test.max_group_size = capped(vendors[i].group_size, test.max_group_size);
+        test.local_memory_bytes = capped(vendors[i].local_bytes, test.local_memory_bytes);
+    }
+    return test;
+}
 
 static void read_limits(opencl_device *self, const kiln_test_options *test) {
     device *base = &self->base;
@@ -132,6 +154,7 @@ static device *create_device(cl_device_id id, int number, const kiln_options *op
         .base = {.methods = &opencl_methods, .implementations = implementations},
         .id = id,
         .cache_directory = options->cache_directory,
+        .source_directory = options->test.source_directory,
         .log = {options->log, options->log_user},
         .opening = PTHREAD_MUTEX_INITIALIZER,
         .transferring = PTHREAD_MUTEX_INITIALIZER,
@@ -139,7 +162,8 @@ static device *create_device(cl_device_id id, int number, const kiln_options *op
     };
     snprintf(self->base.selector, sizeof self->base.selector, "opencl:%d", number);
     read_identity(self);
-    read_limits(self, &options->test);
+    kiln_test_options test = pretend(self, options->test);
+    read_limits(self, &test);
     guess_model(self);
     set_default_tuning(self);
     return &self->base;

@@ -1,6 +1,7 @@
 #include "host/opencl/program.h"
 
 #include "host/opencl/disk_cache.h"
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,10 +59,22 @@ static kiln_status compile(opencl_device *self, const char *path, const char *so
     return status;
 }
 
+static void save_source(const opencl_device *self, const char *path, const char *source,
+                        XXH128_hash_t key) {
+    char *name;
+    if (asprintf(&name, "%s/%08x.cl", self->source_directory, (unsigned)key.low64) < 0) return;
+    FILE *file = fopen(name, "we");
+    free(name);
+    if (!file) return;
+    fprintf(file, "// %s\n// %s\n%s", path, self->build_options, source);
+    fclose(file);
+}
+
 static kiln_status obtain(opencl_device *self, const char *path, const char *source,
                           built_program *entry) {
     entry->disk_key = disk_cache_key(
         (const char *[]){source, self->build_options, self->base.name, self->base.driver, NULL});
+    if (self->source_directory) save_source(self, path, source, entry->disk_key);
     if ((entry->handle = load_binary(self, entry->disk_key))) {
         self->base.programs_loaded++;
         log_message(&self->log, "%s loaded from the cache for %s", path, self->base.selector);

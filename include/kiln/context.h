@@ -17,7 +17,9 @@ typedef struct kiln_test_options {
     size_t local_memory_bytes;
     size_t max_allocation_bytes;
     size_t device_memory_bytes;
-    uint64_t reserved[8];
+    const char *vendor; /* KILN_TEST_VENDOR: as a discrete "nvidia", "amd" or "intel" GPU */
+    const char *source_directory; /* KILN_TEST_SOURCES: gets the text of each program */
+    uint64_t reserved[6];
 } kiln_test_options;
 
 /* A zero field takes its environment variable, or else its default. */

@@ -52,25 +52,39 @@ static void log_to_standard_error(void *user, const char *message) {
     fprintf(stderr, "kiln: %s\n", message);
 }
 
+/* The options that are text, which a context keeps its own copies of. */
+static const struct {
+    size_t offset;
+    const char *variable;
+} texts[] = {
+    {offsetof(kiln_options, on), "KILN_ON"},
+    {offsetof(kiln_options, instruction_set), "KILN_ISA"},
+    {offsetof(kiln_options, test.implementation), NULL},
+    {offsetof(kiln_options, test.vendor), "KILN_TEST_VENDOR"},
+    {offsetof(kiln_options, test.source_directory), "KILN_TEST_SOURCES"},
+};
+
+static const char **text_of(const kiln_options *options, int index) {
+    return (const char **)((const char *)options + texts[index].offset);
+}
+
 kiln_status options_resolve(const kiln_options *given, kiln_options *result) {
     static const kiln_options defaults;
     if (!given) given = &defaults;
     *result = *given;
-    result->on = result->cache_directory = result->instruction_set = result->test.implementation =
-        NULL;
+    result->cache_directory = NULL;
+    for (int i = 0; i < COUNT_OF(texts); i++) *text_of(result, i) = NULL;
     const char *log = environment("KILN_LOG");
     if (!given->log && log && strcmp(log, "0") != 0) result->log = log_to_standard_error;
-    TRY(join(given->on ? given->on : environment("KILN_ON"), "", &result->on));
-    TRY(join(given->instruction_set ? given->instruction_set : environment("KILN_ISA"), "",
-             &result->instruction_set));
-    TRY(join(given->test.implementation, "", &result->test.implementation));
+    for (int i = 0; i < COUNT_OF(texts); i++) {
+        const char *text = *text_of(given, i), *variable = texts[i].variable;
+        TRY(join(text || !variable ? text : environment(variable), "", text_of(result, i)));
+    }
     TRY(resolve_cache(given->cache_directory, &result->cache_directory));
     return resolve_threads(&result->threads);
 }
 
 void options_free(kiln_options *options) {
-    free((char *)options->on);
     free((char *)options->cache_directory);
-    free((char *)options->instruction_set);
-    free((char *)options->test.implementation);
+    for (int i = 0; i < COUNT_OF(texts); i++) free((char *)*text_of(options, i));
 }

@@ -1,6 +1,7 @@
 #include "tests/support/backend.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *backend_name(backend which) {
@@ -15,8 +16,10 @@ kiln_options backend_options(backend which) {
     if (!is_opencl(which)) options.instruction_set = backend_name(which);
     if (which == OPENCL_DISCRETE) {
         options.test.discrete = true;
-        options.test.max_group_size = 256;
+        const char *group_size = getenv("KILN_TEST_GROUP");
+        options.test.max_group_size = group_size ? strtoul(group_size, NULL, 10) : 256;
         options.test.local_memory_bytes = 32768;
+        options.test.max_allocation_bytes = 1 << 28;
     }
     return options;
 }
@@ -43,11 +46,16 @@ kiln_counters counters_of(kiln_context *context) {
     return counters;
 }
 
+void close_clean(kiln_context *context) {
+    kiln_counters counters = counters_of(context);
+    ck_assert_uint_eq(counters.live_arrays, 0);
+    ck_assert_uint_eq(counters.live_bytes, 0);
+    kiln_close(context);
+}
+
 void close_backend(kiln_context *context, backend which) {
     kiln_counters counters = counters_of(context);
     ck_assert_uint_eq(is_opencl(which) ? counters.cpu_tasks : counters.opencl_tasks, 0);
     if (is_opencl(which)) ck_assert_uint_gt(counters.opencl_tasks, 0);
-    ck_assert_uint_eq(counters.live_arrays, 0);
-    ck_assert_uint_eq(counters.live_bytes, 0);
-    kiln_close(context);
+    close_clean(context);
 }

@@ -28,8 +28,10 @@ kiln_context *open_backend(backend which);
 
 kiln_counters counters_of(kiln_context *context);
 
-/* Closes the context, after checking that nothing is live, and that all the work ran on OpenCL
- * (and some did) or that none did. */
+/* Closes the context, after checking that nothing is live. */
+void close_clean(kiln_context *context);
+
+/* Also checks that all the work ran on OpenCL (and some did), or that none did. */
 void close_backend(kiln_context *context, backend which);
 
 #define ASSERT_OK(call) ck_assert_msg((call) == KILN_OK, "%s", kiln_last_error())

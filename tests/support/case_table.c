@@ -130,6 +130,45 @@ static void watch_log(void *user, const char *message) {
     ((sighting *)user)->count += strstr(message, ((sighting *)user)->wanted) != NULL;
 }
 
+/* The trials that this run could not take, which it reports. */
+static int declined_count, oversized_count;
+
+/* KILN_TEST_ELEMENTS holds a run to small inputs, for an interpreter such as Oclgrind. */
+static bool is_oversized(const op_case *row) {
+    const char *limit = getenv("KILN_TEST_ELEMENTS");
+    int64_t count = 1, most = 0;
+    for (char *text = (char *)row->shapes; limit && *text; text += *text != '\0') {
+        count *= strtoll(text, &text, 10);
+        most = count > most ? count : most;
+        if (*text != 'x') count = 1;
+    }
+    return limit && most > strtoll(limit, NULL, 10);
+}
+
+static bool pinned_device_has_fp64(kiln_context *context) {
+    kiln_device_info info = {.in_use = false};
+    for (int i = 0; !info.in_use; i++) ASSERT_OK(kiln_describe_device(context, i, &info));
+    return info.has_fp64;
+}
+
+/* Without fp64, a device must refuse work that needs it. Work that is f32 throughout may not be. */
+static bool is_declined(kiln_context *context, trial *self) {
+    kiln_scope *scope = kiln_begin(context);
+    kiln_array result = trial_call(self, scope, FORM_PACKED);
+    kiln_eval(scope, 1, &result);
+    bool declined = kiln_end(scope) == KILN_ERROR_UNSUPPORTED &&
+                    strstr(kiln_last_error(), "no double precision");
+    bool single = self->expected.form.dtype == KILN_F32;
+    for (int i = 0; i < self->input_count; i++) {
+        free(self->backings[i]);
+        single &= self->inputs[i].dtype == KILN_F32;
+    }
+    ck_assert_msg(!declined || !single, "%s needs fp64 for f32 work", self->row->op);
+    if (declined) trial_free(self);
+    declined_count += declined;
+    return declined;
+}
+
 /* On the CPU, odd forms are computed straight into the reader's memory. */
 static void run_batch(kiln_context *context, trial *trials, int count, backend which) {
     for (form how = 0; how < FORM_COUNT; how++) {
@@ -161,19 +200,29 @@ static unsigned types_to_run(const op_case *row, backend which) {
 static void run_rows(kiln_context *context, const op_case *rows, int count, bool forced,
                      backend which) {
     trial trials[BATCH];
+    bool has_fp64 = pinned_device_has_fp64(context);
     for (kiln_dtype dtype = 0; kiln_dtype_name(dtype); dtype++) {
         int size = 0;
         for (const op_case *row = rows; row < rows + count; row++) {
             if (!type_in(dtype, types_to_run(row, which)) ||
-                (row->only && !(row->only >> which & 1U)) || (row->implementation && !forced))
+                (row->only && !(row->only >> which & 1U)) || (row->implementation && !forced) ||
+                is_oversized(row))
                 continue;
-            trial_init(&trials[size++], row, dtype, (uint64_t)(row - rows) * 100 + dtype);
-            if (size < BATCH && !trials[size - 1].large) continue;
+            trial_init(&trials[size], row, dtype, (uint64_t)(row - rows) * 100 + dtype);
+            if (!has_fp64 && is_declined(context, &trials[size])) continue;
+            if (++size < BATCH && !trials[size - 1].large) continue;
             run_batch(context, trials, size, which);
             size = 0;
         }
         run_batch(context, trials, size, which);
     }
+}
+
+static void close_table_backend(kiln_context *context, backend which) {
+    if (declined_count + oversized_count > 0 && counters_of(context).opencl_tasks == 0)
+        close_clean(context);
+    else
+        close_backend(context, which);
 }
 
 static void run_forced(const op_case *row, kiln_options options, backend which) {
@@ -183,24 +232,33 @@ static void run_forced(const op_case *row, kiln_options options, backend which) 
     options.log = watch_log;
     options.log_user = &seen;
     kiln_context *context = open_with(&options);
+    int declined_before = declined_count;
     run_rows(context, row, 1, true, which);
+    seen.count += declined_count - declined_before;
     ck_assert_msg(seen.count >= __builtin_popcount(types_to_run(row, which)),
                   "%s(%s): %s did not run for every type on %s", row->op, row->shapes,
                   row->implementation, backend_name(which));
-    close_backend(context, which);
+    close_table_backend(context, which);
 }
 
 void run_cases(const op_case *rows, int count, const kiln_options *options, backend which) {
     bool any_unforced = false;
     for (const op_case *row = rows; row < rows + count; row++) {
         if (row->only && !(row->only >> which & 1U)) continue;
-        if (row->implementation)
+        if (is_oversized(row))
+            oversized_count++;
+        else if (row->implementation)
             run_forced(row, *options, which);
         else
             any_unforced = true;
     }
-    if (!any_unforced) return;
-    kiln_context *context = open_with(options);
-    run_rows(context, rows, count, false, which);
-    close_backend(context, which);
+    if (any_unforced) {
+        kiln_context *context = open_with(options);
+        run_rows(context, rows, count, false, which);
+        close_table_backend(context, which);
+    }
+    if (declined_count + oversized_count > 0)
+        printf("note: from %s on, %d trials need fp64, which the device lacks, and %d rows are "
+               "over KILN_TEST_ELEMENTS\n",
+               rows->op, declined_count, oversized_count);
 }

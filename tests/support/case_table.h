@@ -70,15 +70,18 @@ bool some_case_covers(const char *op);
  * maps. */
 void run_cases(const op_case *rows, int count, const kiln_options *options, backend which);
 
-/* An everyday run has OpenCL act as a GPU only. */
-#define CASE_TABLE(suite, rows)                                                           \
-    __attribute__((constructor)) static void register_rows_##rows(void) {                 \
-        register_cases(rows, sizeof(rows) / sizeof *(rows));                              \
-    }                                                                                     \
-    TEST_EACH(suite, run_##rows, BACKEND_COUNT - !run_is_thorough()) {                    \
-        backend which = _i == OPENCL_SHARED && !run_is_thorough() ? OPENCL_DISCRETE : _i; \
-        kiln_options options = backend_options(which);                                    \
-        run_cases(rows, sizeof(rows) / sizeof *(rows), &options, which);                  \
+/* An everyday run has OpenCL act as a GPU only. CK_INCLUDE_TAGS=table chooses that part alone. */
+#define CASE_TABLE(suite, rows)                                                    \
+    __attribute__((constructor)) static void register_rows_##rows(void) {          \
+        register_cases(rows, sizeof(rows) / sizeof *(rows));                       \
+    }                                                                              \
+    TEST_EACH(suite, run_##rows, CPU_BACKEND_COUNT + run_is_thorough()) {          \
+        kiln_options options = backend_options(_i);                                \
+        run_cases(rows, sizeof(rows) / sizeof *(rows), &options, _i);              \
+    }                                                                              \
+    TEST(suite, gpu_table_##rows) {                                                \
+        kiln_options options = backend_options(OPENCL_DISCRETE);                   \
+        run_cases(rows, sizeof(rows) / sizeof *(rows), &options, OPENCL_DISCRETE); \
     }
 
 #endif
