@@ -13,6 +13,7 @@ enum { STRIP_BYTES = 8 * KIB };
 typedef struct resize_run {
     image_run base;
     const gather_kernels *gather;
+    const linear_kernels *linear;
     sampler across, down;
     bool blends;
     /* Floats with few channels take both neighbours from one gather, `reach` apart. */
@@ -107,8 +108,8 @@ static const char *blended_row(const resize_run *run, const image_tile *tile, in
     }
     run->gather->run(&plans[0], scratch + run->gathered[0], row, NULL);
     run->gather->run(&plans[1], scratch + run->gathered[1], row, ahead);
-    run->base.rows->blend_columns(tile->count, blended, scratch + run->gathered[0],
-                                  scratch + run->gathered[1], scratch + run->weights);
+    run->linear->blend_columns(tile->count, blended, scratch + run->gathered[0],
+                               scratch + run->gathered[1], scratch + run->weights);
     return blended;
 }
 
@@ -124,8 +125,8 @@ static void linear_tile(const image_run *base, const image_tile *tile) {
         int64_t later = max64(next.whole, upper + 2);
         const char *first = blended_row(run, tile, held, upper, later);
         const char *second = blended_row(run, tile, held, lower, later + 1);
-        base->rows->blend_rows(tile->count, base->streams ? staging : output_row(base, tile, y),
-                               first, second, weight_of(run, run->down, at));
+        run->linear->blend_rows(tile->count, base->streams ? staging : output_row(base, tile, y),
+                                first, second, weight_of(run, run->down, at));
         if (base->streams) store_pixels(base, tile, y, staging);
         at = next;
     }
@@ -141,12 +142,12 @@ static void halved_tile(const image_run *base, const image_tile *tile) {
         const char *upper = input_row(base, tile->image, 2 * y) + origin * base->size;
         const char *lower = input_row(base, tile->image, 2 * y + 1) + origin * base->size;
         if (channels > 1) {
-            base->rows->average(2 * tile->count - channels, means, upper, lower, 1, channels);
+            run->linear->average(2 * tile->count - channels, means, upper, lower, 1, channels);
             const char *ahead = input_row(base, tile->image, 2 * y + 2) + origin * base->size;
             run->gather->run(plans_of(run, tile), pixels, means, ahead);
         } else {
-            base->rows->average(tile->count, base->streams ? pixels : output_row(base, tile, y),
-                                upper, lower, 2, 1);
+            run->linear->average(tile->count, base->streams ? pixels : output_row(base, tile, y),
+                                 upper, lower, 2, 1);
         }
         if (channels > 1 || base->streams) store_pixels(base, tile, y, pixels);
     }
@@ -156,6 +157,7 @@ static resize_run begin_run(const device *self, const task *work_item) {
     return (resize_run){
         .base = image_run_of(self, work_item, KILN_BORDER_EDGE),
         .gather = ISA_PICK(as_cpu(self)->isa, image_gather),
+        .linear = &ISA_PICK(as_cpu(self)->isa, image_linear)->of[work_item->inputs[0].dtype],
         .across = resize_sampler(work_item, WIDTH),
         .down = resize_sampler(work_item, HEIGHT),
         .gathers = 1,

@@ -9,10 +9,20 @@
 /* Rows of scratch are padded to a multiple of this, which no kernel's block exceeds. */
 enum { IMAGE_BLOCK_BYTES = 256 };
 
-/* Loops over one row of pixels of one type. Weights are working values. */
+/* Loops over one row of pixels of one type. */
 typedef struct row_kernels {
     void (*widen)(int64_t count, void *working, const void *pixels);
     void (*narrow)(int64_t count, void *pixels, const void *working);
+} row_kernels;
+
+typedef struct row_table {
+    row_kernels of[DTYPE_COUNT];
+} row_table;
+
+ISA_DECLARE(row_table, image_rows);
+
+/* Weights are working values. */
+typedef struct linear_kernels {
     void (*blend_columns)(int64_t count, void *working, const void *first_pixels,
                           const void *second_pixels, const void *weights);
     void (*blend_rows)(int64_t count, void *pixels, const void *first_working,
@@ -21,13 +31,13 @@ typedef struct row_kernels {
      * with a reach of 1. */
     void (*average)(int64_t count, void *pixels, const void *upper, const void *lower, int64_t step,
                     int64_t reach);
-} row_kernels;
+} linear_kernels;
 
-typedef struct row_table {
-    row_kernels of[DTYPE_COUNT];
-} row_table;
+typedef struct linear_table {
+    linear_kernels of[DTYPE_COUNT];
+} linear_table;
 
-ISA_DECLARE(row_table, image_rows);
+ISA_DECLARE(linear_table, image_linear);
 
 /* A gather is planned once for many rows. Each step loads a window of the row, permutes it and
  * stores a vector, part of which the next step may overwrite. */
