@@ -1,6 +1,7 @@
 /* The elementwise rows of the tensor suite, with the ops, types and sizes of tenferro's CPU
  * benchmark. */
 #include "bench/rows.h"
+#include "bench/elementwise/sweep.h"
 #include "bench/points.h"
 
 #include <float.h>
@@ -129,4 +130,5 @@ void add_elementwise_rows(void) {
     begin_group("tensor", "output reuse");
     for (int i = 0; i < COUNT(reusing_rows); i++) add_long_row(reusing_rows[i], KILN_F64);
     add_long_row((long_row){"conj_into", "conj", 24}, KILN_C128);
+    add_elementwise_sweep();
 }

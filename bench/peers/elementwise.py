@@ -1,4 +1,4 @@
-"""The peers of the tensor suite's elementwise rows."""
+"""The peers of the elementwise rows. Where a library would return a view, it copies it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -30,7 +30,22 @@ def numpy_rsqrt(x: Any) -> Any:
     return np.reciprocal(result, out=result)
 
 
+def numpy_gelu_tanh(x: Any) -> Any:
+    return 0.5 * x * (1 + np.tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)))
+
+
 NUMPY: Functions = {
+    "copy": lambda x: np.array(x, order="C"),
+    "real": lambda x: np.array(x.real),
+    "imag": lambda x: np.array(x.imag),
+    "complex": lambda a, b: a + 1j * b,
+    "fdim": lambda a, b: np.maximum(a - b, 0),
+    "fma": lambda a, b, c: a * b + c,
+    "relu": lambda x: np.maximum(x, 0),
+    "erfc": special.erfc,
+    "tgamma": special.gamma,
+    "lgamma": special.gammaln,
+    "gelu_tanh": numpy_gelu_tanh,
     "neg": np.negative,
     "sub": np.subtract,
     "mul": np.multiply,
@@ -46,8 +61,22 @@ NUMPY: Functions = {
     "gelu": lambda x: x * special.ndtr(x),
 }
 
+
+def division_mode(x: Any) -> str | None:
+    return None if x.is_floating_point() or x.is_complex() else "trunc"
+
+
 # torch.conj only sets a flag, and leaves the work to whatever reads the result.
 TORCH: Functions = {
+    "copy": partial(torch.clone, memory_format=torch.contiguous_format),
+    "real": lambda x: x.real.clone(),
+    "imag": lambda x: x.imag.clone(),
+    "equal": torch.eq,
+    "mod": torch.remainder,
+    "div": lambda a, b, **out: torch.div(a, b, rounding_mode=division_mode(a), **out),
+    "bitwise_invert": torch.bitwise_not,
+    "fdim": lambda a, b: (a - b).relu_(),
+    "fma": lambda a, b, c: torch.addcmul(c, a, b),
     "conj": torch.conj_physical,
     "rem": torch.fmod,
     "chain": lambda a, b: torch.log1p(a).exp_().mul_(b),
@@ -59,10 +88,17 @@ TORCH: Functions = {
 
 JAX: Functions = {
     "neg": lax.neg,
-    "sub": lax.sub,
-    "mul": lax.mul,
-    "div": lax.div,
-    "rem": lax.rem,
+    "sub": jnp.subtract,
+    "mul": jnp.multiply,
+    "div": lambda a, b: lax.div(*jnp.broadcast_arrays(a, jnp.asarray(b, a.dtype))),
+    "rem": jnp.fmod,
+    "complex": lambda a, b: lax.complex(*jnp.broadcast_arrays(a, jnp.asarray(b, a.dtype))),
+    "fdim": lambda a, b: jnp.maximum(a - b, 0),
+    "fma": lambda a, b, c: a * b + c,
+    "relu": jax.nn.relu,
+    "erfc": lax.erfc,
+    "tgamma": jax.scipy.special.gamma,
+    "lgamma": lax.lgamma,
     "rsqrt": lax.rsqrt,
     "erf": lax.erf,
     "clamp": jnp.clip,
@@ -87,35 +123,60 @@ OPENCV: Functions = {
 }
 
 
+# PyTorch's other functions take a number only as a tensor.
+TORCH_TAKES_NUMBERS = {"add", "sub", "mul", "div", "true_divide", "pow", "where"}
+
+
+def target_type(work: Work) -> np.dtype[Any]:
+    name = work.arguments["dtype"]
+    return np.dtype(name if name == "bool" else f"{name[0]}{int(name[1:]) // 8}")
+
+
 def prepare_numpy(work: Work) -> Call:
-    function = NUMPY.get(work.op) or getattr(np, work.op, None)
-    if function is None:
-        raise UnsupportedError
+    if work.op == "cast":
+        return partial(work.first.astype, target_type(work))
+    function = NUMPY.get(work.op) or getattr(np, work.op)
+    if work.op == "div" and work.first.dtype.kind in "iu":
+        function = np.floor_divide
     if work.reads_into:
         return partial(function, *work.arrays, out=np.ones_like(work.first))
-    return partial(function, *work.arrays)
+    return partial(function, *work.arrays, *work.constants)
 
 
 def prepare_torch(work: Work) -> Call:
-    function = TORCH.get(work.op) or getattr(torch, work.op)
     tensors = [torch.from_numpy(array) for array in work.arrays]
+    if work.op == "cast":
+        return partial(tensors[0].to, getattr(torch, target_type(work).name))
+    function = TORCH.get(work.op) or getattr(torch, work.op, None)
+    if function is None:
+        raise UnsupportedError
     if work.reads_into:
         return partial(function, *tensors, out=torch.ones_like(tensors[0]))
-    return partial(function, *tensors)
+    numbers = [
+        number if work.op in TORCH_TAKES_NUMBERS else torch.tensor(number, dtype=tensors[-1].dtype)
+        for number in work.constants
+    ]
+    return partial(function, *tensors, *numbers)
 
 
 def prepare_jax(work: Work) -> Call:
     if work.reads_into:
         raise UnsupportedError
-    return compiled(JAX.get(work.op) or getattr(jnp, work.op), *work.arrays)
+    if work.op == "cast":
+        return compiled(lambda x: x.astype(target_type(work)), work.first)
+    function = JAX.get(work.op) or getattr(jnp, work.op)
+    return compiled(lambda *arrays: function(*arrays, *work.constants), *work.arrays)
 
 
 def prepare_opencv(work: Work) -> Call:
-    if work.op not in OPENCV or not work.is_float:
+    """It saturates integers, and has neither views nor broadcasting."""
+    whole = all(each.shape == work.first.shape and each.flags.c_contiguous for each in work.arrays)
+    if work.op not in OPENCV or not work.is_float or work.first.itemsize < 4 or not whole:
         raise UnsupportedError
     rows = [array.reshape(1, -1) for array in work.arrays]
     target = np.ones_like(rows[0]) if work.reads_into else None
-    return lambda: OPENCV[work.op](*rows, dst=target).reshape(work.result_shape)
+    operands = [*rows, *map(float, work.constants)]
+    return lambda: OPENCV[work.op](*operands, dst=target).reshape(work.result_shape)
 
 
 def peers(threads: int) -> dict[str, Prepare]:

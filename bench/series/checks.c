@@ -88,13 +88,30 @@ int64_t check_rolling(const row *self, const sample_array *inputs, const sample_
     return check_points(self, inputs, outputs, rolling_at);
 }
 
-/* Whole, for a running sum of positive values. */
+int64_t check_slice_sums(const row *self, const sample_array *inputs, const sample_array *outputs) {
+    (void)self;
+    int64_t count = sample_count(outputs), length = sample_count(inputs) / count;
+    for (int64_t i = 0; i < count; i++) {
+        long double total = mean_of(&(line){inputs, i * length, 1, length}) * length;
+        if (!agrees(sample_get(outputs, i), (verdict){total, 32 * epsilon(inputs) * total}))
+            return i;
+    }
+    return -1;
+}
+
+/* Whole, for a running sum of integers, which wraps, or of positive floats. */
 int64_t check_cumulative(const row *self, const sample_array *inputs, const sample_array *outputs) {
     line x = line_of(self, inputs, 0);
     for (int64_t number = 0; number < sample_count(inputs) / x.length; number++) {
         x = line_of(self, inputs, number);
         long double total = 0;
+        uint64_t wrapped = 0;
         for (int64_t t = 0, index = x.first; t < x.length; t++, index += x.step) {
+            if (outputs->dtype == KILN_I64 || outputs->dtype == KILN_U64) {
+                wrapped += (uint64_t)(int64_t)at(&x, t);
+                if (((const uint64_t *)outputs->data)[index] != wrapped) return index;
+                continue;
+            }
             total += at(&x, t);
             if (!(fabsl(sample_get(outputs, index) - total) <= 256 * epsilon(inputs) * total))
                 return index;

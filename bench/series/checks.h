@@ -8,6 +8,6 @@
 enum { ROLLING_WINDOW = 30 };
 
 check_function check_line_reduction, check_normalised, check_cumulative, check_rolling,
-    check_realized, check_regression, check_garch;
+    check_slice_sums, check_realized, check_regression, check_garch;
 
 #endif

@@ -2,6 +2,7 @@
 #include "bench/rows.h"
 
 #include "bench/series/checks.h"
+#include "bench/series/parts.h"
 #include "examples/volatility.h"
 #include <inttypes.h>
 
@@ -125,4 +126,6 @@ void add_series_rows(void) {
     add_series("rolling_squares", build_rolling, check_rolling, 1, 1, 0);
     add_series("garch_1", build_garch, check_garch, 2, 1, 1);
     add_series("garch_64", build_garch, check_garch, 2, 1, 64);
+    add_published_series_rows();
+    add_series_sweep();
 }

@@ -10,33 +10,15 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import torch
-from scipy import ndimage, signal, special
-from torch.nn import functional
+from scipy import signal
 
 from ..compiled import compiled
 from ..timing import Prepare
 from ..work import Array, Call, UnsupportedError, Work
-from .formulas import EPSILON, FORMULAS, WINDOW
+from . import along_axis
+from .formulas import FORMULAS, WINDOW
 
-REDUCTIONS = {"sum", "prod", "min", "max", "mean", "nanmean", "var", "cumsum"}
 FUNCTIONS: dict[str, Callable[..., Any]] = dict(FORMULAS)
-
-
-def axis_of(work: Work) -> int | None:
-    return None if work.arguments["axis"] == "all" else work.axis
-
-
-def like_numpy(xp: Any, work: Work) -> Callable[..., Any]:
-    if work.op in FUNCTIONS:
-        return partial(FUNCTIONS[work.op], xp)
-    if work.op in REDUCTIONS:
-        return partial(getattr(xp, work.op), axis=axis_of(work))
-    raise UnsupportedError
-
-
-def full_windows(filtered: Any, window: int) -> Any:
-    """The part of a centred filter's result where the window lies inside."""
-    return filtered[:, window // 2 : filtered.shape[1] - (window - 1) // 2]
 
 
 def garch_by_filter(returns: Array, parameters: Array) -> Array:
@@ -64,60 +46,47 @@ def garch_by_scan(returns: Any, parameters: Any) -> Any:
 
 
 def with_numpy(work: Work) -> Call:
-    return partial(like_numpy(np, work), *work.arrays)
+    if work.op in FUNCTIONS:
+        return partial(FUNCTIONS[work.op], np, *work.arrays)
+    return along_axis.with_numpy(catalogued(work))
 
 
 def with_scipy(work: Work) -> Call:
-    x = work.first
     if work.op.startswith("garch"):
         return partial(garch_by_filter, *work.arrays)
-    if work.op.endswith("softmax"):
-        function = getattr(special, work.op.removeprefix("masked_"))
-        if work.op.startswith("masked"):
-            return lambda: function(np.where(work.arrays[1], x, -np.inf), axis=-1)
-        return partial(function, x, axis=-1)
-    if work.op == "rolling_max":
-        window = int(work.arguments["window"])
-        return lambda: full_windows(ndimage.maximum_filter1d(x, window), window)
-    raise UnsupportedError
+    return along_axis.with_scipy(catalogued(work))
 
 
 def with_opencv(work: Work) -> Call:
-    x = work.first
     if work.op == "rolling_squares":
-        return lambda: full_windows(cv2.sqrBoxFilter(x, -1, (WINDOW, 1), normalize=False), WINDOW)
-    if work.op == "rolling_var":
-        size = (int(work.arguments["window"]), 1)
-        return lambda: full_windows(cv2.sqrBoxFilter(x, -1, size) - cv2.blur(x, size) ** 2, size[0])
-    raise UnsupportedError
+        return lambda: along_axis.full_windows(
+            cv2.sqrBoxFilter(work.first, -1, (WINDOW, 1), normalize=False), WINDOW
+        )
+    return along_axis.with_opencv(catalogued(work))
 
 
 def with_torch(work: Work) -> Call:
-    x, *others = (torch.from_numpy(array) for array in work.arrays)
-    if work.op.endswith("softmax"):
-        function = getattr(torch, work.op.removeprefix("masked_"))
-        if others:
-            return lambda: function(torch.where(others[0], x, -math.inf), -1)
-        return partial(function, x, -1)
-    if work.op.endswith("norm"):
-        return partial(getattr(functional, work.op), x, x.shape[1:], *others, eps=EPSILON)
-    if work.op in REDUCTIONS:
-        function = getattr(torch, {"min": "amin", "max": "amax"}.get(work.op, work.op))
-        return partial(function, x) if axis_of(work) is None else partial(function, x, work.axis)
-    return partial(like_numpy(torch, work), x, *others)
+    if work.op in FUNCTIONS and not work.op.endswith("norm"):
+        return partial(FUNCTIONS[work.op], torch, *map(torch.from_numpy, work.arrays))
+    return along_axis.with_torch(catalogued(work))
 
 
 def jax_function(work: Work) -> Callable[..., Any]:
     if work.op.startswith("garch"):
         return garch_by_scan
-    if work.op.endswith("softmax"):
-        function = getattr(jax.nn, work.op.removeprefix("masked_"))
-        return lambda x, mask=None: function(x, where=mask)
     if work.op == "rolling_squares":
         return lambda r: jax.lax.reduce_window(
             r * r, 0.0, jax.lax.add, (1, WINDOW), (1, 1), "VALID"
         )
-    return like_numpy(jnp, work)
+    if work.op in FUNCTIONS:
+        return partial(FUNCTIONS[work.op], jnp)
+    return along_axis.jax_function(work)
+
+
+def catalogued(work: Work) -> Work:
+    if "axis" not in work.arguments:
+        raise UnsupportedError
+    return work
 
 
 def peers(threads: int) -> dict[str, Prepare]:

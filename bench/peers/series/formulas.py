@@ -38,18 +38,33 @@ def rolling_squares(xp: Any, r: Any) -> Any:
 
 
 def rms_norm(xp: Any, x: Any, weight: Any) -> Any:
-    return x * (row_dot(xp, x, x)[:, None] / x.shape[-1] + EPSILON) ** -0.5 * weight
+    return x * (row_dot(xp, x, x)[..., None] / x.shape[-1] + EPSILON) ** -0.5 * weight
 
 
 def layer_norm(xp: Any, x: Any, weight: Any, bias: Any) -> Any:
-    return rms_norm(xp, x - x.mean(-1)[:, None], weight) + bias
+    return rms_norm(xp, x - x.mean(-1)[..., None], weight) + bias
 
 
 def sum_squares(xp: Any, x: Any) -> Any:
     return xp.einsum("ij,ij->j", x, x) if xp.__name__ == "numpy" else (x * x).sum(0)
 
 
+def sum_nested(xp: Any, x: Any) -> Any:
+    return xp.sum(xp.sum(x, -1), -1)
+
+
+def sum_in_loop(xp: Any, x: Any) -> Any:
+    return xp.stack([sum_nested(xp, each) for each in x])
+
+
+def sum_batched(xp: Any, x: Any) -> Any:
+    return xp.sum(x, (1, 2))
+
+
 FORMULAS = {
     f.__name__: f
-    for f in (realized, regression, rolling_squares, rms_norm, layer_norm, sum_squares)
+    for f in (
+        *(realized, regression, rolling_squares, rms_norm, layer_norm),
+        *(sum_squares, sum_nested, sum_in_loop, sum_batched),
+    )
 }
