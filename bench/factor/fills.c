@@ -1,6 +1,8 @@
 #include "bench/factor/factor.h"
 
+#include <kiln/kiln.h>
 #include <math.h>
+#include <stdlib.h>
 
 typedef struct place {
     const sample_array *array;
@@ -37,6 +39,11 @@ static double complex definite_entry(const place *at, int64_t i, int64_t j) {
     return (i == j) + hermitian_entry(at, i, j) / (2 * (double)at->columns);
 }
 
+static double complex regular_entry(const place *at, int64_t i, int64_t j) {
+    int64_t turn = (int64_t)(scramble(at->first + at->seed) % at->columns);
+    return ((i + turn) % at->columns == j) + random_entry(at, i, j) / (2 * (double)at->columns);
+}
+
 static void fill_entries(const sample_array *array, uint64_t seed, entry_function *entry) {
     int64_t rows = array->shape[array->rank - 2], columns = array->shape[array->rank - 1];
     int64_t lines = sample_count(array) / columns;
@@ -57,6 +64,27 @@ DEFINE_FILL(general)
 DEFINE_FILL(deficient)
 DEFINE_FILL(hermitian)
 DEFINE_FILL(definite)
+DEFINE_FILL(regular)
+
+/* Plain loops would take seconds. The check reads the result, so it does not rely on this product.
+ */
+static void generate_gram(const sample_array *array, uint64_t seed) {
+    const int64_t n = array->shape[array->rank - 1];
+    kiln_context *context;
+    uniform_fill.generate(array, seed);
+    if (kiln_open(&(kiln_options){.on = "cpu"}, &context) != KILN_OK) abort();
+    kiln_scope *s = kiln_begin(context);
+    kiln_array m = kiln_from(s, array->data, array->dtype, array->rank, array->shape);
+    kiln_read(s, kiln_matmul(s, kiln_matrix_transpose(s, m), m), array->data, sample_bytes(array));
+    if (kiln_end(s) != KILN_OK) abort();
+    kiln_close(context);
+    for (int64_t line = 0; line < sample_count(array) / n; line++) {
+        int64_t index = line * n + line % n;
+        sample_set(array, index, sample_get(array, index) + 10 * n);
+    }
+}
+
+const fill gram_fill = {"gram", generate_gram};
 
 static void generate_swaps(const sample_array *array, uint64_t seed) {
     int64_t n = array->shape[array->rank - 1];

@@ -50,6 +50,18 @@ static const struct {
     build_function *build;
 } calls[] = {EACH_CALL(CALL_ENTRY)};
 
+void shape_right_side(row *self, int64_t columns) {
+    if (self->input_count == 1) return;
+    sample_array *b = &self->inputs[self->input_count - 1], *swaps = &self->inputs[1];
+    b->fill = &signed_fill;
+    b->shape[b->rank - 1] = columns;
+    b->view = swaps->view = VIEW_PACKED;
+    if (swaps == b) return;
+    swaps->dtype = KILN_I32;
+    swaps->rank--;
+    swaps->fill = &swaps_fill;
+}
+
 row *add_factor_row(const char *op, sample_array a, int64_t right_columns, const char *name) {
     int which = 0;
     while (strcmp(calls[which].op, op) != 0)
@@ -59,14 +71,7 @@ row *add_factor_row(const char *op, sample_array a, int64_t right_columns, const
         add_row(calls[which].op, check_factorisation, calls[which].input_count, a, "%s", name);
     added->build = calls[which].build;
     added->result_count = calls[which].result_count;
-    if (added->input_count == 1) return added;
-    sample_array *b = &added->inputs[added->input_count - 1], *swaps = &added->inputs[1];
-    b->fill = &signed_fill;
-    b->shape[a.rank - 1] = right_columns;
-    if (swaps == b) return added;
-    swaps->dtype = KILN_I32;
-    swaps->rank--;
-    swaps->fill = &swaps_fill;
+    shape_right_side(added, right_columns);
     return added;
 }
 
@@ -141,7 +146,21 @@ static void add_middling_rows(void) {
     }
 }
 
+static void add_published_rows(void) {
+    for (kiln_dtype dtype = KILN_F32; dtype <= KILN_F64; dtype++) {
+        const char *type = published_label(dtype);
+        begin_group("arrayfire", "lu");
+        add_row("lu", check_factorisation, 1, SAMPLE(dtype, uniform, SIDE, SIDE), "LU_%s", type);
+        begin_group("arrayfire", "cholesky");
+        set_text(add_row("cholesky", check_factorisation, 1, SAMPLE(dtype, gram, SIDE, SIDE),
+                         "Cholesky_%s", type),
+                 "upper", "true");
+    }
+}
+
 void add_factor_rows(void) {
+    add_published_rows();
+    add_factor_sweep();
     add_large_rows();
     add_middling_rows();
 }

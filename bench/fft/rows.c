@@ -1,6 +1,7 @@
 /* Fourier transforms over the last axes, and convolutions large enough to use them. */
 #include "bench/rows.h"
 #include "bench/core/checks.h"
+#include "bench/fft/sweep.h"
 
 #include <float.h>
 #include <kiln/kiln.h>
@@ -84,7 +85,18 @@ static void add_convolution(sample_array image, int side) {
     set_text(added, "border", "zero");
 }
 
+static void add_published_rows(void) {
+    begin_group("arrayfire", "fft");
+    for (kiln_dtype dtype = KILN_F32; dtype <= KILN_F64; dtype++) {
+        const char *type = published_label(dtype);
+        add_row("fft", check_transform, 1, SAMPLE(dtype, uniform, VECTOR), "FFT_1D_%s", type);
+        add_row("fft2", check_transform, 1, SAMPLE(dtype, uniform, SIDE, SIDE), "FFT_2D_%s", type);
+    }
+}
+
 void add_fft_rows(void) {
+    add_published_rows();
+    add_fft_sweep();
     const kiln_dtype f32 = KILN_F32, f64 = KILN_F64, c64 = KILN_C64, c128 = KILN_C128;
     ADD_TRANSFORMS("powers of two", {"fft", c64, "64"}, {"fft", c64, "1024"}, {"fft", c64, "16384"},
                    {"ifft", c64, "131072"}, {"fft", c64, "1048576"}, {"fft", c64, "16777216"},
@@ -101,12 +113,11 @@ void add_fft_rows(void) {
                    {"fft", c128, "2048x256"}, {"fft", c128, "500x1000"});
     ADD_TRANSFORMS("real", {"rfft", f32, "4096"}, {"rfft", f32, "1048576"}, {"rfft", f64, "48000"},
                    {"irfft", f64, "524289"}, {"rfft", f32, "4000x400"}, {"rfft", f32, "1024x2048"},
-                   {"irfft", f32, "4096x257"}, {"rfft", f64, "1000x945"}, {"fft", f32, "16777216"});
-    ADD_TRANSFORMS("two axes", {"fft2", c64, "64x64"}, {"fft2", c64, "512x512"},
-                   {"fft2", c64, "2048x2048"}, {"ifft2", c128, "1000x1000"},
-                   {"fft2", c64, "1024x32x32"}, {"fft2", c64, "509x509"},
-                   {"rfft2", f32, "1080x1920"}, {"irfft2", f32, "1024x513"},
-                   {"rfft2", f64, "32x224x224"}, {"fft2", f32, "2048x2048"});
+                   {"irfft", f32, "4096x257"}, {"rfft", f64, "1000x945"});
+    ADD_TRANSFORMS(
+        "two axes", {"fft2", c64, "64x64"}, {"fft2", c64, "512x512"}, {"fft2", c64, "2048x2048"},
+        {"ifft2", c128, "1000x1000"}, {"fft2", c64, "1024x32x32"}, {"fft2", c64, "509x509"},
+        {"rfft2", f32, "1080x1920"}, {"irfft2", f32, "1024x513"}, {"rfft2", f64, "32x224x224"});
     ADD_TRANSFORMS("three axes", {"fftn", c64, "32x32x32"}, {"fftn", c64, "256x256x256"},
                    {"ifftn", c128, "100x100x100"}, {"rfftn", f32, "128x128x128"},
                    {"irfftn", f64, "96x96x49"});

@@ -1,6 +1,7 @@
 """The peers of the Fourier transforms and of large convolutions."""
 
 from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,11 +19,19 @@ FFTW_PLANNING_SECONDS = 0.5
 FFTW_THREADED_VALUES = 1 << 14
 
 
-def axes_option(work: Work, name: str) -> dict[str, tuple[int, ...]]:
+def options_of(work: Work, axis: str = "axis", axes: str = "axes") -> dict[str, Any]:
+    """The row's arguments, with a library's names for one axis and for several."""
     if work.op == "convolve":
         raise UnsupportedError
-    given = work.arguments.get("axes")
-    return {name: tuple(map(int, given.split(",")))} if given else {}
+    readers: dict[str, tuple[str, Any]] = {
+        "axis": (axis, int),
+        "axes": (axes, lambda text: tuple(map(int, text.split(",")))),
+        "norm": ("norm", str),
+        "n": ("n", int),
+        "d": ("d", float),
+    }
+    given = work.arguments
+    return {name: read(given[key]) for key, (name, read) in readers.items() if key in given}
 
 
 def scipy_convolution(threads: int, method: str, work: Work) -> Call:
@@ -40,14 +49,38 @@ def scipy_convolution(threads: int, method: str, work: Work) -> Call:
     return call
 
 
+def numpy_transform(work: Work) -> Call:
+    options = options_of(work)
+    if work.arguments.get("dtype") == "f32":
+        raise UnsupportedError
+    return partial(getattr(np.fft, work.op), *work.arrays, **options)
+
+
 def scipy_transform(threads: int, work: Work) -> Call:
-    axes = axes_option(work, "axes")
-    return partial(getattr(scipy.fft, work.op), work.first, workers=threads, **axes)
+    options = options_of(work)
+    if work.op.endswith(("shift", "freq")):  # these are NumPy's
+        raise UnsupportedError
+    return partial(getattr(scipy.fft, work.op), work.first, workers=threads, **options)
+
+
+def frequency_type(work: Work, library: Any) -> dict[str, Any]:
+    given = work.arguments.get("dtype")
+    return {"dtype": getattr(library, f"float{given[1:]}")} if given else {}
 
 
 def torch_transform(work: Work) -> Call:
-    axes = axes_option(work, "dim")
-    return partial(getattr(torch.fft, work.op), torch.from_numpy(work.first), **axes)
+    options = options_of(work, "dim", "dim") | frequency_type(work, torch)
+    call = partial(getattr(torch.fft, work.op), *map(torch.from_numpy, work.arrays), **options)
+    return (lambda: call().resolve_conj()) if work.op == "ihfft" else call
+
+
+def jax_transform(work: Work) -> Call:
+    import jax.numpy as jnp
+
+    from .compiled import compiled
+
+    options = options_of(work) | frequency_type(work, jnp)
+    return compiled(partial(getattr(jnp.fft, work.op), **options), *work.arrays)
 
 
 def opencv_convolution(work: Work) -> Call:
@@ -58,7 +91,9 @@ def opencv_convolution(work: Work) -> Call:
 
 def fftw_transform(threads: int, work: Work) -> Call:
     """Runs a plan on its own aligned arrays, with no allocation and no scaling."""
-    axes = axes_option(work, "axes").get("axes", (-2, -1) if "2" in work.op else (-1,))
+    if not work.name.startswith("FFT_"):
+        raise UnsupportedError
+    axes = options_of(work).get("axes", (-2, -1) if "2" in work.op else (-1,))
     numbers = np.result_type(work.first, np.complex64)
     from_real, to_real = work.op.startswith("r"), work.op.startswith("ir")
     source = pyfftw.empty_aligned(work.first.shape, work.first.dtype if from_real else numbers)
@@ -88,6 +123,8 @@ def peers(threads: int) -> dict[str, Prepare]:
     return {
         "PyTorch": torch_transform,
         "SciPy": partial(scipy_transform, threads),
+        "JAX": jax_transform,
+        "NumPy": numpy_transform,
         "OpenCV": opencv_convolution,
         "SciPy overlap-add": partial(scipy_convolution, threads, "oaconvolve"),
         "SciPy fftconvolve": partial(scipy_convolution, threads, "fftconvolve"),

@@ -2,6 +2,7 @@
 #include "bench/rows.h"
 
 #include "bench/points.h"
+#include "bench/products/sweep.h"
 #include <float.h>
 #include <kiln/kiln.h>
 #include <math.h>
@@ -123,6 +124,7 @@ static void add_published_rows(void) {
 
 void add_products_rows(void) {
     add_published_rows();
+    add_products_sweep();
     begin_group("linalg", "small matmul batches");
     static const int sides[] = {2, 3, 4, 5, 6, 8, 12, 16};
     for (kiln_dtype dtype = KILN_F32; dtype <= KILN_F64; dtype++)
@@ -135,6 +137,7 @@ void add_products_rows(void) {
     add_products("matmul", "_by_vector", KILN_F64, 1009, 6, 6, 1);
     add_products("matmul", "_by_vector", KILN_F32, 1, 2003, 2003, 1);
     add_square("matmul", "", KILN_F32, 37);
+    add_square("matmul", "", KILN_F32, 1000);
     add_square("matmul", "", KILN_F32, 1024);
     add_square("matmul", "", KILN_I32, 301);
     add_square("conj_matmul", "_conj", KILN_C64, 101);

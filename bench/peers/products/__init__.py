@@ -8,26 +8,41 @@ import numpy as np
 from ..timing import Prepare
 from ..work import Call, UnsupportedError, Work
 
+# Up to this many elements, NumPy's einsum is quicker without a search for the best order.
+LARGEST_PLAIN_EINSUM = 1024
+
 
 def choose(work: Work, library: Any) -> Any:
     """The work as a function of its arrays, in the names that all three libraries share."""
+    given, linalg = work.arguments, library.linalg
+    order = given.get("order", "fro" if work.op == "matrix_norm" else "2")
+    kind = order if order in ("fro", "nuc") else float(order)
+    offset, exponent = int(given.get("offset", 0)), int(given.get("exponent", 1))
     functions = {
-        "matmul": library.matmul,
         "conj_matmul": lambda a, b: a.conj() @ b,
         "matmul_add": lambda a, b, c: a @ b + c,
         "tensordot": lambda a, b: library.tensordot(a, b, 1),
-        "einsum": lambda a, b: library.einsum(work.arguments["subscripts"], a, b),
-        "matrix_norm": library.linalg.norm,
-        "vector_norm": lambda a: library.linalg.norm(a, None, work.axis),
+        "einsum": partial(library.einsum, given.get("subscripts")),
+        "vecdot": partial(linalg.vecdot, axis=work.axis),
+        "cross": partial(linalg.cross, axis=work.axis),
+        "trace": lambda a: a.diagonal(offset, -2, -1).sum(-1),
+        "matrix_power": lambda a: linalg.matrix_power(a, exponent),
+        "matrix_norm": partial(linalg.matrix_norm, ord=kind),
+        "vector_norm": partial(linalg.vector_norm, ord=kind, axis=work.axis),
     }
-    return functions[work.op]
+    return functions.get(work.op) or getattr(library, work.op)
 
 
 def prepare_numpy(work: Work) -> Call:
     if work.op == "einsum":
-        return partial(np.einsum, work.arguments["subscripts"], *work.arrays, optimize=True)
+        optimize = work.first.size > LARGEST_PLAIN_EINSUM
+        return partial(choose(work, np), *work.arrays, optimize=optimize)
     if work.op == "matmul" and work.reads_into:
         return partial(np.matmul, *work.arrays, out=np.zeros(work.result_shape, work.first.dtype))
+    whole = work.op.endswith("norm") and not work.result_shape
+    euclidean = "fro" if work.op == "matrix_norm" else "2"
+    if whole and work.arguments.get("order", euclidean) == euclidean:
+        return partial(np.linalg.norm, work.first)  # this form alone goes to BLAS
     return partial(choose(work, np), *work.arrays)
 
 
@@ -35,7 +50,7 @@ def prepare_scipy(work: Work) -> Call:
     """BLAS itself accumulates in place. It is column-major, so it gets the transposes."""
     from scipy.linalg import get_blas_funcs
 
-    if work.op != "matmul_add":
+    if work.op != "matmul_add" or not work.reads_into:
         raise UnsupportedError
     a, b, c = work.arrays
     gemm = get_blas_funcs("gemm", (a, b))
@@ -46,11 +61,14 @@ def prepare_torch(work: Work) -> Call:
     import torch
 
     tensors = [torch.from_numpy(array) for array in work.arrays]
-    if work.op == "matmul_add":
+    batched = work.first.ndim == 3
+    if work.op == "matmul_add" and work.reads_into:
         return partial(tensors[2].clone().addmm_, *tensors[:2])
-    if work.op != "matmul":
+    if work.op == "matmul_add":
+        return partial(torch.baddbmm if batched else torch.addmm, tensors[2], *tensors[:2])
+    if work.op not in ("matmul", "dot"):
         return partial(choose(work, torch), *tensors)
-    multiply = partial(torch.bmm if work.first.ndim == 3 else torch.mm, *tensors)
+    multiply = partial(torch.bmm if batched else torch.mm, *tensors)
     return partial(multiply, out=multiply()) if work.reads_into else multiply
 
 

@@ -103,18 +103,17 @@ static kiln_status run_padded(fft_run *self, fft_problem problem, cl_mem target,
                       ARGUMENT(sign), PART_ARGUMENT(self, scale));
 }
 
-/* On PoCL, VkFFT ran at 0.9 to 2.7 times clFFT's speed, and only its programs can be kept on disk.
- * Racing the two at run time would build both, and results would not repeat. NULL ends an order. */
+/* Racing the libraries at run time would build both, and results would not repeat. NULL ends an
+ * order. */
 static const fft_library *library_to_try(const fft_run *self, const fft_problem *problem,
                                          int turn) {
-    static const fft_library *const orders[][3] = {
-        [USE_FASTEST] = {&vkfft_library, &clfft_library},
-        [USE_VKFFT] = {&vkfft_library},
-        [USE_CLFFT] = {&clfft_library},
-        [USE_OWN_KERNELS] = {NULL},
-    };
-    bool small = self->engine == USE_FASTEST && problem_count(problem) < FEWEST_LIBRARY_NUMBERS;
-    return small ? NULL : orders[self->engine][turn];
+    static const fft_library *const tuned[][3] = {
+        {&vkfft_library, &clfft_library}, {&clfft_library, &vkfft_library}, {NULL}};
+    static const fft_library *const forced[][2] = {
+        [USE_VKFFT] = {&vkfft_library}, [USE_CLFFT] = {&clfft_library}, [USE_OWN_KERNELS] = {NULL}};
+    if (self->engine != USE_FASTEST) return forced[self->engine][turn];
+    if (problem_count(problem) < FEWEST_LIBRARY_NUMBERS) return NULL;
+    return tuned[clamp64(self->device->tuned[TUNED_fft_order], 0, COUNT_OF(tuned) - 1)][turn];
 }
 
 kiln_status fft_complex(fft_run *self, fft_problem problem, cl_mem target, cl_mem source,

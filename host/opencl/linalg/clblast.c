@@ -8,6 +8,18 @@
 /* It copies the matrices, padded to tiles of at most this side. */
 enum { LARGEST_TILE = 128 };
 
+static const char *parameter_names[] = {"GEMMK", "KREG", "KWG",  "KWI", "MWG", "MDIMA",
+                                        "MDIMC", "VWM",  "STRM", "SA",  "NWG", "NDIMB",
+                                        "NDIMC", "VWN",  "STRN", "SB"};
+
+/* For its Xgemm kernel. None needs over 256 items or 16 KiB of local memory in f32. */
+static const size_t parameter_sets[][COUNT_OF(parameter_names)] = {
+    {0, 1, 16, 2, 128, 16, 16, 4, 1, 1, 128, 16, 16, 4, 1, 1},
+    {0, 1, 16, 2, 128, 16, 16, 4, 1, 1, 64, 8, 8, 4, 1, 1},
+    {0, 1, 32, 2, 64, 16, 16, 4, 0, 1, 64, 8, 8, 4, 0, 1},
+    {0, 1, 32, 2, 64, 8, 8, 4, 1, 1, 64, 8, 8, 4, 0, 1},
+    {0, 1, 32, 2, 32, 8, 8, 4, 0, 0, 32, 8, 8, 4, 0, 0}};
+
 /* A context for which CLBlast has cached programs. */
 typedef struct user {
     cl_context context;
@@ -74,10 +86,15 @@ static bool has_room_for_groups(const opencl_device *self) {
            self->local_memory_bytes >= local_bytes;
 }
 
+static int64_t chosen_set(const opencl_device *self, const product *whole) {
+    if (whole->dtype != KILN_F32) return 0;
+    return min64(self->tuned[TUNED_clblast_set], COUNT_OF(parameter_sets));
+}
+
 bool clblast_can_multiply(const opencl_device *self, const product *whole) {
     if (!dtype_is(whole->dtype, TYPES_FLOAT) || whole->alpha != 1 || whole->beta != 0) return false;
     double padded = padded_count(whole);
-    return has_room_for_groups(self) && padded < INT32_MAX &&
+    return chosen_set(self, whole) >= 0 && has_room_for_groups(self) && padded < INT32_MAX &&
            padded * (double)dtype_size(whole->dtype) <= (double)self->base.max_allocation_bytes &&
            fits_int(whole, &whole->left, whole->batch.left_steps, whole->rows, whole->depth) &&
            fits_int(whole, &whole->right, whole->batch.right_steps, whole->depth, whole->columns) &&
@@ -90,6 +107,15 @@ static CLBlastTranspose orientation(const factor *side) {
 
 static kiln_status check(const opencl_device *self, CLBlastStatusCode code) {
     return opencl_check(self, code, "CLBlast's gemm");
+}
+
+/* The parameters belong to the process, and another context may have changed them. */
+static kiln_status set_parameters(const opencl_device *self, const product *whole) {
+    int64_t set = chosen_set(self, whole);
+    if (set == 0) return KILN_OK;
+    return check(self, CLBlastOverrideParameters(self->id, "Xgemm", CLBlastPrecisionSingle,
+                                                 COUNT_OF(parameter_names), parameter_names,
+                                                 parameter_sets[set - 1]));
 }
 
 /* Moves the offsets to one product of the batch. */
@@ -107,6 +133,7 @@ static product product_at(product whole, int64_t index) {
 /* Which matrices it copies depends on their offsets. */
 static kiln_status measure_copies(opencl_device *self, const product *whole, size_t *most) {
     TRY(add_user(self->context));
+    TRY(set_parameters(self, whole));
     for (int64_t index = 0; index < whole->count; index++) {
         product one = product_at(*whole, index);
         size_t bytes = 0;
@@ -125,6 +152,7 @@ static kiln_status measure_copies(opencl_device *self, const product *whole, siz
              &(self)->queue, NULL, copies)
 
 static kiln_status multiply_each(opencl_device *self, const product *whole, cl_mem copies) {
+    TRY(set_parameters(self, whole));
     for (int64_t index = 0; index < whole->count; index++) {
         product one = product_at(*whole, index);
         TRY(check(self, one.dtype == KILN_F32

@@ -26,8 +26,6 @@ enum {
     THIN_SIDE = 4,
     /* Beyond this depth, even a padded tile reads memory better than tiny dot products do. */
     TINY_DEPTH = 64,
-    /* The side of a square product from which CLBlast uses its fast kernel on most devices. */
-    CLBLAST_SIDE = 1024,
     /* The blocks of cl/linalg/panels.cl, measured on PoCL with Zen 5. */
     STRIP_ROWS = 6,
     COMPLEX_STRIP_ROWS = 4,
@@ -42,9 +40,16 @@ typedef struct tile_shape {
     int group_rows, group_columns, item_rows, item_vectors, width, depth;
 } tile_shape;
 
-/* Tiles of 128, 64 and 32, as is usual on GPUs; they have not been timed on one. */
-static const tile_shape gpu_tiles[] = {
-    {16, 16, 8, 2, 4, 8}, {16, 16, 4, 1, 4, 16}, {8, 8, 4, 1, 4, 16}};
+/* The tunables choose the largest. Two of them also serve smaller products. */
+static const tile_shape gpu_tiles[] = {{16, 16, 8, 2, 4, 8},  /* 128 x 128 */
+                                       {16, 16, 8, 1, 4, 8},  /* 128 x 64 */
+                                       {8, 8, 8, 2, 4, 8},    /* 64 x 64, in small groups */
+                                       {16, 16, 4, 1, 4, 16}, /* 64 x 64 */
+                                       {8, 16, 8, 1, 4, 8},   /* 64 x 64 */
+                                       {16, 16, 4, 1, 4, 8},  /* 64 x 64, shallow */
+                                       {8, 8, 4, 1, 4, 16}};  /* 32 x 32 */
+
+enum { MIDDLE_TILE = 3, SMALLEST_TILE = COUNT_OF(gpu_tiles) - 1 };
 
 static int64_t tile_rows(const tile_shape *tile) { return tile->group_rows * tile->item_rows; }
 static int64_t tile_columns(const tile_shape *tile) {
@@ -72,14 +77,17 @@ static bool tile_fits(const opencl_device *self, const tile_shape *tile, kiln_dt
            staged * dtype_size(dtype) <= (int64_t)self->local_memory_bytes;
 }
 
-/* The largest tile that the result fills and that gives every compute unit a group. With wider
- * elements than f32 the largest would need too many registers. */
+/* The largest tile that the result fills and that gives every compute unit a group. */
 static tile_shape gpu_tile(const opencl_device *self, const product *whole) {
-    const tile_shape *tile = &gpu_tiles[dtype_size(whole->dtype) > 4];
-    while (tile < &gpu_tiles[COUNT_OF(gpu_tiles) - 1] &&
+    const int tuned =
+        self->tuned[dtype_size(whole->dtype) > 4 ? TUNED_wide_matmul_tile : TUNED_matmul_tile];
+    const tile_shape *tile = &gpu_tiles[clamp64(tuned, 0, SMALLEST_TILE)];
+    if (whole->dtype == KILN_C128) tile = &gpu_tiles[MIDDLE_TILE]; /* others have too many sums */
+    while (tile != &gpu_tiles[SMALLEST_TILE] &&
            (2 * min64(whole->rows, whole->columns) <= tile_rows(tile) ||
             tile_count(tile, whole) < self->base.compute_units))
-        tile++;
+        tile = &gpu_tiles[tile_rows(tile) > tile_rows(&gpu_tiles[MIDDLE_TILE]) ? MIDDLE_TILE
+                                                                               : SMALLEST_TILE];
     return *tile;
 }
 
@@ -291,7 +299,8 @@ static fitness offer_panels(const device *base, const task *work_item) {
 static fitness offer_clblast(const device *base, const task *work_item) {
     product whole = product_of_task(work_item);
     if (!clblast_can_multiply(as_opencl(base), &whole)) return DECLINES;
-    bool large = min64(min64(whole.rows, whole.columns), whole.depth) >= CLBLAST_SIDE;
+    bool large = min64(min64(whole.rows, whole.columns), whole.depth) >=
+                 as_opencl(base)->tuned[TUNED_clblast_side];
     return large ? PREFERRED : ABLE;
 }
 
