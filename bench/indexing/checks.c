@@ -1,4 +1,4 @@
-#include "bench/indexing/checks.h"
+#include "bench/indexing/parts.h"
 
 #include "bench/points.h"
 #include <math.h>

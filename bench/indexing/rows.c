@@ -1,42 +1,23 @@
 /* The rows of indexing, searching and histograms. Indices are uniformly random, with repeats. */
 #include "bench/rows.h"
-#include "bench/indexing/checks.h"
-
-#include <stdlib.h>
+#include "bench/indexing/parts.h"
 
 enum { MILLION = 1000003, LONG_LIST = 10000019 };
-
-static int compare_f32(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-static void generate_sorted(const sample_array *array, uint64_t seed) {
-    uniform_fill.generate(array, seed);
-    qsort(array->data, sample_count(array), sizeof(float), compare_f32);
-}
 
 static void generate_start(const sample_array *array, uint64_t seed) {
     (void)seed;
     sample_set(array, 0, array->parameter);
 }
 
-static void generate_sparse(const sample_array *array, uint64_t seed) {
-    for (int64_t i = 0; i < sample_count(array); i++)
-        sample_set(array, i, sample_unit(KILN_F64, seed, i) < 0.01);
-}
-
-static const fill sorted_fill = {"sorted", generate_sorted}, start_fill = {"start", generate_start},
-                  sparse_fill = {"sparse", generate_sparse};
-
-static sample_array with_parameter(sample_array array, int64_t parameter) {
-    array.parameter = parameter;
-    return array;
-}
+static const fill start_fill = {"start", generate_start};
 
 #define INDICES(dtype, limit, ...) with_parameter(SAMPLE(dtype, index, __VA_ARGS__), limit)
 #define START(position) with_parameter(SAMPLE(KILN_I64, start, 1), position)
 #define F32(...) SAMPLE(KILN_F32, uniform, __VA_ARGS__)
 #define F64(...) SAMPLE(KILN_F64, uniform, __VA_ARGS__)
+#define SPARSE(...) with_parameter(SAMPLE(KILN_BOOL, mask, __VA_ARGS__), 10)
+#define SORTED(length) with_parameter(SAMPLE(KILN_F32, sorted, length), 1)
+#define LEVELS(dtype) with_parameter(SAMPLE(dtype, scaled, SIDE, SIDE), 255)
 #define MASK(...) SAMPLE(KILN_BOOL, uniform, __VA_ARGS__)
 
 static row *add(const char *name, const char *op, check_function *check, const char *axis,
@@ -106,15 +87,12 @@ static void add_search_rows(void) {
     ADD("nanargmax_rows_f32_20011x100", "nanargmax", check_extreme, "1", F32(20011, 100));
     ADD("count_nonzero_bool", "count_nonzero", check_count, NULL, MASK(LONG_LIST));
     ADD("count_nonzero_f32", "count_nonzero", check_count, NULL, F32(LONG_LIST));
-    ADD("flatnonzero_sparse", "flatnonzero", check_nonzero, NULL,
-        SAMPLE(KILN_BOOL, sparse, LONG_LIST));
+    ADD("flatnonzero_sparse", "flatnonzero", check_nonzero, NULL, SPARSE(LONG_LIST));
     ADD("nonzero_2001x1500", "nonzero", check_nonzero, NULL, MASK(2001, 1500));
-    ADD("argwhere_sparse_2001x1500", "argwhere", check_nonzero, NULL,
-        SAMPLE(KILN_BOOL, sparse, 2001, 1500));
-    ADD("searchsorted_f32_100003", "searchsorted", check_lookup, NULL,
-        SAMPLE(KILN_F32, sorted, 100003), F32(MILLION));
-    ADD("digitize_f32_50", "digitize", check_lookup, NULL, F32(MILLION),
-        SAMPLE(KILN_F32, sorted, 50));
+    ADD("argwhere_sparse_2001x1500", "argwhere", check_nonzero, NULL, SPARSE(2001, 1500));
+    ADD("searchsorted_f32_100003", "searchsorted", check_lookup, NULL, SORTED(100003),
+        F32(MILLION));
+    ADD("digitize_f32_50", "digitize", check_lookup, NULL, F32(MILLION), SORTED(50));
     ADD("isin_i32_1000", "isin", check_isin, NULL, INDICES(KILN_I32, 5000, MILLION),
         INDICES(KILN_I32, 5000, 1000));
     set_number(ADD("histogram_f32_100", "histogram", check_histogram, NULL, F32(3 * MILLION)),
@@ -125,15 +103,33 @@ static void add_search_rows(void) {
     set_number(image, "low", 0);
     set_number(image, "high", 256);
     ADD("histogram_edges_weighted_f32_200", "histogram_edges", check_histogram, NULL, F32(MILLION),
-        SAMPLE(KILN_F32, sorted, 200), F32(MILLION));
+        SORTED(200), F32(MILLION));
     ADD("bincount_i64_1000", "bincount", check_histogram, NULL,
         INDICES(KILN_I64, 1000, 3 * MILLION));
     ADD("bincount_weighted_f64_1000", "bincount", check_histogram, NULL,
         INDICES(KILN_I32, 1000, MILLION), F64(MILLION));
 }
 
+static row *add_levels(const char *name, sample_array input) {
+    row *added = ADD(name, "histogram", check_histogram, NULL, input);
+    set_number(added, "bins", 256);
+    set_number(added, "low", 0);
+    set_number(added, "high", 255);
+    return added;
+}
+
+static void add_published_rows(void) {
+    const char *oddity = "The published row rescaled its input until one bin held nearly all.";
+    begin_group("arrayfire", "histogram");
+    add_levels("Histogram_f32", LEVELS(KILN_F32))->published_oddity = oddity;
+    add_levels("Histogram_f64", LEVELS(KILN_F64))->published_oddity = oddity;
+    add_levels("Image_Histogram", SAMPLE(KILN_F32, picture, FRAME_HEIGHT, FRAME_WIDTH));
+}
+
 void add_indexing_rows(void) {
+    add_published_rows();
     add_tensor_rows();
     add_movement_rows();
     add_search_rows();
+    add_indexing_sweep();
 }

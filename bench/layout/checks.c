@@ -1,5 +1,5 @@
 /* Each moved element is traced back to its source, for the arguments that the rows use. */
-#include "bench/layout/checks.h"
+#include "bench/layout/parts.h"
 
 #include "bench/points.h"
 #include <math.h>
@@ -67,7 +67,9 @@ static bool trace(const row *self, const sample_array *input, int64_t *at) {
 
 static verdict moved(const row *self, const sample_array *inputs, const sample_array *output,
                      int64_t index) {
-    if (is_op(self, "arange")) return (verdict){index};
+    if (is_op(self, "arange")) return (verdict){index, output->dtype == KILN_F32 ? index >> 24 : 0};
+    if (is_op(self, "ones")) return (verdict){1};
+    if (is_op(self, "eye")) return (verdict){index / output->shape[1] == index % output->shape[1]};
     if (is_op(self, "copy") || is_op(self, "reshape")) return (verdict){sample_get(inputs, index)};
     if (is_op(self, "cast")) return (verdict){(float)sample_get(inputs, index)};
     int64_t at[KILN_MAX_RANK] = {0};

@@ -1,6 +1,6 @@
 /* The rows for views, copies, joins and random numbers. */
-#include "bench/rows.h"
-#include "bench/layout/checks.h"
+#include "bench/layout/draws.h"
+#include "bench/layout/parts.h"
 
 #include <kiln/kiln.h>
 
@@ -9,15 +9,6 @@ enum { SHORT_VECTOR = 1 << 21, LONG_SIDE = 4096, TALL = 8192, MARGIN = 1024 };
 #define F64(...) SAMPLE(KILN_F64, uniform, __VA_ARGS__)
 #define F32(...) SAMPLE(KILN_F32, uniform, __VA_ARGS__)
 #define U8(...) SAMPLE(KILN_U8, uniform, __VA_ARGS__)
-
-/* A view costs nothing until it is copied. */
-static void copy_view(const row *self, kiln_scope *scope, const kiln_array *inputs,
-                      kiln_array *results) {
-    row by_name = *self;
-    by_name.build = NULL;
-    row_call(&by_name, scope, inputs, results);
-    *results = kiln_copy(scope, *results);
-}
 
 static row *add_moved(const char *name, const char *op, int count, sample_array input) {
     return add_row(op, check_moved, count, input, "%s_%s", name, kiln_dtype_name(input.dtype));
@@ -135,10 +126,49 @@ static void add_varied_creation(void) {
                "high", 1000);
 }
 
+static row *add_data(const char *title, const char *op, check_function *check, kiln_dtype dtype,
+                     const char *size_name) {
+    row *added =
+        add_row(op, check, 0, (sample_array){0}, "Data_%s_%s", published_label(dtype), title);
+    set_text(added, "dtype", kiln_dtype_name(dtype));
+    set_number(added, size_name, LONG_VECTOR);
+    return added;
+}
+
+static void add_data_rows(kiln_dtype dtype) {
+    begin_group("arrayfire", "data");
+    add_data("CONSTANT", "ones", check_moved, dtype, "shape");
+    add_data("RANDU", "random_uniform", check_drawn, dtype, "shape");
+    add_data("RANDN", "random_normal", check_drawn, dtype, "shape");
+    add_data("RANGE", "arange", check_moved, dtype, "stop")->published_oddity =
+        dtype == KILN_F64 ? "The published row wrote f32 zeros."
+                          : "The published row passed its type as the axis to count along.";
+    row *identity = add_data("IDENTITY", "eye", check_moved, dtype, "rows");
+    set_number(identity, "columns", 1);
+    identity->published_oddity = "The published row left seven of eight work-items idle.";
+}
+
+static void add_published_rows(void) {
+    add_data_rows(KILN_F32);
+    add_data_rows(KILN_F64);
+    for (int i = 0; i < COUNT(six_types); i++) {
+        sample_array matrix = SAMPLE(six_types[i], uniform, SIDE, SIDE);
+        const char *label = published_label(matrix.dtype);
+        begin_group("arrayfire", "bandwidth");
+        if (matrix.dtype != KILN_I16)
+            add_row("copy", check_moved, 1, matrix, "Bandwidth_%s", label);
+        begin_group("arrayfire", "transpose");
+        add_row("transpose", check_moved, 1, matrix, "Transpose_%s", label)->build = copy_view;
+    }
+}
+
 void add_layout_rows(void) {
+    add_published_rows();
     add_layout_group();
     add_structural_group();
     add_view_group();
     add_varied_moves();
     add_varied_creation();
+    add_view_sweep();
+    add_layout_sweep();
 }

@@ -16,4 +16,6 @@ extern const fill sparse_fill, rising_fill, falling_fill, few_fill;
 check_function check_segmented_sort, check_argsort, check_top_k, check_median, check_unique,
     check_segmented_fold;
 
+void add_sort_sweep(void);
+
 #endif

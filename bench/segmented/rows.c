@@ -136,4 +136,5 @@ void add_segmented_rows(void) {
     add_variations(KILN_I128);
     add_other_ops();
     add_table("segmented-huge", LARGEST);
+    add_sort_sweep();
 }

@@ -1,5 +1,5 @@
 // CUB's DeviceSegmentedSort on resident data. Each function returns a CUDA error code.
-#include <cstdint>
+#include "key_types.h"
 #include <cub/device/device_segmented_sort.cuh>
 
 #define TRY(call) \
@@ -41,13 +41,7 @@ static int load(const Key *keys, int64_t count, const int32_t *offsets, int64_t 
                                int64_t n) {                                            \
         return load(keys, count, offsets, n);                                          \
     }
-EXPORT(int8, int8_t)
-EXPORT(int16, int16_t)
-EXPORT(int32, int32_t)
-EXPORT(int64, int64_t)
-EXPORT(void128, __int128)
-EXPORT(float32, float)
-EXPORT(float64, double)
+EACH_KEY_TYPE(EXPORT)
 
 extern "C" int sort_and_wait() {
     TRY(held.sort());

@@ -42,11 +42,12 @@ def prepare_std_sort(work: Work) -> Call:
     if not work.op.startswith("segmented_sort"):
         raise UnsupportedError
     inputs, offsets = [keys_of(work), *work.arrays[1:-1]], work.arrays[-1]
-    name = f"sort_{'pairs_' if len(inputs) > 1 else ''}{inputs[0].dtype.name}"
+    name = "_".join(["sort", inputs[0].dtype.name, *(str(each.itemsize) for each in inputs[1:])])
 
     def call() -> list[Array]:
-        outputs = [np.empty_like(each) for each in inputs]
-        invoke("std_sort.cpp", name, *outputs, *inputs, offsets, len(offsets) - 1)
+        packed = [np.ascontiguousarray(each) for each in inputs]
+        outputs = [np.empty_like(each) for each in packed]
+        invoke("std_sort.cpp", name, *outputs, *packed, offsets, len(offsets) - 1)
         return outputs
 
     return call

@@ -1,6 +1,6 @@
 // A threaded loop of std::sort over segments, and of std::stable_sort for pairs.
+#include "key_types.h"
 #include <algorithm>
-#include <cstdint>
 #include <omp.h>
 #include <utility>
 #include <vector>
@@ -20,21 +20,10 @@ static void sort_keys(Key *out, const Key *keys, const int32_t *offsets, int64_t
     }
 }
 
-#define EXPORT(name, Key)                                                                       \
-    extern "C" void sort_##name(Key *out, const Key *keys, const int32_t *offsets, int64_t n) { \
-        sort_keys(out, keys, offsets, n);                                                       \
-    }
-EXPORT(int8, int8_t)
-EXPORT(int16, int16_t)
-EXPORT(int32, int32_t)
-EXPORT(int64, int64_t)
-EXPORT(void128, __int128)
-EXPORT(float32, float)
-EXPORT(float64, double)
-
-extern "C" void sort_pairs_float32(float *sorted, float *moved, const float *keys,
-                                   const float *values, const int32_t *offsets, int64_t segments) {
-    std::vector<std::pair<float, float>> pairs;
+template <class Key, class Value>
+static void sort_pairs(Key *sorted, Value *moved, const Key *keys, const Value *values,
+                       const int32_t *offsets, int64_t segments) {
+    std::vector<std::pair<Key, Value>> pairs;
 #pragma omp parallel for schedule(dynamic, chunk_of(segments)) firstprivate(pairs)
     for (int64_t i = 0; i < segments; i++) {
         pairs.clear();
@@ -48,3 +37,17 @@ extern "C" void sort_pairs_float32(float *sorted, float *moved, const float *key
         }
     }
 }
+
+// Values are only moved, so they are named by their size.
+#define EXPORT_PAIRS(name, Key, Value)                                                      \
+    extern "C" void sort_##name(Key *sorted, Value *moved, const Key *keys, const Value *values, \
+                                const int32_t *offsets, int64_t n) {                        \
+        sort_pairs(sorted, moved, keys, values, offsets, n);                                \
+    }
+#define EXPORT(name, Key)                                                                       \
+    extern "C" void sort_##name(Key *out, const Key *keys, const int32_t *offsets, int64_t n) { \
+        sort_keys(out, keys, offsets, n);                                                       \
+    }                                                                                           \
+    EXPORT_PAIRS(name##_4, Key, uint32_t)                                                       \
+    EXPORT_PAIRS(name##_8, Key, uint64_t)
+EACH_KEY_TYPE(EXPORT)
