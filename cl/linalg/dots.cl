@@ -5,6 +5,7 @@
  *
  * An element is within depth x epsilon / 2 x sum |left| |right|, to first order. */
 #include "cl/linalg/layer.h"
+#include "cl/linalg/team.h"
 
 INLINE vector_type add_lane_products(vector_type sums, vector_type a, vector_type b) {
 #if PARTS == 2
@@ -40,7 +41,7 @@ INLINE element dot_share(const product_grid *grid, __global const element *left,
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void dots(PRODUCT_PARAMETERS) {
-    int item = get_local_id(0), team = 1 << option, member = item & (team - 1);
+    int team = 1 << option, member = get_local_id(0) & (team - 1);
     i64 position = get_global_id(0) >> option;
     bool live = position < grid.cuts * grid.count * grid.rows * grid.columns;
     i64 line = position / grid.columns, index = line / grid.rows;
@@ -50,14 +51,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void dots(PRODU
     if (live)
         sum = dot_share(&grid, at.left + row * grid.left_row_step,
                         at.right + column * grid.right_column_step, at.depth, member, team);
-#if HAS_TEAMS
-    __local element shares[GROUP_SIZE];
-    for (int reach = team / 2; reach > 0; reach /= 2) {
-        if (member >= reach && member < 2 * reach) shares[item] = sum;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (member < reach) sum += shares[item + reach];
-    }
-#endif
+    SUM_TEAM(element, sum, member, team)
     if (!live || member > 0) return;
     sum = alpha * CONJUGATE(element, sum, grid.conjugates_sums);
     if (at.beta != 0) sum += at.beta * at.addend[row * at.addend_row_step + column];

@@ -3,6 +3,7 @@
  * once. GROUP_SIZE is a power of two. A norm is within (terms of an item + team_bits) x epsilon
  * / 4. */
 #include "cl/common/norm.h"
+#include "cl/linalg/team.h"
 
 #pragma OPENCL FP_CONTRACT ON
 
@@ -33,7 +34,7 @@ INLINE four sum_share(__global const T *values, int count, int member, int team)
 
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 norms(norm_rows rows, __global const T *input, __global T *output, int team_bits) {
-    int item = get_local_id(0), team = 1 << team_bits, member = item & (team - 1);
+    int team = 1 << team_bits, member = get_local_id(0) & (team - 1);
     i64 block = get_global_id(0) >> team_bits;
     i64 row = rows.row_blocks > 1 ? block / rows.row_blocks : block;
     i64 start = (block - row * rows.row_blocks) * NORM_BLOCK;
@@ -41,14 +42,7 @@ norms(norm_rows rows, __global const T *input, __global T *output, int team_bits
     if (block < rows.blocks)
         sums = sum_share(input + rows.offset + row * rows.row_step + start,
                          (int)min(rows.length - start, (i64)NORM_BLOCK), member, team);
-#if HAS_TEAMS
-    __local four shares[GROUP_SIZE];
-    for (int reach = team / 2; reach > 0; reach /= 2) {
-        if (member >= reach && member < 2 * reach) shares[item] = sums;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (member < reach) sums += shares[item + reach];
-    }
-#endif
+    SUM_TEAM(four, sums, member, team)
     if (block >= rows.blocks || member > 0) return;
     output[rows.result_offset + block] = sums.x < TRAIT(SAFE_SUM) ? sqrt(sums.y) * TRAIT(SCALE_DOWN)
                                          : isinf(sums.x)          ? sqrt(sums.z) * TRAIT(SCALE_UP)

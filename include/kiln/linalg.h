@@ -40,7 +40,7 @@ KILN_API kiln_array kiln_tensordot(kiln_scope *scope, kiln_array left, kiln_arra
 
 /* NumPy's einsum, as in "bij,bjk->bik", "ii" or "...i,...i". Kiln chooses the order in which to
  * multiply the operands. Errors: malformed subscripts; ranks or sizes that do not fit them; more
- * than 64 operands; a result or partial product of more than 8 axes. */
+ * than 64 operands or 4096 characters; a result or partial product of more than 8 axes. */
 KILN_API kiln_array kiln_einsum(kiln_scope *scope, const char *text, int count,
                                 const kiln_array *arrays);
 

@@ -81,6 +81,20 @@ TEST(matmul_clblast, serves_a_large_product_and_lets_go_of_the_context) {
     clReleaseContext(handle);
 }
 
+TEST_EACH(matmul_clblast, tunables_choose_the_method, 2 * run_is_thorough()) {
+    kiln_options options = {.on = "opencl", .test = {.discrete = true, .poison = true}};
+    kiln_context *context = open_with(&options);
+    int *tuned = as_opencl(memory_device(&context->machine.memory, 1))->tuned;
+    const exact_product shape = {KILN_F32, 1030, 1025, 1027, 0};
+    tuned[TUNED_clblast_side] = _i ? 1024 : 2048;
+    tuned[TUNED_clblast_set] = -_i;
+    tuned[TUNED_matmul_tile] = 2;
+    ck_assert_str_eq(check_exact_product(context, shape), "tiled");
+    tuned[TUNED_clblast_set] = 2;
+    if (_i) ck_assert_str_eq(check_exact_product(context, shape), "clblast");
+    close_backend(context, OPENCL_DISCRETE);
+}
+
 TEST_EACH(matmul_clblast, is_declined_where_it_would_fail, 3) {
     FILE *output = capture_output();
     kiln_options options = backend_options(OPENCL_SHARED);

@@ -9,7 +9,17 @@
 
 enum { ASSUMED_GROUP = 256, ASSUMED_LOCAL_BYTES = 32 * KIB, LONGEST = 1 << 22 };
 
-/* Its programs and kernels are shared by the whole process, and only a teardown frees them. */
+/* The scale of the direction that a plan is not used in. */
+#define OWNER_MARK 0.8125F
+
+/* Plans are numbered across the process, and the application may have its own. Its teardown would
+ * end Kiln's too, and their numbers would then be given out again. */
+typedef struct clfft_plan {
+    clfftPlanHandle handle;
+    cl_context context;
+    fft_problem problem;
+} clfft_plan;
+
 static pthread_mutex_t library_mutex = PTHREAD_MUTEX_INITIALIZER;
 static int plan_count;
 
@@ -29,48 +39,91 @@ static bool takes(const opencl_device *owner, const fft_problem *problem) {
            problem_count(problem) <= INT32_MAX && fft_rough_part(problem->length, 13) == 1;
 }
 
+static clfftDirection direction_of(bool inverse) {
+    return inverse ? CLFFT_BACKWARD : CLFFT_FORWARD;
+}
+
+static clfftPrecision precision_of(const fft_problem *problem) {
+    return problem->precision == KILN_F32 ? CLFFT_SINGLE : CLFFT_DOUBLE;
+}
+
+static bool is_intact(const clfft_plan *self) {
+    const fft_problem *problem = &self->problem;
+    cl_float mark = 0;
+    cl_context context = NULL;
+    size_t length = 0, lines = 0;
+    clfftPrecision precision = ENDPRECISION;
+    clfftGetPlanScale(self->handle, direction_of(!problem->inverse), &mark);
+    clfftGetPlanContext(self->handle, &context);
+    clfftGetPlanLength(self->handle, CLFFT_1D, &length);
+    clfftGetPlanBatchSize(self->handle, &lines);
+    clfftGetPlanPrecision(self->handle, &precision);
+    return mark == OWNER_MARK && context == self->context && (int64_t)length == problem->length &&
+           (int64_t)lines == problem->outer && precision == precision_of(problem);
+}
+
+/* Only a teardown frees its programs, which hold their context, and without one it prints at exit.
+ * That is left to the application if any plan but Kiln's is alive. A new plan's number bounds
+ * theirs. */
+static void tear_down_unless_shared(clfftPlanHandle newest) {
+    size_t lines;
+    clfftPlanHandle other = 1;
+    while (other < newest && clfftGetPlanBatchSize(other, &lines) != CLFFT_SUCCESS) other++;
+    clfftDestroyPlan(&(clfftPlanHandle){newest});
+    if (other == newest) clfftTeardown();
+}
+
 static void destroy(void *plan) {
+    clfft_plan *self = plan;
+    clfftPlanHandle newest = 0;
     pthread_mutex_lock(&library_mutex);
-    if (*(clfftPlanHandle *)plan) clfftDestroyPlan(plan);
-    if (--plan_count == 0) clfftTeardown();
+    if (is_intact(self)) clfftDestroyPlan(&self->handle);
+    if (--plan_count == 0 &&
+        clfftCreateDefaultPlan(&newest, self->context, CLFFT_1D, &(size_t){2}) == CLFFT_SUCCESS)
+        tear_down_unless_shared(newest);
     pthread_mutex_unlock(&library_mutex);
     free(plan);
 }
 
-/* The inverse divides by the length unless it is told otherwise. */
-static bool bake(opencl_device *owner, const fft_problem *problem, clfftPlanHandle *plan,
-                 size_t *spare_bytes) {
+/* The inverse divides by the length unless it is told otherwise. The setters fail only for bad
+ * arguments. */
+static bool bake(opencl_device *owner, clfft_plan *self, size_t *spare_bytes) {
+    const fft_problem *problem = &self->problem;
     const size_t length = problem->length;
-    return (plan_count++ > 0 || clfftSetup(NULL) == CLFFT_SUCCESS) &&
-           clfftCreateDefaultPlan(plan, owner->context, CLFFT_1D, &length) == CLFFT_SUCCESS &&
-           clfftSetPlanPrecision(*plan,
-                                 problem->precision == KILN_F32 ? CLFFT_SINGLE : CLFFT_DOUBLE) ==
-               CLFFT_SUCCESS &&
-           clfftSetResultLocation(*plan, CLFFT_OUTOFPLACE) == CLFFT_SUCCESS &&
-           clfftSetPlanBatchSize(*plan, problem->outer) == CLFFT_SUCCESS &&
-           clfftSetPlanDistance(*plan, length, length) == CLFFT_SUCCESS &&
-           clfftBakePlan(*plan, 1, &owner->queue, NULL, NULL) == CLFFT_SUCCESS &&
-           clfftGetTmpBufSize(*plan, spare_bytes) == CLFFT_SUCCESS;
+    if ((plan_count++ == 0 && clfftSetup(NULL) != CLFFT_SUCCESS) ||
+        clfftCreateDefaultPlan(&self->handle, self->context, CLFFT_1D, &length) != CLFFT_SUCCESS)
+        return false;
+    clfftSetPlanScale(self->handle, direction_of(!problem->inverse), OWNER_MARK);
+    clfftSetPlanPrecision(self->handle, precision_of(problem));
+    clfftSetResultLocation(self->handle, CLFFT_OUTOFPLACE);
+    clfftSetPlanBatchSize(self->handle, problem->outer);
+    clfftSetPlanDistance(self->handle, length, length);
+    return is_intact(self) &&
+           clfftBakePlan(self->handle, 1, &owner->queue, NULL, NULL) == CLFFT_SUCCESS &&
+           clfftGetTmpBufSize(self->handle, spare_bytes) == CLFFT_SUCCESS;
 }
 
 static void *make_plan(opencl_device *owner, const fft_problem *problem, size_t *spare_bytes) {
-    clfftPlanHandle *plan = calloc(1, sizeof *plan);
-    if (!plan) return NULL;
+    clfft_plan *self = malloc(sizeof *self);
+    if (!self) return NULL;
+    *self = (clfft_plan){0, owner->context, *problem};
     pthread_mutex_lock(&library_mutex);
-    bool baked = bake(owner, problem, plan, spare_bytes);
+    bool baked = bake(owner, self, spare_bytes);
     pthread_mutex_unlock(&library_mutex);
-    if (baked) return plan;
-    destroy(plan);
+    if (baked) return self;
+    destroy(self);
     return NULL;
 }
 
 static bool run(opencl_device *owner, void *plan, const fft_problem *problem, fft_buffers buffers) {
+    const clfft_plan *self = plan;
     pthread_mutex_lock(&library_mutex);
-    clfftStatus status = clfftEnqueueTransform(
-        *(clfftPlanHandle *)plan, problem->inverse ? CLFFT_BACKWARD : CLFFT_FORWARD, 1,
-        &owner->queue, 0, NULL, NULL, &buffers.source, &buffers.target, buffers.spare);
+    bool ran =
+        is_intact(self) && clfftEnqueueTransform(self->handle, direction_of(problem->inverse), 1,
+                                                 &owner->queue, 0, NULL, NULL, &buffers.source,
+                                                 &buffers.target, buffers.spare) == CLFFT_SUCCESS;
     pthread_mutex_unlock(&library_mutex);
-    return status == CLFFT_SUCCESS;
+    return ran;
 }
 
 const fft_library clfft_library = {"clFFT", takes, make_plan, run, destroy};

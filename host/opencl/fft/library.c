@@ -4,7 +4,9 @@
 #include <locale.h>
 #include <string.h>
 
-enum { MOST_PLANS = 32 };
+/* A failure may be a passing lack of memory, so the library is asked again. But one that always
+ * fails at a shape can spend seconds on each attempt. */
+enum { MOST_PLANS = 32, MOST_FAILURES = 3 };
 
 typedef struct plan_cache {
     int count;
@@ -37,6 +39,7 @@ static void make_plan(opencl_device *owner, library_plan *self) {
     uselocale(callers);
     freelocale(plain);
     if (self->spare_bytes > owner->base.max_allocation_bytes) drop_plan(self);
+    self->failures += !self->plan;
     log_outcome(owner, self, self->plan ? "planned" : "could not plan");
 }
 
@@ -61,16 +64,18 @@ library_plan *library_find(opencl_device *owner, const fft_library *library,
         else
             self->count++;
         self->plans[index] = (library_plan){library, *problem};
-        make_plan(owner, &self->plans[index]);
     }
     library_plan found = self->plans[index];
+    if (!found.plan && found.failures < MOST_FAILURES) make_plan(owner, &found);
     memmove(self->plans + 1, self->plans, index * sizeof found);
     self->plans[0] = found;
     return found.plan ? self->plans : NULL;
 }
 
 bool library_run(opencl_device *owner, library_plan *self, fft_buffers buffers) {
-    if (self->library->run(owner, self->plan, &self->problem, buffers)) return true;
+    const bool ran = self->library->run(owner, self->plan, &self->problem, buffers);
+    self->failures = ran ? 0 : self->failures + 1;
+    if (ran) return true;
     log_outcome(owner, self, "could not run");
     drop_plan(self);
     return false;

@@ -40,7 +40,8 @@ extern const fft_library vkfft_library, clfft_library;
 typedef struct library_plan {
     const fft_library *library;
     fft_problem problem;
-    void *plan; /* NULL once the library has failed at this problem */
+    void *plan;   /* NULL after a failure */
+    int failures; /* in a row */
     size_t spare_bytes;
 } library_plan;
 
@@ -48,7 +49,7 @@ typedef struct library_plan {
 library_plan *library_find(opencl_device *owner, const fft_library *library,
                            const fft_problem *problem);
 
-/* After a failure the library declines the problem. */
+/* A plan that fails is dropped. */
 bool library_run(opencl_device *owner, library_plan *self, fft_buffers buffers);
 
 #endif

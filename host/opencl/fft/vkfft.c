@@ -1,5 +1,7 @@
 /* VkFFT is a header, so macros redirect what it must not do: it would set the whole process's
- * locale, print failed builds, ignore lowered limits, and build its programs in every process. */
+ * locale, print failed builds, ignore lowered limits, build its programs in every process, and leak
+ * when a call fails. */
+#include "host/opencl/fft/ledger.h"
 #include "host/opencl/fft/library.h"
 #include "host/opencl/program.h"
 #include "src/core/fft.h"
@@ -21,6 +23,7 @@ enum {
 static cl_int describe_device(const opencl_device *owner, cl_device_info what, size_t bytes,
                               void *value) {
     cl_int code = clGetDeviceInfo(owner->id, what, bytes, value, NULL);
+    if (code != CL_SUCCESS) return code;
     size_t *sizes = value, group = min64((int64_t)owner->max_group_size, LARGEST_GROUP);
     if (what == CL_DEVICE_LOCAL_MEM_SIZE)
         *(cl_ulong *)value = min64((int64_t)owner->local_memory_bytes, LARGEST_LOCAL_BYTES);
@@ -35,7 +38,7 @@ static cl_program built_program_of(opencl_device *owner, const char *source, cl_
     *code = program_from_source(owner, "a VkFFT kernel", source, &handle) == KILN_OK
                 ? clRetainProgram(handle)
                 : CL_BUILD_PROGRAM_FAILURE;
-    return handle;
+    return *code == CL_SUCCESS ? ledger_add(HELD_PROGRAM, handle) : NULL;
 }
 
 static char *no_locale(void) { return NULL; }
@@ -47,6 +50,16 @@ static char *no_locale(void) { return NULL; }
     ((void)(lengths),                                                   \
      built_program_of(CONTAINER_OF(&(named), opencl_device, context), *(sources), code))
 #define clBuildProgram(...) CL_SUCCESS
+#define malloc(bytes) ledger_add(HELD_MEMORY, malloc(bytes))
+#define calloc(count, bytes) ledger_add(HELD_MEMORY, calloc(count, bytes))
+#define clCreateBuffer(...) ledger_add(HELD_BUFFER, clCreateBuffer(__VA_ARGS__))
+#define clCreateKernel(...) ledger_add(HELD_KERNEL, clCreateKernel(__VA_ARGS__))
+#define clCreateCommandQueue(...) ledger_add(HELD_QUEUE, clCreateCommandQueue(__VA_ARGS__))
+#define free(memory) ledger_release(HELD_MEMORY, memory)
+#define clReleaseMemObject(buffer) ledger_release(HELD_BUFFER, buffer)
+#define clReleaseProgram(program) ledger_release(HELD_PROGRAM, program)
+#define clReleaseKernel(kernel) ledger_release(HELD_KERNEL, kernel)
+#define clReleaseCommandQueue(queue) ledger_release(HELD_QUEUE, queue)
 #define setlocale(...) no_locale()
 #undef printf
 #define printf(...) ((void)0)
@@ -103,7 +116,12 @@ static void *make_plan(opencl_device *owner, const fft_problem *problem, size_t 
     vkfft_plan *self = calloc(1, sizeof *self);
     if (!self) return NULL;
     VkFFTApplication *application = &self->application;
-    if (initializeVkFFT(application, configure(self, owner, problem)) != VKFFT_SUCCESS) {
+    ledger taken;
+    ledger_open(&taken);
+    const bool planned =
+        initializeVkFFT(application, configure(self, owner, problem)) == VKFFT_SUCCESS;
+    ledger_close(&taken, planned);
+    if (!planned) {
         free(self);
         return NULL;
     }

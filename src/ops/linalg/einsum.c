@@ -9,6 +9,9 @@
 static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 enum { LETTER_COUNT = sizeof letters - 1, NO_ELLIPSIS = -1 };
 
+/* Room for the most operands, with every subscript spaced out. */
+enum { LONGEST_TEXT = 4096 };
+
 /* One operand's subscripts, or the output's. */
 typedef struct subscripts {
     label_list named;
@@ -152,6 +155,9 @@ static kiln_status build_einsum(call *self, const char *text, int count, term *t
 static kiln_status check_arguments(const char *text, int count, const kiln_array *arrays) {
     if (!text || !arrays || count < 1)
         return FAIL(KILN_ERROR_ARGUMENT, "needs subscripts and at least one operand");
+    if (strnlen(text, LONGEST_TEXT + 1) > LONGEST_TEXT)
+        return FAIL(KILN_ERROR_SIZE, "the subscripts are over the limit of %d characters",
+                    LONGEST_TEXT);
     if (count <= MAX_TERMS) return KILN_OK;
     return FAIL(KILN_ERROR_SIZE, "%d operands are over the limit of %d", count, MAX_TERMS);
 }
