@@ -6,6 +6,11 @@
 #include "cl/common/rounder.h"
 #include "cl/image/grid.h"
 
+/* The input's type, if it is not the output's. */
+#ifndef SOURCE
+#define SOURCE T
+#endif
+
 #define ITEM_COLUMNS (ITEM_VECTORS * LANES)
 
 #define UNROLLED _Pragma("unroll")
@@ -50,29 +55,32 @@ static inline place find_place(const image_grid *grid) {
     return at;
 }
 
-INLINE __global const T *input_row(__global const T *input, const image_grid *grid, u32 image,
-                                   int y) {
+INLINE __global const SOURCE *input_row(__global const SOURCE *input, const image_grid *grid,
+                                        u32 image, int y) {
     return input + (grid->input_offset + image * grid->batch_stride + y * grid->row_stride);
 }
 
 /* Any element of a row, under the border rule. */
-static WORKING read_bordered(__global const T *row, i64 element, int width, int channels,
+static WORKING read_bordered(__global const SOURCE *row, i64 element, int width, int channels,
                              int border) {
     int x = channels == 1 ? (int)element : pixel_of(element, channels);
     int source = border_index(x, width, border);
     return source == READS_ZERO ? 0 : (WORKING)row[element + (i64)(source - x) * channels];
 }
 
+INLINE lanes convert_lanes(__global const SOURCE *pixels, int step) {
+    WORKING values[LANES];
+    EACH_LANE values[lane] = (WORKING)pixels[lane * step];
+    return LOAD_LANES(values);
+}
+
 /* Elements `first`, `first + step` and so on, of row y, which may be READS_ZERO. */
-INLINE lanes read_lanes(__global const T *input, const image_grid *grid, u32 image, int y,
+INLINE lanes read_lanes(__global const SOURCE *input, const image_grid *grid, u32 image, int y,
                         i64 first, int step) {
     if (y == READS_ZERO) return 0;
-    __global const T *row = input_row(input, grid, image, y);
-    WORKING values[LANES];
-    if (first >= 0 && first + (LANES - 1) * step < grid->width * grid->channels) {
-        EACH_LANE values[lane] = (WORKING)row[first + lane * step];
-        return LOAD_LANES(values);
-    }
+    __global const SOURCE *row = input_row(input, grid, image, y);
+    if (first >= 0 && first + (LANES - 1) * step < grid->width * grid->channels)
+        return convert_lanes(row + first, step);
     WORKING outside[LANES];
     _Pragma("nounroll") for (int lane = 0; lane < LANES; lane++) outside[lane] =
         read_bordered(row, first + lane * step, grid->width, grid->channels, grid->border);
@@ -125,8 +133,8 @@ INLINE void write_lanes(__global T *output, const image_grid *grid, place at, in
 
 /* The group fills `rows` by `columns` of a local plane, starting from row y and element `first`. */
 INLINE void fill_plane(__local WORKING *plane, int pitch, int rows, int columns,
-                       __global const T *input, const image_grid *grid, place at, int y, i64 first,
-                       int step) {
+                       __global const SOURCE *input, const image_grid *grid, place at, int y,
+                       i64 first, int step) {
     for (int i = at.down; i < rows; i += grid->items_down) {
         int source = border_index(y + i, grid->height, grid->border);
         for (int j = at.across * LANES; j < columns; j += grid->items_across * LANES)

@@ -1,3 +1,8 @@
-#include "cpu/device.h"
+#include "cpu/filter/methods.h"
 
-const implementation cpu_filter_implementations[] = {{0}};
+const implementation cpu_filter_implementations[] = {
+    {&separable_task, "running", offer_running_sums, cpu_run_box},
+    {&separable_task, "one_pass", NULL, cpu_run_separable},
+    {&correlate1d_task, "direct", NULL, cpu_run_correlate1d},
+    {0},
+};

@@ -3,18 +3,17 @@
 #include "cpu/parallel.h"
 #include <string.h>
 
-/* The most elements in one step of a vectorised loop. */
-enum { WIDEST_LOOP = 64 };
-
 image_run image_run_of(const device *cpu, const task *work_item, kiln_border border) {
     const operand *output = work_item->outputs;
     kiln_dtype working = dtype_working_float(output->dtype);
     return (image_run){
         .cpu = as_cpu(cpu),
         .task = work_item,
-        .rows = &ISA_PICK(as_cpu(cpu)->isa, image_rows)->of[output->dtype],
+        .output_rows = &ISA_PICK(as_cpu(cpu)->isa, image_rows)->of[output->dtype],
+        .rows = &ISA_PICK(as_cpu(cpu)->isa, image_rows)->of[work_item->inputs[0].dtype],
         .working = working,
         .size = dtype_size(output->dtype),
+        .input_size = dtype_size(work_item->inputs[0].dtype),
         .working_size = dtype_size(working),
         .channels = output->layout.shape[CHANNELS],
         .border = border,
@@ -75,17 +74,8 @@ const char *input_row(const image_run *run, int64_t image, int64_t y) {
     int64_t row = border_index((i32)y, (i32)view->shape[HEIGHT], run->border);
     if (row == READS_ZERO) return NULL;
     return (const char *)input->memory +
-           (view->offset + image * view->strides[BATCH] + row * view->strides[HEIGHT]) * run->size;
-}
-
-/* Converts whole vectors alone, by doing some elements twice: a scalar tail would take as long as
- * the rest of a short row. */
-static void convert(void (*kernel)(int64_t, void *, const void *), int64_t count, char *target,
-                    int64_t target_size, const char *source, int64_t source_size) {
-    int64_t last = count - WIDEST_LOOP, whole = last < 0 ? count : count - count % WIDEST_LOOP;
-    kernel(whole, target, source);
-    if (whole < count)
-        kernel(WIDEST_LOOP, target + last * target_size, source + last * source_size);
+           (view->offset + image * view->strides[BATCH] + row * view->strides[HEIGHT]) *
+               run->input_size;
 }
 
 /* Elements [first, end), a pixel at a time. */
@@ -99,7 +89,8 @@ static void load_outside(const image_run *run, char *working, const char *row, i
         if (source == READS_ZERO)
             memset(working, 0, taken * run->working_size);
         else
-            run->rows->widen(taken, working, row + (source * run->channels + channel) * run->size);
+            run->rows->widen(taken, working,
+                             row + (source * run->channels + channel) * run->input_size);
     }
 }
 
@@ -113,8 +104,8 @@ void load_row(const image_run *run, char *working, int64_t image, int64_t y, int
     int64_t end = first + count, low = clamp64(0, first, end),
             high = clamp64(image_row_elements(run->task->inputs), low, end);
     if (low < high)
-        convert(run->rows->widen, high - low, working + (low - first) * run->working_size,
-                run->working_size, row + low * run->size, run->size);
+        run->rows->widen(high - low, working + (low - first) * run->working_size,
+                         row + low * run->input_size);
     if (first < low) load_outside(run, working, row, first, low);
     if (high < end) load_outside(run, working + (high - first) * run->working_size, row, high, end);
 }
@@ -139,7 +130,15 @@ void store_working(const image_run *run, const image_tile *tile, int64_t y, cons
         store_pixels(run, tile, y, working);
         return;
     }
-    convert(run->rows->narrow, tile->count, run->streams ? staging : output_row(run, tile, y),
-            run->size, working, run->working_size);
+    run->output_rows->narrow(tile->count, run->streams ? staging : output_row(run, tile, y),
+                             working);
     if (run->streams) store_pixels(run, tile, y, staging);
+}
+
+void prefetch_input(const image_run *run, int64_t image, int64_t y, int64_t first, int64_t count) {
+    const char *row = input_row(run, image, y);
+    const int64_t end = min64(first + count, image_row_elements(run->task->inputs));
+    for (int64_t at = max64(first, 0) * run->input_size; row && at < end * run->input_size;
+         at += LINE_BYTES)
+        __builtin_prefetch(row + at, 0, 2);
 }

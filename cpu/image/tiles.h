@@ -12,9 +12,9 @@ enum { LINE_BYTES = 64 };
 typedef struct image_run {
     const cpu_device *cpu;
     const task *task;
-    const row_kernels *rows;
+    const row_kernels *rows, *output_rows; /* for the input's type, and the output's */
     kiln_dtype working;
-    int64_t size, working_size; /* of an element */
+    int64_t size, input_size, working_size; /* of an element */
     int64_t channels;
     kiln_border border;
     bool streams;
@@ -56,6 +56,9 @@ const char *input_row(const image_run *run, int64_t image, int64_t y);
 /* Elements [first, first + count) of any row, as working values. They may lie outside it. */
 void load_row(const image_run *run, char *working, int64_t image, int64_t y, int64_t first,
               int64_t count);
+
+/* For a load_row to come: a strip's rows are too short for the hardware to prefetch. */
+void prefetch_input(const image_run *run, int64_t image, int64_t y, int64_t first, int64_t count);
 
 /* The tile's first element in a row of the output. */
 char *output_row(const image_run *run, const image_tile *tile, int64_t y);

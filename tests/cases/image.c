@@ -5,17 +5,17 @@
 #include <math.h>
 
 /* Fractional taps whose sum is about 1, so that integer results both round and saturate. */
-static void fill_filter(tensor *inputs, int count, generator *source) {
-    (void)count;
+void fill_filter(tensor *inputs, int count, generator *source) {
     fill_plain(inputs, source);
-    tensor *taps = &inputs[1];
     bool wide = type_in(inputs->dtype, TYPE(I32) | TYPE(U32) | TYPE(I64) | TYPE(U64) | TYPE(F64));
-    tensor fractions = tensor_create(wide ? KILN_F64 : KILN_F32, 2, taps->shape);
-    long double spread = 3 / sqrtl(taps->count);
-    for (int64_t i = 0; i < taps->count; i++)
-        tensor_set(&fractions, i, 1.0L / taps->count + (random_unit(source) - 0.5) * spread);
-    tensor_free(taps);
-    *taps = fractions;
+    for (tensor *taps = &inputs[1]; taps < inputs + count; taps++) {
+        tensor fractions = tensor_create(wide ? KILN_F64 : KILN_F32, taps->rank, taps->shape);
+        long double spread = 3 / sqrtl(taps->count);
+        for (int64_t i = 0; i < taps->count; i++)
+            tensor_set(&fractions, i, 1.0L / taps->count + (random_unit(source) - 0.5) * spread);
+        tensor_free(taps);
+        *taps = fractions;
+    }
 }
 
 static void spoil(tensor *image, generator *source) {
@@ -24,7 +24,7 @@ static void spoil(tensor *image, generator *source) {
         tensor_set(image, random_below(source, image->count), spoilers[i % 3]);
 }
 
-static void fill_spoilt_filter(tensor *inputs, int count, generator *source) {
+void fill_spoilt_filter(tensor *inputs, int count, generator *source) {
     fill_filter(inputs, count, source);
     spoil(inputs, source);
 }
@@ -54,14 +54,6 @@ static void fill_spoilt_scene(tensor *image, int count, generator *source) {
     }
 SCALED_SCENE(fill_faint_scene, 1e-30L)
 SCALED_SCENE(fill_bright_scene, 1e30L)
-
-enum {
-    USUAL = TYPE(U8) | TYPE(F32),
-    WIDTHS = USUAL | TYPE(I16) | TYPE(F64),
-    FLOATS = TYPE(F32) | TYPE(F64),
-    AS_CPU = 1 << OPENCL_SHARED,
-    AS_GPU = 1 << OPENCL_DISCRETE
-};
 
 #define RESIZE_ROW(types, shape, size, method, fill, only) \
     { "resize", types, shape, size " method=" #method, resize_reference, fill, NULL, only, false }
@@ -112,9 +104,6 @@ CASE_TABLE(resize, resizes)
 
 #define FILTER(op, types, shapes, border, only) \
     { #op, types, shapes, "border=" #border, filter_reference, fill_filter, NULL, only, false }
-#define EACH_BORDER(ROW, ...)                                                 \
-    ROW(edge, __VA_ARGS__), ROW(zero, __VA_ARGS__), ROW(mirror, __VA_ARGS__), \
-        ROW(symmetric, __VA_ARGS__), ROW(wrap, __VA_ARGS__)
 #define CONVOLVE(border, shapes) FILTER(convolve, TYPE(F32), shapes, border, 0)
 
 static const op_case filters[] = {

@@ -113,11 +113,12 @@ expectation resize_reference(const op_case *row, const tensor *input) {
     return expected;
 }
 
-expectation filter_reference(const op_case *row, const tensor *inputs) {
-    picture source = picture_of(inputs, case_text(row, "border"));
-    picture taps = picture_of(&inputs[1], "zero");
-    int64_t direction = strcmp(row->op, "convolve") == 0 ? -1 : 1;
-    expectation expected = expectation_create(inputs->dtype, inputs->rank, inputs->shape);
+/* Frees the taps. The error allowed is `ulps` of the sum of the terms' sizes. */
+static expectation filtered(const op_case *row, const tensor *image, kiln_dtype dtype, picture taps,
+                            long double ulps) {
+    picture source = picture_of(image, case_text(row, "border"));
+    int64_t direction = strstr(row->op, "convolve") ? -1 : 1;
+    expectation expected = expectation_create(dtype, image->rank, image->shape);
     for (int64_t index = 0; index < expected.form.count; index++) {
         spot at = spot_of(&source, index);
         long double sum = 0, magnitude = 0;
@@ -130,11 +131,65 @@ expectation filter_reference(const op_case *row, const tensor *inputs) {
                 magnitude += fabsl(term);
             }
         }
-        expect(&expected, index, sum, 8 * magnitude);
+        expect(&expected, index, sum, ulps * magnitude);
     }
     free(source.values);
     free(taps.values);
     return expected;
+}
+
+expectation filter_reference(const op_case *row, const tensor *inputs) {
+    return filtered(row, inputs, inputs->dtype, picture_of(&inputs[1], "zero"), 8);
+}
+
+static picture blank_taps(int64_t height, int64_t width) {
+    picture taps = {height, width, .values = calloc(height * width, sizeof *taps.values)};
+    if (!taps.values) abort();
+    return taps;
+}
+
+#define EACH_TAP(taps)                          \
+    for (int64_t i = 0; i < (taps).height; i++) \
+        for (int64_t j = 0; j < (taps).width; j++)
+#define TAP(taps) (taps).values[i * (taps).width + j]
+
+expectation separable_reference(const op_case *row, const tensor *inputs) {
+    picture taps = blank_taps(inputs[1].count, inputs[2].count);
+    EACH_TAP(taps) TAP(taps) = tensor_real(&inputs[1], i) * tensor_real(&inputs[2], j);
+    return filtered(row, inputs, inputs->dtype, taps, 8);
+}
+
+expectation gaussian_reference(const op_case *row, const tensor *input) {
+    long double sigma = case_number(row, "sigma"), total = 0;
+    int64_t radius = (int64_t)case_number(row, "radius");
+    if (radius == 0) radius = llroundl(4 * sigma);
+    picture taps = blank_taps(2 * radius + 1, 2 * radius + 1);
+    EACH_TAP(taps) {
+        long double distance = hypotl(i - radius, j - radius);
+        total += TAP(taps) = distance > 0 ? expl(-powl(distance / sigma, 2) / 2) : 1;
+    }
+    EACH_TAP(taps) TAP(taps) /= total;
+    return filtered(row, input, input->dtype, taps, 12);
+}
+
+expectation box_reference(const op_case *row, const tensor *input) {
+    picture taps =
+        blank_taps((int64_t)case_number(row, "height"), (int64_t)case_number(row, "width"));
+    EACH_TAP(taps) TAP(taps) = 1.0L / (taps.height * taps.width);
+    return filtered(row, input, input->dtype, taps, 4 + (taps.height + taps.width) / 4.0L);
+}
+
+expectation sobel_reference(const op_case *row, const tensor *input) {
+    int64_t size = (int64_t)case_number(row, "size");
+    long double lines[2][32] = {{1, 2, 1}, {-1, 0, 1}};
+    for (int pass = 0; pass < 2 * (size - 3); pass++)
+        for (int64_t i = size - 1; i > 0; i--) lines[pass % 2][i] += lines[pass % 2][i - 1];
+    bool along_x = case_has(row, "direction", "x");
+    picture taps = blank_taps(size, size);
+    EACH_TAP(taps) TAP(taps) = lines[!along_x][i] * lines[along_x][j];
+    bool is_short = type_in(input->dtype, TYPE(I8) | TYPE(U8)) && size <= 5;
+    kiln_dtype wide = input->dtype == KILN_F16 ? KILN_F16 : working_type(input->dtype);
+    return filtered(row, input, is_short ? KILN_I16 : wide, taps, is_short ? 0 : 8);
 }
 
 /* A pixel that is not finite, or beside one that is not, has no weight. */

@@ -33,7 +33,8 @@ static fitness offer_tiled(const device *target, const task *work_item) {
 /* Rows give an item independent exponentials; colour has fewer, for want of registers. */
 static kiln_status run_tiled(device *target, const task *work_item) {
     int64_t lanes = image_lanes(target, work_item->inputs[0].dtype);
-    int64_t rows = work_item->inputs[0].layout.shape[CHANNELS] == 1 ? 4 : 2;
+    int64_t rows = as_opencl(target)->tuned[TUNED_bilateral_item_rows] /
+                   (work_item->inputs[0].layout.shape[CHANNELS] == 1 ? 1 : 2);
     tile_shape shape =
         lanes > 1 ? (tile_shape){lanes, rows, 1, 1, 1} : (tile_shape){1, rows, 32, 8, 1};
     return launch_bilateral(target, work_item, shape, true);

@@ -5,10 +5,11 @@
 static kiln_status run_tiled(device *target, const task *work_item) {
     const operand *image = &work_item->inputs[0], *taps = &work_item->inputs[1];
     int64_t lanes = image_lanes(target, image->dtype);
-    /* A GPU's tile is 8 KiB before its halo, in either precision. A CPU runs a group as a loop, so
-     * there one item does it all. */
-    tile_shape shape = lanes > 1 ? (tile_shape){lanes, 8, 1, 1, 1}
-                                 : (tile_shape){1, taps->dtype == KILN_F32 ? 8 : 4, 64, 4, 1};
+    int64_t rows = as_opencl(target)->tuned[TUNED_correlate_item_rows];
+    /* A CPU runs a group as a loop, so there one item does it all. */
+    tile_shape shape = lanes > 1
+                           ? (tile_shape){lanes, rows, 1, 1, 1}
+                           : (tile_shape){1, taps->dtype == KILN_F32 ? rows : rows / 2, 64, 4, 1};
     image_launch self;
     image_launch_init(&self, target, work_item, image->dtype, image_row_elements(image), shape);
     self.grid.border = correlate_of(work_item)->border;

@@ -13,6 +13,10 @@ int64_t image_lanes(const device *target, kiln_dtype pixels) {
                : 1;
 }
 
+int64_t image_tile_bytes(const opencl_device *target) {
+    return min64(TILE_BYTES, (int64_t)target->local_memory_bytes);
+}
+
 /* A narrow image gets a taller group of the same size. */
 static tile_shape fit_group(tile_shape shape, int64_t limit, int64_t columns) {
     int64_t items = min64(shape.items_across * shape.items_down, limit);
@@ -57,8 +61,7 @@ static int64_t tile_columns(const tile_shape *shape) {
 
 size_t image_fit_window(image_launch *self, image_window *window, int64_t planes, int64_t step) {
     tile_shape *shape = &self->shape;
-    int64_t room =
-        min64(TILE_BYTES, (int64_t)self->device->local_memory_bytes) / self->working_size;
+    int64_t room = image_tile_bytes(self->device) / self->working_size;
     while (3 * planes * tile_rows(shape) * tile_columns(shape) > 2 * room &&
            shape->items_across * shape->items_down > 1)
         *shape =

@@ -25,6 +25,9 @@ typedef struct image_launch {
 /* On a CPU, the elements of a working type in the widest vector; otherwise 1. */
 int64_t image_lanes(const device *target, kiln_dtype pixels);
 
+/* The local memory that a group should keep within. */
+int64_t image_tile_bytes(const opencl_device *target);
+
 /* `columns` is the length of an output row, in the kernel's columns. */
 void image_launch_init(image_launch *self, device *target, const task *work_item, kiln_dtype pixels,
                        int64_t columns, tile_shape shape);

@@ -1,15 +1,20 @@
 #include "src/core/fft.h"
+#include "src/ops/image/filters.h"
 #include "src/ops/image/prepare.h"
 
-static kiln_status check_taps(const array_view *taps) {
-    const layout *view = &taps->layout;
+kiln_status window_taps_prepare(call *self, array_view *taps, int rank, kiln_dtype pixels,
+                                bool flipped) {
+    layout *view = &taps->layout;
     if (!dtype_is(view_type(taps), TYPES_ORDERED))
         return FAIL(KILN_ERROR_TYPE, "does not take %s taps", dtype_name(view_type(taps)));
-    if (view->rank != 2 || layout_count(view) == 0)
-        return FAIL(KILN_ERROR_SHAPE, "taps must be a non-empty matrix, not %s", SHAPE_TEXT(view));
-    if (max64(view->shape[0], view->shape[1]) > KILN_MAX_WINDOW)
+    if (view->rank != rank || layout_count(view) == 0)
+        return FAIL(KILN_ERROR_SHAPE, "taps must be a non-empty %s, not %s",
+                    rank == 1 ? "vector" : "matrix", SHAPE_TEXT(view));
+    if (max64(view->shape[0], view->shape[rank - 1]) > KILN_MAX_WINDOW)
         return FAIL(KILN_ERROR_SIZE, "taps of %s are over the limit of %d a side", SHAPE_TEXT(view),
                     KILN_MAX_WINDOW);
+    TRY(call_require(self, taps, dtype_working_float(pixels), rank));
+    for (int axis = 0; flipped && axis < rank; axis++) layout_flip(view, axis);
     return KILN_OK;
 }
 
@@ -19,16 +24,10 @@ static kiln_status build_correlate(call *self, array_view *operands, kiln_border
     image_form form;
     TRY(image_check_border(border));
     TRY(image_prepare(self, operands, &form));
-    TRY(check_taps(taps));
-    TRY(call_require(self, taps, dtype_working_float(form.dtype), 2));
-    int anchors[2];
-    for (int axis = 0; axis < 2; axis++) {
-        int size = (int)taps->layout.shape[axis];
-        anchors[axis] = flipped ? size - 1 - size / 2 : size / 2;
-        if (flipped) layout_flip(&taps->layout, axis);
-    }
+    TRY(window_taps_prepare(self, taps, 2, form.dtype, flipped));
     layout shape = operands[0].layout;
-    correlate_parameters parameters = {border, anchors[0], anchors[1]};
+    correlate_parameters parameters = {border, window_anchor(taps->layout.shape[0], flipped),
+                                       window_anchor(taps->layout.shape[1], flipped)};
     task_request request = {&correlate_task, TASK_PARAMETERS(parameters), .operand_count = 2};
     return image_add_node(self, request, form, &shape, operands,
                           fmin((double)layout_count(&taps->layout),

@@ -28,10 +28,11 @@ kiln_status image_add_node(call *self, task_request request, image_form form, co
     double inputs = (double)layout_count(&operands[0].layout),
            outputs = (double)layout_count(shape);
     request.operands = operands;
-    request.results[0].dtype = dtype;
+    if (!request.results[0].shape) request.results[0].dtype = dtype;
     request.results[0].shape = shape;
     request.work = (work){
-        .bytes = (inputs + outputs) * (double)dtype_size(dtype),
+        .bytes = inputs * (double)dtype_size(dtype) +
+                 outputs * (double)dtype_size(request.results[0].dtype),
         .operations = outputs * operations,
         .parallelism = outputs,
         .launches = 1,

@@ -17,7 +17,8 @@ kiln_status image_check_border(kiln_border border);
 /* Checks an operand and brings it to the backends' form. */
 kiln_status image_prepare(call *self, array_view *image, image_form *form);
 
-/* The result replaces the first operand. `operations` is for each output value. */
+/* The result replaces the first operand, and has its type unless the request lists a result.
+ * `operations` is for each output value. */
 kiln_status image_add_node(call *self, task_request request, image_form form, const layout *shape,
                            array_view *operands, double operations);
 

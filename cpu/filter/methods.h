@@ -1,0 +1,16 @@
+/* The CPU's implementations of the separable and one-dimensional filters. */
+#ifndef CPU_FILTER_METHODS_H
+#define CPU_FILTER_METHODS_H
+
+#include "cpu/image/tiles.h"
+#include "cpu/kernels/filter/kernels.h"
+#include "src/core/filter.h"
+
+kiln_status cpu_run_separable(device *self, const task *work_item);
+kiln_status cpu_run_box(device *self, const task *work_item);
+kiln_status cpu_run_correlate1d(device *self, const task *work_item);
+
+/* Writes the taps, packed, in a working type. `given` is as for placed_taps. */
+void write_taps(void *target, kiln_dtype working, axis_taps taps, const operand *given);
+
+#endif

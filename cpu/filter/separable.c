@@ -1,0 +1,163 @@
+/* Separable filters. The vertical sums of a few rows go from the pixels to the first-level cache,
+ * a chunk at a time, and the horizontal sums from there to the output. */
+#include "cpu/filter/methods.h"
+
+#include <string.h>
+
+enum {
+    CHUNK_BYTES = 4 * KIB,    /* of a row of sums; DOWN_ROWS of them take half of the cache */
+    WINDOW_BYTES = 256 * KIB, /* of the pixels under a strip; within a second-level cache */
+    SHORTEST_CHUNK_IN_HALOS = 6
+};
+
+DEFINE_MADE_TAP(f64)
+
+void write_taps(void *target, kiln_dtype working, axis_taps taps, const operand *given) {
+    const tap_rule rule = placed_taps(taps, given).rule;
+    for (int64_t i = 0, at = rule.offset; i < rule.count; i++, at += rule.stride) {
+        f64 tap = rule.kind != TAPS_GIVEN ? made_tap(&rule, taps.scale, taps.steepness, (int)i)
+                  : working == KILN_F32   ? ((const f32 *)given->memory)[at]
+                                          : ((const f64 *)given->memory)[at];
+        if (working == KILN_F32)
+            ((f32 *)target)[i] = (f32)tap;
+        else
+            ((f64 *)target)[i] = tap;
+    }
+}
+
+typedef struct separable_run {
+    image_run base;
+    void (*down)(const down_sums *job);
+    void (*across)(const across_sums *job);
+    const void *taps[2];
+    int64_t counts[2], anchors[2];
+    int64_t chunk, halo;               /* in elements */
+    int64_t pitch;                     /* of the sums, in bytes */
+    int64_t zeros, sums, starts, rows; /* offsets in scratch */
+} separable_run;
+
+/* The rows of pixels under some rows of the output, and DOWN_ROWS more; NULL for zeros. */
+typedef struct row_window {
+    char *scratch;
+    const char **starts;
+    int64_t output_rows;
+} row_window;
+
+/* The vertical sums of elements [first, first + count), which lie within the image. */
+static void sum_inside(const separable_run *run, const row_window *window, char *sums,
+                       int64_t first, int64_t count) {
+    const void **rows = (const void **)(window->scratch + run->rows);
+    const int64_t used = window->output_rows + run->counts[VERTICAL] - 1;
+    for (int64_t i = 0; i < used + DOWN_ROWS; i++)
+        rows[i] = window->starts[i] ? window->starts[i] + first * run->base.input_size
+                                    : window->scratch + run->zeros;
+    run->down(&(down_sums){rows, run->taps[VERTICAL], run->counts[VERTICAL], count,
+                           window->output_rows, sums, run->pitch, rows + used});
+}
+
+/* A few sums of each row, in words: a call to memcpy would take longer. NULL stands for zeros. */
+static void copy_sums(char *target, const char *source, int64_t bytes, int64_t pitch) {
+    for (int64_t at = 0; at < bytes; at += sizeof(u32)) {
+        for (int r = 0; r < DOWN_ROWS; r++) {
+            u32 word = 0;
+            if (source) memcpy(&word, source + r * pitch + at, sizeof word);
+            memcpy(target + r * pitch + at, &word, sizeof word);
+        }
+    }
+}
+
+/* The sums of elements [first, end), a pixel at a time. Those of [low, high) are in `known`. */
+static void sum_outside(const separable_run *run, const row_window *window, char *sums,
+                        int64_t first, int64_t end, const char *known, int64_t low, int64_t high) {
+    const int64_t size = run->base.working_size, channels = run->base.channels;
+    const i32 width = (i32)run->base.task->inputs[0].layout.shape[WIDTH];
+    i32 x = pixel_of(first, (i32)channels);
+    for (int64_t taken; first < end; first += taken, sums += taken * size, x++) {
+        int64_t channel = first - x * channels, pixel = border_index(x, width, run->base.border);
+        int64_t source = pixel * channels + channel;
+        taken = min64(channels - channel, end - first);
+        if (pixel == READS_ZERO)
+            copy_sums(sums, NULL, taken * size, run->pitch);
+        else if (source >= low && source + taken <= high)
+            copy_sums(sums, known + (source - low) * size, taken * size, run->pitch);
+        else
+            sum_inside(run, window, sums, source, taken);
+    }
+}
+
+static void filter_chunk(const separable_run *run, const row_window *window, char *out,
+                         int64_t start, int64_t count) {
+    const image_run *base = &run->base;
+    const int64_t size = base->working_size, length = image_row_elements(base->task->inputs);
+    const int64_t first = start - run->anchors[HORIZONTAL] * base->channels;
+    const int64_t end = first + count + run->halo, low = max64(first, 0), high = min64(end, length);
+    /* The vertical sums are stored aligned. */
+    char *known = window->scratch + run->sums + round_up((low - first) * size, LINE_BYTES);
+    char *sums = known - (low - first) * size;
+    sum_inside(run, window, known, low, high - low);
+    if (first < low) sum_outside(run, window, sums, first, low, known, low, high);
+    if (high < end)
+        sum_outside(run, window, known + (high - low) * size, high, end, known, low, high);
+    for (int64_t r = 0; r < window->output_rows; r++)
+        run->across(&(across_sums){sums + r * run->pitch, run->taps[HORIZONTAL],
+                                   run->counts[HORIZONTAL], base->channels, count,
+                                   out + r * length * base->size, base->streams});
+}
+
+static void filter_tile(const image_run *base, const image_tile *tile) {
+    const separable_run *run = CONTAINER_OF(base, separable_run, base);
+    row_window window = {tile->scratch, (const char **)(tile->scratch + run->starts)};
+    const int64_t rows = run->counts[VERTICAL] - 1 + 2 * DOWN_ROWS;
+    /* Junk beyond the sums would not reach the output, but subnormal junk would be slow. */
+    if (tile->starts_strip) memset(tile->scratch, 0, run->starts);
+    for (int64_t y = tile->top, kept = 0; y < tile->bottom; y += DOWN_ROWS) {
+        window.output_rows = min64(DOWN_ROWS, tile->bottom - y);
+        memmove(window.starts, window.starts + DOWN_ROWS, kept * sizeof *window.starts);
+        for (int64_t i = kept; i < rows; i++)
+            window.starts[i] = input_row(base, tile->image, y + i - run->anchors[VERTICAL]);
+        kept = rows - DOWN_ROWS;
+        char *out = output_row(base, tile, y);
+        for (int64_t at = 0; at < tile->count; at += run->chunk)
+            filter_chunk(run, &window, out + at * base->size, tile->first + at,
+                         min64(run->chunk, tile->count - at));
+    }
+}
+
+static kiln_status prepare_taps(separable_run *run, const task *work_item) {
+    const separable_parameters *filter = separable_of(work_item);
+    char *taps;
+    TRY(task_scratch(work_item, separable_tap_count(filter) * run->base.working_size,
+                     (void **)&taps));
+    for (int axis = 0; axis < 2; axis++) {
+        write_taps(taps, run->base.working, filter->axes[axis], &work_item->inputs[1 + axis]);
+        run->taps[axis] = taps;
+        run->counts[axis] = filter->axes[axis].rule.count;
+        run->anchors[axis] = filter->axes[axis].rule.anchor;
+        taps += run->counts[axis] * run->base.working_size;
+    }
+    return KILN_OK;
+}
+
+kiln_status cpu_run_separable(device *self, const task *work_item) {
+    const tap_table *kernels = ISA_PICK(as_cpu(self)->isa, filter_taps);
+    separable_run run = {image_run_of(self, work_item, separable_of(work_item)->border),
+                         kernels->of[work_item->inputs[0].dtype].down,
+                         kernels->of[work_item->outputs[0].dtype].across};
+    TRY(prepare_taps(&run, work_item));
+    const int64_t size = run.base.working_size, length = image_row_elements(work_item->inputs);
+    const int64_t rows = run.counts[VERTICAL] - 1 + 2 * DOWN_ROWS;
+    run.halo = (run.counts[HORIZONTAL] - 1) * run.base.channels;
+    run.chunk = even_strip(length, max64(CHUNK_BYTES / size, SHORTEST_CHUNK_IN_HALOS * run.halo),
+                           IMAGE_BLOCK_BYTES / size);
+    const int64_t chunks = max64(WINDOW_BYTES / (rows * run.chunk * run.base.input_size), 1);
+    tile_plan plan = {.strip = even_strip(length, chunks * run.chunk, run.chunk),
+                      .band = DOWN_ROWS,
+                      .body = filter_tile};
+    run.pitch =
+        round_up((run.chunk + run.halo) * size, LINE_BYTES) + IMAGE_BLOCK_BYTES + LINE_BYTES;
+    run.zeros = reserve_scratch(&plan, run.pitch);
+    run.sums = reserve_scratch(&plan, DOWN_ROWS * run.pitch);
+    run.starts = reserve_scratch(&plan, rows * (int64_t)sizeof(char *));
+    run.rows = reserve_scratch(&plan, rows * (int64_t)sizeof(char *));
+    return run_tiles(&run.base, &plan);
+}

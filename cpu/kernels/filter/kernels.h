@@ -1,0 +1,57 @@
+/* The loops behind the separable and one-dimensional filters. Taps and sums are working values. */
+#ifndef CPU_KERNELS_FILTER_KERNELS_H
+#define CPU_KERNELS_FILTER_KERNELS_H
+
+#include "cpu/kernels/image/kernels.h"
+
+enum { DOWN_ROWS = 4 };
+
+/* out[r][x] = the sum of taps[i] rows[r + i][x], from pixels. It touches nothing beyond `count`. */
+typedef struct down_sums {
+    const void *const *rows; /* output_rows + tap_count - 1 of them */
+    const void *taps;
+    int64_t tap_count, count;
+    int64_t output_rows; /* up to DOWN_ROWS */
+    char *out;
+    int64_t out_pitch; /* in bytes */
+    /* DOWN_ROWS rows of pixels to prefetch meanwhile. */
+    const void *const *ahead;
+} down_sums;
+
+/* out[x] = the sum of taps[j] values[x + j step], as pixels. It may read IMAGE_BLOCK_BYTES more. */
+typedef struct across_sums {
+    const void *values, *taps;
+    int64_t tap_count, step, count;
+    void *out;
+    bool streams;
+} across_sums;
+
+typedef struct tap_kernels {
+    void (*down)(const down_sums *job);
+    void (*across)(const across_sums *job);
+} tap_kernels;
+
+typedef struct tap_table {
+    tap_kernels of[DTYPE_COUNT];
+} tap_table;
+
+ISA_DECLARE(tap_table, filter_taps);
+
+/* For working types. */
+typedef struct box_kernels {
+    /* out = scale times the sum of the terms. It rounds `count` up to whole blocks, and `out` may
+     * be a term. */
+    void (*add)(int64_t count, void *out, int64_t term_count, const void *const *terms,
+                double scale);
+    /* Row i of `out` is the sum of rows i to i + window - 1 of `values`, for the first `rows`. A
+     * row is a multiple of 16 values. */
+    void (*slide)(int64_t rows, int64_t row_values, void *out, const void *values, int64_t window);
+} box_kernels;
+
+typedef struct box_table {
+    box_kernels of[DTYPE_COUNT];
+} box_table;
+
+ISA_DECLARE(box_table, filter_box);
+
+#endif

@@ -1,0 +1,110 @@
+/* Template: the tap_kernels for pixels of type T. */
+#include "cpu/kernels/image/vectors_of_type.h"
+
+/* Adds input row `row` to the block's rows `top` to `bottom`. */
+INLINE void TYPED(add_row)(const down_sums *job, REAL_VECTOR sums[][DOWN_VECTORS], int64_t row,
+                           int64_t x, int top, int bottom) {
+    REAL_VECTOR values[DOWN_VECTORS];
+    UNROLLED for (int v = 0; v < DOWN_VECTORS; v++) {
+        values[v] = TYPED(get_pixels)((const T *)job->rows[row] + x + v * LANES(REAL));
+        PIN(values[v]);
+    }
+    UNROLLED for (int r = top; r <= bottom; r++) {
+        REAL_VECTOR tap = OF_REAL(splat)(((const REAL *)job->taps)[row - r]);
+        UNROLLED for (int v = 0; v < DOWN_VECTORS; v++) sums[r][v] =
+            OF_REAL(multiply_add)(tap, values[v], sums[r][v]);
+    }
+}
+
+/* Output rows [first, first + height). There are at least height - 1 taps, and a block of pixels.
+ */
+INLINE void TYPED(down_rows)(down_sums job, int64_t first, int height) {
+    const int64_t block = DOWN_VECTORS * LANES(REAL);
+    job.rows += first;
+    for (int64_t start = 0; start < job.count; start += block) {
+        const int64_t x = min64(start, job.count - block);
+        if (start * sizeof(T) % CACHE_LINE_BYTES == 0)
+            for (size_t at = 0; at < block * sizeof(T); at += CACHE_LINE_BYTES)
+                UNROLLED for (int r = 0; r < height; r++) __builtin_prefetch(
+                    (const char *)job.ahead[first + r] + x * sizeof(T) + at, 0, 2);
+        REAL_VECTOR sums[DOWN_ROWS][DOWN_VECTORS] = {0};
+        UNROLLED for (int r = 0; r < height - 1; r++) TYPED(add_row)(&job, sums, r, x, 0, r);
+        for (int64_t row = height - 1; row < job.tap_count; row++)
+            TYPED(add_row)(&job, sums, row, x, 0, height - 1);
+        UNROLLED for (int r = 1; r < height; r++)
+            TYPED(add_row)(&job, sums, job.tap_count - 1 + r, x, r, height - 1);
+        UNROLLED for (int r = 0; r < height; r++) UNROLLED for (int v = 0; v < DOWN_VECTORS; v++)
+            OF_REAL(store)((REAL *)(job.out + (first + r) * job.out_pitch) + x + v * LANES(REAL),
+                           sums[r][v]);
+    }
+}
+
+/* Under a block, with a sum in one lane, which gives the same bits. */
+static void TYPED(down_narrow)(const down_sums *job) {
+    for (int64_t r = 0; r < job->output_rows; r++) {
+        for (int64_t x = 0; x < job->count; x++) {
+            REAL_VECTOR sum = {0};
+            for (int64_t i = 0; i < job->tap_count; i++)
+                sum = OF_REAL(multiply_add)(
+                    OF_REAL(splat)(((const REAL *)job->taps)[i]),
+                    OF_REAL(splat)(TYPED(to_working)(((const T *)job->rows[r + i])[x])), sum);
+            ((REAL *)(job->out + r * job->out_pitch))[x] = sum[0];
+        }
+    }
+}
+
+static void TYPED(down)(const down_sums *job) {
+    if (job->count < DOWN_VECTORS * LANES(REAL))
+        TYPED(down_narrow)(job);
+    else if (job->output_rows == DOWN_ROWS && job->tap_count >= DOWN_ROWS - 1)
+        TYPED(down_rows)(*job, 0, DOWN_ROWS);
+    else
+        for (int64_t row = 0; row < job->output_rows; row++) TYPED(down_rows)(*job, row, 1);
+}
+
+INLINE void TYPED(across_block)(const across_sums *job, T *out, int64_t x, int vectors,
+                                bool streams) {
+    const REAL *values = (const REAL *)job->values + x, *taps = job->taps;
+    REAL_VECTOR sums[ACROSS_VECTORS] = {0};
+    int64_t j = 0;
+    do {
+        REAL_VECTOR tap = OF_REAL(splat)(taps[j]);
+        UNROLLED for (int v = 0; v < vectors; v++) sums[v] =
+            OF_REAL(multiply_add)(tap, OF_REAL(load)(values + v * LANES(REAL)), sums[v]);
+        values += job->step;
+    } while (++j < job->tap_count);
+    T held[ACROSS_VECTORS * LANES(REAL)];
+    UNROLLED for (int v = 0; v < vectors; v += PUT_VECTORS)
+        TYPED(put_pixels)((streams ? held : out) + v * LANES(REAL), sums + v);
+    if (!streams) return;
+    UNROLLED for (int i = 0; i < vectors * LANES(REAL); i += LANES(T))
+        stream_vector(out + i, load_u8(held + i));
+}
+
+/* Results [x, end), which are under a block. */
+static void TYPED(across_part)(const across_sums *job, int64_t x, int64_t end) {
+    enum { SHORT_BLOCK = PUT_VECTORS * LANES(REAL) };
+    T held[ACROSS_VECTORS * LANES(REAL)];
+    for (int64_t i = 0; x + i < end; i += SHORT_BLOCK)
+        TYPED(across_block)(job, held + i, x + i, PUT_VECTORS, false);
+    if (job->streams)
+        stream_bytes((T *)job->out + x, held, (end - x) * (int64_t)sizeof(T));
+    else
+        memcpy((T *)job->out + x, held, (end - x) * sizeof(T));
+}
+
+static void TYPED(across)(const across_sums *given) {
+    const across_sums job = *given;
+    const int64_t block = ACROSS_VECTORS * LANES(REAL);
+    const bool streams = job.streams && block * sizeof(T) >= CACHE_LINE_BYTES;
+    int64_t x = 0;
+    if (streams) {
+        x = min64(job.count, (int64_t)(-(uintptr_t)job.out % CACHE_LINE_BYTES / sizeof(T)));
+        if (x > 0) TYPED(across_part)(given, 0, x);
+        for (; x + block <= job.count; x += block)
+            TYPED(across_block)(&job, (T *)job.out + x, x, ACROSS_VECTORS, true);
+    }
+    for (; x + block <= job.count; x += block)
+        TYPED(across_block)(&job, (T *)job.out + x, x, ACROSS_VECTORS, false);
+    if (x < job.count) TYPED(across_part)(given, x, job.count);
+}

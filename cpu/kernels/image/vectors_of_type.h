@@ -1,0 +1,73 @@
+/* Template: moves pixels of type T to and from whole vectors of their working type REAL. */
+#include "cpu/kernels/image/pixel_of_type.h"
+
+#ifndef REAL_VECTOR
+#define REAL_VECTOR JOIN(vector_, REAL)
+#define OF_REAL(name) JOIN(name##_, REAL)
+/* put_pixels takes this many vectors, which for bytes fill one. */
+enum { PUT_VECTORS = 4 };
+#endif
+
+/* GCC widens and narrows small integers in several steps, where x86 has an instruction. */
+#if TRAIT(BITS) <= 16 && defined(__AVX2__)
+INLINE vector_f32 TYPED(get_pixels)(const T *pixels) {
+#if TRAIT(BITS) == 8
+    __m128i packed = VECTOR_BYTES == 32 ? _mm_loadl_epi64((const void *)pixels)
+                                        : _mm_loadu_si128((const void *)pixels);
+    return X86(cvtepi32_ps)(T_IS_SIGNED ? X86(cvtepi8_epi32)(packed) : X86(cvtepu8_epi32)(packed));
+#else
+    long long packed __attribute__((vector_size(VECTOR_BYTES / 2)));
+    memcpy(&packed, pixels, sizeof packed);
+    return X86(cvtepi32_ps)(T_IS_SIGNED ? X86(cvtepi16_epi32)(packed)
+                                        : X86(cvtepu16_epi32)(packed));
+#endif
+}
+
+/* NaN and what is too low both convert to the lowest integer, which packing saturates. Packing
+ * interleaves its operands 16 bytes at a time, and the shuffle undoes that. */
+INLINE void TYPED(put_pixels)(T *pixels, const vector_f32 *values) {
+    enum { PARTS = VECTOR_BYTES / 16 };
+    long long __attribute__((vector_size(VECTOR_BYTES))) whole[PUT_VECTORS];
+    for (int v = 0; v < PUT_VECTORS; v++) {
+        vector_f32 x = values[v];
+        if (T_IS_SIGNED) x = (vector_f32)((vector_i32)x & (x == x));
+        whole[v] = X86(cvtps_epi32)(X86(min_ps)(splat_f32(TRAIT(HIGHEST)), x));
+    }
+#if TRAIT(BITS) == 8
+    vector_i32 order;
+    for (int i = 0; i < LANES(i32); i++) order[i] = i % PARTS * 4 + i / PARTS;
+    for (int v = 0; v < 2; v++) whole[v] = X86(packs_epi32)(whole[2 * v], whole[2 * v + 1]);
+    vector_i32 packed = (vector_i32)(T_IS_SIGNED ? X86(packs_epi16)(whole[0], whole[1])
+                                                 : X86(packus_epi16)(whole[0], whole[1]));
+    store_i32(pixels, __builtin_shuffle(packed, order));
+#else
+    vector_i64 order;
+    for (int i = 0; i < LANES(i64); i++) order[i] = i % PARTS * 2 + i / PARTS;
+    for (int v = 0; v < PUT_VECTORS; v += 2) {
+        vector_i64 packed = (vector_i64)(T_IS_SIGNED ? X86(packs_epi32)(whole[v], whole[v + 1])
+                                                     : X86(packus_epi32)(whole[v], whole[v + 1]));
+        store_i64(pixels + v * LANES(f32), __builtin_shuffle(packed, order));
+    }
+#endif
+}
+#elif T_IS_FLOAT
+INLINE REAL_VECTOR TYPED(get_pixels)(const T *pixels) { return TYPED(load)(pixels); }
+
+INLINE void TYPED(put_pixels)(T *pixels, const REAL_VECTOR *values) {
+    for (int v = 0; v < PUT_VECTORS; v++) TYPED(store)(pixels + v * LANES(T), values[v]);
+}
+#else
+INLINE REAL_VECTOR TYPED(get_pixels)(const T *pixels) {
+    REAL values[LANES(REAL)];
+#pragma omp simd
+    for (int i = 0; i < LANES(REAL); i++) values[i] = TYPED(to_working)(pixels[i]);
+    return OF_REAL(load)(values);
+}
+
+INLINE void TYPED(put_pixels)(T *pixels, const REAL_VECTOR *values) {
+    REAL apart[PUT_VECTORS * LANES(REAL)];
+    for (int v = 0; v < PUT_VECTORS; v++) OF_REAL(store)(apart + v * LANES(REAL), values[v]);
+#pragma omp simd
+    for (int i = 0; i < PUT_VECTORS * LANES(REAL); i++) pixels[i] = TYPED(round_any)(apart[i]);
+}
+#endif

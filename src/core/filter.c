@@ -1,0 +1,9 @@
+#include "src/core/filter.h"
+
+const task_kind separable_task = {.name = "separable"}, correlate1d_task = {.name = "correlate1d"};
+
+fitness offer_running_sums(const device *target, const task *separable) {
+    (void)target;
+    if (!is_box(separable_of(separable))) return DECLINES;
+    return separable_tap_count(separable_of(separable)) > RUNNING_SUM_TAPS ? PREFERRED : ABLE;
+}
