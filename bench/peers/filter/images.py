@@ -1,0 +1,133 @@
+"""Image filters in OpenCV and SciPy."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ..work import Array, Call, UnsupportedError, Work
+
+# OpenCV's name and SciPy's.
+BORDERS = {
+    "edge": (cv2.BORDER_REPLICATE, "nearest"),
+    "zero": (cv2.BORDER_CONSTANT, "constant"),
+    "mirror": (cv2.BORDER_REFLECT_101, "mirror"),
+    "symmetric": (cv2.BORDER_REFLECT, "reflect"),
+}
+DEPTHS = {"int16": cv2.CV_16S, "float32": cv2.CV_32F, "float64": cv2.CV_64F}
+# A window this large is quicker by transforms, which scipy.ndimage lacks.
+MOST_SCIPY_TAPS = 50
+
+
+def border(work: Work) -> str:
+    return work.arguments.get("border", "edge")
+
+
+def number(work: Work, name: str, default: int) -> int:
+    return int(work.arguments.get(name, default))
+
+
+def result_type(work: Work) -> str:
+    if work.op != "sobel":
+        return str(work.first.dtype.name)
+    is_short = work.first.itemsize == 1 and number(work, "size", 3) <= 5
+    return "int16" if is_short else work.working_float
+
+
+def gaussian(work: Work) -> tuple[int, float]:
+    """The side and the sigma."""
+    sigma = float(work.arguments["sigma"])
+    return 2 * number(work, "radius", int(4 * sigma + 0.5)) + 1, sigma
+
+
+def sobel(work: Work) -> tuple[int, int, int]:
+    """The orders along x and y, and the size."""
+    along_x = work.arguments.get("direction", "x") == "x"
+    return int(along_x), int(not along_x), number(work, "size", 3)
+
+
+def correlation_taps(work: Work) -> list[Array]:
+    """A matrix, or the vertical and the horizontal taps."""
+    taps: list[Any] = [np.flip(each) if "convolve" in work.op else each for each in work.arrays[1:]]
+    if work.op == "gaussian_filter":
+        taps = [cv2.getGaussianKernel(*gaussian(work)).ravel()] * 2
+    elif work.op == "sobel":
+        taps = [each.ravel() for each in reversed(cv2.getDerivKernels(*sobel(work)))]
+    elif work.op == "box_filter":
+        sides = number(work, "height", 3), number(work, "width", 3)
+        taps = [np.full(side, 1 / side) for side in sides]
+    elif work.op.endswith("1d") or not taps:
+        raise UnsupportedError
+    return [np.ascontiguousarray(each, work.working_float) for each in taps]
+
+
+def opencv_function(work: Work) -> Callable[..., Any]:
+    edges = BORDERS[border(work)][0]
+    if work.op == "bilateral":
+        radius, space, value = work.bilateral
+        return partial(
+            cv2.bilateralFilter,
+            d=2 * radius + 1,
+            sigmaColor=value,
+            sigmaSpace=space,
+            borderType=edges,
+        )
+    taps = correlation_taps(work)
+    if work.op == "gaussian_filter":
+        side, sigma = gaussian(work)
+        return partial(cv2.GaussianBlur, ksize=(side, side), sigmaX=sigma, borderType=edges)
+    if work.op == "box_filter":
+        return partial(cv2.blur, ksize=(taps[1].size, taps[0].size), borderType=edges)
+    if work.op == "sobel":
+        dx, dy, size = sobel(work)
+        depth = DEPTHS[result_type(work)]
+        return partial(cv2.Sobel, ddepth=depth, dx=dx, dy=dy, ksize=size, borderType=edges)
+    if len(taps) == 1:
+        return partial(cv2.filter2D, ddepth=-1, kernel=taps[0], borderType=edges)
+    return partial(cv2.sepFilter2D, ddepth=-1, kernelX=taps[1], kernelY=taps[0], borderType=edges)
+
+
+def opencv(work: Work) -> Call:
+    function, images = opencv_function(work), work.first
+    if work.op == "bilateral" and images.ndim > 2 and images.shape[-1] not in (1, 3):
+        raise UnsupportedError
+
+    def filter_all(pixels: Array, dtype: Any) -> Any:
+        if pixels.ndim < 4:
+            return function(pixels)
+        results = np.empty(pixels.shape, dtype)
+        for image, result in zip(pixels, results, strict=True):
+            function(image, dst=result)
+        return results
+
+    if work.op == "bilateral" and images.dtype not in (np.uint8, np.float32):
+        return lambda: filter_all(images.astype(np.float32), np.float32).astype(images.dtype)
+    return partial(filter_all, images, result_type(work))
+
+
+def umat(work: Work) -> Call:
+    if work.first.ndim > 3 or (work.op == "bilateral" and work.first.dtype != np.uint8):
+        raise UnsupportedError
+    upload: Callable[[Any], Any] = cv2.UMat
+    function, image = opencv_function(work), upload(work.first)
+    return lambda: (function(image), cv2.ocl.finish())
+
+
+def scipy_filter(work: Work) -> Call:
+    from scipy import ndimage
+
+    taps, image, mode = correlation_taps(work), work.first, BORDERS[border(work)][1]
+    rows = int(image.ndim == 4)
+    if len(taps) == 1:
+        if taps[0].size > MOST_SCIPY_TAPS:
+            raise UnsupportedError
+        return partial(ndimage.correlate, image, taps[0], mode=mode, axes=(rows, rows + 1))
+    if work.op == "box_filter":
+        sides = [each.size for each in taps]
+        return partial(ndimage.uniform_filter, image, sides, mode=mode, axes=(rows, rows + 1))
+    working, result = work.working_float, result_type(work)
+    return lambda: ndimage.correlate1d(
+        ndimage.correlate1d(image, taps[0], rows, working, mode), taps[1], rows + 1, result, mode
+    )
