@@ -20,7 +20,12 @@ typedef enum kiln_border {
     KILN_BORDER_WRAP       /* bcd|abcd */
 } kiln_border;
 
-typedef enum kiln_interpolation { KILN_LINEAR, KILN_NEAREST } kiln_interpolation;
+typedef enum kiln_interpolation {
+    KILN_LINEAR,
+    KILN_NEAREST,
+    KILN_CUBIC, /* Keys's kernel with a = -0.75, as in OpenCV and PyTorch; it can overshoot */
+    KILN_AREA   /* the mean over the area that the output pixel covers */
+} kiln_interpolation;
 
 /* Where output pixel i lies in the input, with scale = input size / output size. */
 typedef enum kiln_origin {

@@ -1,23 +1,17 @@
 #include "tests/cases/image_reference.h"
 
+#include "tests/cases/image_picture.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct picture {
-    int64_t height, width, channels;
-    int height_axis;
-    char border; /* the first letter of its name */
-    long double *values;
-} picture;
-
-static picture form_of(const tensor *image) {
+picture form_of(const tensor *image) {
     int axis = image->rank == 4;
     return (picture){image->shape[axis], image->shape[axis + 1],
                      image->rank == 2 ? 1 : image->shape[axis + 2], .height_axis = axis};
 }
 
-static picture picture_of(const tensor *image, const char *border) {
+picture picture_of(const tensor *image, const char *border) {
     picture self = form_of(image);
     self.border = border[0];
     self.values = calloc(image->count + 1, sizeof *self.values);
@@ -26,11 +20,7 @@ static picture picture_of(const tensor *image, const char *border) {
     return self;
 }
 
-typedef struct spot {
-    int64_t image, y, x, channel;
-} spot;
-
-static spot spot_of(const picture *frame, int64_t index) {
+spot spot_of(const picture *frame, int64_t index) {
     int64_t pixel = index / frame->channels, row = pixel / frame->width;
     return (spot){row / frame->height, row % frame->height, pixel % frame->width,
                   index % frame->channels};
@@ -47,7 +37,7 @@ static int64_t fold(int64_t at, int64_t size, char border) {
     return at;
 }
 
-static long double value_at(const picture *self, spot at, int64_t y, int64_t x) {
+long double value_at(const picture *self, spot at, int64_t y, int64_t x) {
     if (self->border == 'z' && (y < 0 || x < 0 || y >= self->height || x >= self->width)) return 0;
     int64_t row = at.image * self->height + fold(y, self->height, self->border);
     return self->values[(row * self->width + fold(x, self->width, self->border)) * self->channels +
@@ -59,8 +49,7 @@ static kiln_dtype working_type(kiln_dtype dtype) {
     return type_in(dtype, single) ? KILN_F32 : KILN_F64;
 }
 
-/* The result may be off by the working type's epsilon times `error`, before it is rounded. */
-static void expect(expectation *self, int64_t index, long double value, long double error) {
+void expect(expectation *self, int64_t index, long double value, long double error) {
     kiln_dtype dtype = self->form.dtype, working = working_type(dtype);
     error = error * type_ulp(working, 1) + 4 * type_ulp(working, 0);
     if (type_in(dtype, FLOAT_TYPES)) {

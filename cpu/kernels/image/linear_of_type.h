@@ -1,14 +1,5 @@
 /* Template: the linear_kernels for pixels of type T. */
-#include "cpu/kernels/image/pixel_of_type.h"
-
-#define BLEND(name) TYPED(blend_##name)
-#define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
-#if HAS_FUSED_MULTIPLY_ADD
-#define MULTIPLY_ADD JOIN(MATHS_, REAL)(fma)
-#else
-#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
-#endif
-#include "cl/common/blend.h"
+#include "cpu/kernels/image/blending_of_type.h"
 
 #if T_IS_FLOAT
 #define BLEND_PIXELS BLEND(any)
@@ -64,7 +55,4 @@ static void TYPED(average)(int64_t count, void *pixels, const void *upper, const
         TYPED(average_by)(count, pixels, upper, lower, 1, reach);
 }
 
-#undef BLEND
-#undef CHOOSE
-#undef MULTIPLY_ADD
 #undef BLEND_PIXELS

@@ -1,15 +1,10 @@
 /* Launches resizes. */
 #include "host/opencl/image/tiles.h"
 
-static kiln_dtype bits_of(kiln_dtype dtype) {
-    int64_t size = dtype_size(dtype);
-    return size == 1 ? KILN_U8 : size == 2 ? KILN_U16 : size == 4 ? KILN_U32 : KILN_U64;
-}
-
 static kiln_status run_stepped(device *target, const task *work_item) {
     const operand *output = work_item->outputs;
     bool linear = resize_of(work_item)->method == KILN_LINEAR;
-    kiln_dtype pixels = linear ? output->dtype : bits_of(output->dtype);
+    kiln_dtype pixels = linear ? output->dtype : image_bits_type(output->dtype);
     int64_t lanes = image_lanes(target, linear ? pixels : KILN_F32);
     /* An item's rows repay the divisions that locate it. On a CPU its rows are long too,
      * since one item runs after another and the hardware prefetches only along rows. */

@@ -1,5 +1,7 @@
 #include "src/ops/image/prepare.h"
 
+#include <inttypes.h>
+
 kiln_status image_check_size(const layout *shape) {
     TRY(shape_check(shape->rank, shape->shape));
     if (shape->shape[HEIGHT] <= KILN_MAX_IMAGE_SIDE &&
@@ -22,6 +24,20 @@ kiln_status image_prepare(call *self, array_view *image, image_form *form) {
     return call_require(self, image, dtype_widen_half(form->dtype), WIDTH);
 }
 
+kiln_status image_resized_shape(const array_view *image, int64_t height, int64_t width,
+                                layout *shape) {
+    if (height < 0 || width < 0)
+        return FAIL(KILN_ERROR_SHAPE, "the size %" PRId64 " x %" PRId64 " is negative", height,
+                    width);
+    *shape = image->layout;
+    shape->shape[HEIGHT] = height;
+    shape->shape[WIDTH] = width;
+    TRY(image_check_size(shape));
+    return layout_count(&image->layout) == 0 && layout_count(shape) > 0
+               ? FAIL(KILN_ERROR_SHAPE, "the image is empty")
+               : KILN_OK;
+}
+
 kiln_status image_add_node(call *self, task_request request, image_form form, const layout *shape,
                            array_view *operands, double operations) {
     kiln_dtype dtype = view_type(operands);
@@ -33,7 +49,7 @@ kiln_status image_add_node(call *self, task_request request, image_form form, co
     request.work = (work){
         .bytes = inputs * (double)dtype_size(dtype) +
                  outputs * (double)dtype_size(request.results[0].dtype),
-        .operations = outputs * operations,
+        .operations = request.work.operations + outputs * operations,
         .parallelism = outputs,
         .launches = 1,
         .fp64 = operations > 0 && dtype_working_float(dtype) == KILN_F64,

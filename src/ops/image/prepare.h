@@ -17,8 +17,12 @@ kiln_status image_check_border(kiln_border border);
 /* Checks an operand and brings it to the backends' form. */
 kiln_status image_prepare(call *self, array_view *image, image_form *form);
 
+/* The checked shape of a prepared image at another size. */
+kiln_status image_resized_shape(const array_view *image, int64_t height, int64_t width,
+                                layout *shape);
+
 /* The result replaces the first operand, and has its type unless the request lists a result.
- * `operations` is for each output value. */
+ * `operations` is the arithmetic for each output value, and is added to the request's own. */
 kiln_status image_add_node(call *self, task_request request, image_form form, const layout *shape,
                            array_view *operands, double operations);
 

@@ -1,5 +1,4 @@
 #include "src/ops/image/prepare.h"
-#include <inttypes.h>
 
 /* Then linear weights are all 0, and copying is faster and keeps every bit of a 64-bit integer. */
 static bool samples_whole_pixels(int64_t from, int64_t to, kiln_origin origin) {
@@ -12,17 +11,10 @@ static kiln_status build_resize(call *self, array_view *image, int64_t height, i
         return FAIL(KILN_ERROR_ARGUMENT, "%d is not a method", (int)method);
     if ((unsigned)origin > KILN_ORIGIN_CORNER)
         return FAIL(KILN_ERROR_ARGUMENT, "%d is not an origin", (int)origin);
-    if (height < 0 || width < 0)
-        return FAIL(KILN_ERROR_SHAPE, "the size %" PRId64 " x %" PRId64 " is negative", height,
-                    width);
     image_form form;
+    layout shape;
     TRY(image_prepare(self, image, &form));
-    layout shape = image->layout;
-    shape.shape[HEIGHT] = height;
-    shape.shape[WIDTH] = width;
-    TRY(image_check_size(&shape));
-    if (layout_count(&image->layout) == 0 && layout_count(&shape) > 0)
-        return FAIL(KILN_ERROR_SHAPE, "the image is empty");
+    TRY(image_resized_shape(image, height, width, &shape));
     if (samples_whole_pixels(image->layout.shape[HEIGHT], height, origin) &&
         samples_whole_pixels(image->layout.shape[WIDTH], width, origin))
         method = KILN_NEAREST;

@@ -1,0 +1,93 @@
+/* Pixels of up to four bytes, one in each 32-bit lane. A segment is 16 bytes of a vector, within
+ * which every instruction set but the first of x86-64 shuffles bytes in one step. */
+#ifndef CPU_KERNELS_WARP_BYTES_H
+#define CPU_KERNELS_WARP_BYTES_H
+
+#include "cpu/kernels/simd.h"
+#include "cpu/kernels/warp/kernels.h"
+
+enum { WORDS = LANES(u32) };
+
+/* rule(i, ...) for each word of a vector. */
+#define FOUR_FROM(i, rule, ...)                                                     \
+    rule((i), __VA_ARGS__), rule((i) + 1, __VA_ARGS__), rule((i) + 2, __VA_ARGS__), \
+        rule((i) + 3, __VA_ARGS__)
+#if VECTOR_BYTES == 16
+#define EACH_WORD(...) FOUR_FROM(0, __VA_ARGS__)
+#elif VECTOR_BYTES == 32
+#define EACH_WORD(...) FOUR_FROM(0, __VA_ARGS__), FOUR_FROM(4, __VA_ARGS__)
+#else
+#define EACH_WORD(...)                                                               \
+    FOUR_FROM(0, __VA_ARGS__), FOUR_FROM(4, __VA_ARGS__), FOUR_FROM(8, __VA_ARGS__), \
+        FOUR_FROM(12, __VA_ARGS__)
+#endif
+
+#ifdef __x86_64__
+#define INTEGERS(vector) ((__typeof__(X86(set1_epi8)(0)))(vector))
+#endif
+
+#define WITHIN_SEGMENT(i, unused) ((i) % 4)
+INLINE vector_u8 repeat_segment(const u8 *bytes) {
+    u32 __attribute__((vector_size(SEGMENT_BYTES))) segment;
+    memcpy(&segment, bytes, sizeof segment);
+    return (vector_u8)__builtin_shufflevector(segment, segment, EACH_WORD(WITHIN_SEGMENT, 0));
+}
+
+/* Each byte of `order` picks one of its own segment, or is NO_BYTE for 0. */
+INLINE vector_u32 shuffle_bytes(vector_u32 words, vector_u8 order) {
+#ifdef __AVX2__
+    return (vector_u32)X86(shuffle_epi8)(INTEGERS(words), INTEGERS(order));
+#elif defined(__aarch64__)
+    return (vector_u32)vqtbl1q_u8((vector_u8)words, order);
+#else
+    vector_u8 result;
+    for (int i = 0; i < SEGMENT_BYTES; i++)
+        result[i] = order[i] & NO_BYTE ? 0 : ((vector_u8)words)[order[i] % SEGMENT_BYTES];
+    return (vector_u32)result;
+#endif
+}
+
+/* The dot product of the two i16 in each lane. */
+INLINE vector_i32 dot_pairs(vector_u32 a, vector_u32 b) {
+#ifdef __x86_64__
+    return (vector_i32)X86(madd_epi16)(INTEGERS(a), INTEGERS(b));
+#else
+    return ((vector_i32)(a << 16) >> 16) * ((vector_i32)(b << 16) >> 16) +
+           ((vector_i32)a >> 16) * ((vector_i32)b >> 16);
+#endif
+}
+
+/* Each segment has the four lanes of a's, then of b's, c's and d's, saturated to u8. */
+INLINE vector_u32 saturate_bytes(vector_i32 a, vector_i32 b, vector_i32 c, vector_i32 d) {
+#ifdef __x86_64__
+    return (vector_u32)X86(packus_epi16)(X86(packs_epi32)(INTEGERS(a), INTEGERS(b)),
+                                         X86(packs_epi32)(INTEGERS(c), INTEGERS(d)));
+#elif defined(__aarch64__)
+    return (vector_u32)vqmovun_high_s16(vqmovun_s16(vqmovn_high_s32(vqmovn_s32(a), b)),
+                                        vqmovn_high_s32(vqmovn_s32(c), d));
+#else
+    vector_u8 result;
+    for (int i = 0; i < SEGMENT_BYTES; i++) {
+        i32 value = (i < 4 ? a : i < 8 ? b : i < 12 ? c : d)[i % 4];
+        result[i] = value < 0 ? 0 : value > UINT8_MAX ? UINT8_MAX : value;
+    }
+    return (vector_u32)result;
+#endif
+}
+
+/* The lanes of four vectors in order, saturated to u8. */
+#define IN_SEQUENCE(i, unused) ((i) % (WORDS / 4) * 4 + (i) / (WORDS / 4))
+INLINE vector_u32 saturate_in_order(const vector_i32 *parts) {
+    vector_u32 bytes = saturate_bytes(parts[0], parts[1], parts[2], parts[3]);
+    return __builtin_shufflevector(bytes, bytes, EACH_WORD(IN_SEQUENCE, 0));
+}
+
+/* Stores WORDS pixels of 3 or 4 channels, and unless `exact` is set, the rest of a vector. */
+#define WITHOUT_GAPS(i, unused) (((i) / 3 * 4 + (i) % 3) % WORDS)
+INLINE void write_pixels(u8 *target, vector_u32 bytes, vector_u8 order, int channels, bool exact) {
+    bytes = shuffle_bytes(bytes, order);
+    if (channels == 3) bytes = __builtin_shufflevector(bytes, bytes, EACH_WORD(WITHOUT_GAPS, 0));
+    memcpy(target, &bytes, exact ? channels * WORDS : VECTOR_BYTES);
+}
+
+#endif
