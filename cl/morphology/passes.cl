@@ -1,0 +1,98 @@
+/* The lowest key under a mask of any size, in passes through global memory. The host cannot see the
+ * mask, so it launches the passes for both kinds, and those for the other kind return at once.
+ *
+ * A full mask is separable, and each pass makes a run along one axis several times longer. Any other
+ * is cut into runs down its columns, each the union of two whose length is a power of two. For each
+ * such length there is an image of folded runs, made by doubling the one before. */
+#include "cl/morphology/keys.h"
+#include "cl/morphology/survey.h"
+
+INLINE void add_tap(__local u32 *counts, __global u32 *taps, int level, int row, int column) {
+    u32 place = atomic_inc(counts + level);
+    if (taps) taps[place] = (u32)row << 16 | (u32)column;
+}
+
+/* One group. The order of a level's taps varies, which changes no result. */
+__kernel void survey_mask(__global const u8 *mask, i64 offset, i64 row_stride, i64 column_stride,
+                          int rows, int columns, __global mask_survey *survey) {
+    __local u32 counts[MASK_LEVELS + 1]; /* the last counts full columns */
+    int item = (int)get_local_id(0), items = (int)get_local_size(0);
+    for (int level = item; level <= MASK_LEVELS; level += items) counts[level] = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        __global u32 *taps = pass == 0 ? 0 : (__global u32 *)(survey + 1);
+        for (int j = item; j < columns; j += items)
+            for (int i = 0, length = 0; i <= rows; i++) {
+                if (i < rows && mask[offset + i * row_stride + j * column_stride]) {
+                    length++;
+                } else if (length > 0) {
+                    int level = 31 - clz(length);
+                    add_tap(counts, taps, level, i - length, j);
+                    if (length > 1 << level) add_tap(counts, taps, level, i - (1 << level), j);
+                    if (length == rows) atomic_inc(counts + MASK_LEVELS);
+                    length = 0;
+                }
+            }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (pass > 0 || item > 0) continue;
+        survey->is_full = counts[MASK_LEVELS] == (u32)columns;
+        u32 start = 0;
+        for (int level = 0; level <= MASK_LEVELS; level++) {
+            u32 count = counts[level];
+            survey->starts[level] = counts[level] = start;
+            start += count;
+        }
+    }
+}
+
+/* Folds in the input at an offset from each of the item's outputs. */
+INLINE void add_shifted(pixel_lanes *results, __global const T *input, const image_grid *grid,
+                        const key_rule *rule, place at, int down, int across) {
+    i64 first = at.x + (i64)across * grid->channels;
+    EACH_ROW {
+        int y = border_index(at.y + r + down, grid->height, grid->border);
+        results[r] = min(results[r], read_keys(input, grid, rule, TRAIT(HIGHEST), at.image, y, first));
+    }
+}
+
+/* Folds the offsets first, first + step and so on, and `last`, along one axis. It is for full masks,
+ * with an edge border, or else for doubling up to a level that has taps. */
+__kernel void fold_offsets(__global const T *restrict input, __global T *restrict output,
+                           image_grid grid, key_rule rule, __global const mask_survey *survey,
+                           int level, int is_across, int first, int step, int last) {
+    if (level == 0 ? !survey->is_full
+                   : survey->is_full || survey->starts[level] == survey->starts[MASK_LEVELS])
+        return;
+    place at = find_place(&grid);
+    pixel_lanes results[ITEM_ROWS];
+    EACH_ROW results[r] = TRAIT(HIGHEST);
+    for (int next = first; next < last + step; next += step)
+        add_shifted(results, input, &grid, &rule, at, is_across ? 0 : min(next, last),
+                    is_across ? min(next, last) : 0);
+    EACH_ROW write_keys(output, &grid, &rule, at, r, results[r]);
+}
+
+/* Folds a level's taps into the output, which level 0 starts. */
+__kernel void fold_taps(__global const T *restrict input, __global T *output, image_grid grid,
+                        key_rule rule, __global const mask_survey *survey, int level,
+                        int anchor_row, int anchor_column) {
+    u32 begin = survey->starts[level], end = survey->starts[level + 1];
+    if (survey->is_full || (level > 0 && begin == end)) return;
+    place at = find_place(&grid);
+    pixel_lanes results[ITEM_ROWS];
+    EACH_ROW results[r] = TRAIT(HIGHEST);
+    for (u32 i = begin; i < end; i++) {
+        u32 tap = ((__global const u32 *)(survey + 1))[i];
+        add_shifted(results, input, &grid, &rule, at, (int)(tap >> 16) - anchor_row,
+                    (int)(tap & 0xffffU) - anchor_column);
+    }
+    if (level > 0) {
+        image_grid sofar = grid;
+        sofar.input_offset = grid.output_offset;
+        sofar.height = grid.output_rows;
+        sofar.row_stride = grid.output_columns;
+        sofar.batch_stride = sofar.row_stride * sofar.height;
+        add_shifted(results, output, &sofar, &rule, at, 0, 0);
+    }
+    EACH_ROW write_keys(output, &grid, &rule, at, r, results[r]);
+}

@@ -1,0 +1,204 @@
+/* Rows of the case table: the rank filters. On OpenCL each size of pixel costs a build for each
+ * method, and shapes cost nothing. */
+#include "tests/support/case_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct pixel {
+    int64_t y, x, height, width, channels;
+} pixel;
+
+static pixel pixel_at(const tensor *image, int64_t index) {
+    int64_t channels = image->rank > 2 ? image->shape[image->rank - 1] : 1;
+    int64_t height = image->shape[image->rank == 4], width = image->shape[1 + (image->rank == 4)];
+    return (pixel){index / channels / width % height, index / channels % width, height, width, channels};
+}
+
+static int64_t neighbour(pixel at, int64_t index, int64_t y, int64_t x) {
+    return index + ((y - at.y) * at.width + x - at.x) * at.channels;
+}
+
+static long double *values_of(const tensor *image) {
+    long double *values = calloc(image->count + 1, sizeof *values);
+    for (int64_t i = 0; i < image->count; i++) values[i] = tensor_real(image, i);
+    return values;
+}
+
+/* -1 for a zero. */
+static int64_t bordered(char border, int64_t at, int64_t size) {
+    while (at < 0 || at >= size) {
+        if (border == 'z') return -1;
+        if (border == 'e' || size == 1) return at < 0 ? 0 : size - 1;
+        if (border == 'w')
+            at += at < 0 ? size : -size;
+        else
+            at = at < 0 ? -at - (border == 's') : 2 * size - 1 - at - (border == 'm');
+    }
+    return at;
+}
+
+static int compare_nan_last(const void *first, const void *second) {
+    long double a = *(const long double *)first, b = *(const long double *)second;
+    return isunordered(a, b) ? !isnan(b) - !isnan(a) : (a > b) - (a < b);
+}
+
+static expectation median_reference(const op_case *row, const tensor *image) {
+    int64_t rows = (int64_t)case_number(row, "height"), columns = (int64_t)case_number(row, "width");
+    char border = *case_text(row, "border");
+    expectation result = expectation_create(image->dtype, image->rank, image->shape);
+    long double *values = values_of(image), *window = calloc(rows * columns, sizeof *window);
+    for (int64_t index = 0; index < image->count; index++) {
+        pixel at = pixel_at(image, index);
+        for (int64_t i = 0; i < rows * columns; i++) {
+            int64_t y = bordered(border, at.y + i / columns - rows / 2, at.height);
+            int64_t x = bordered(border, at.x + i % columns - columns / 2, at.width);
+            window[i] = y < 0 || x < 0 ? 0 : values[neighbour(at, index, y, x)];
+        }
+        qsort(window, rows * columns, sizeof *window, compare_nan_last);
+        result.values[index] = window[rows * columns / 2];
+    }
+    free(values);
+    free(window);
+    return result;
+}
+
+/* `sign` is 1 to erode and -1 to dilate. Frees `values`. */
+static long double *apply_mask(const tensor *image, const tensor *mask, long double *values, int sign) {
+    long double *result = values_of(image), *places = values_of(mask);
+    long double none = type_in(image->dtype, FLOAT_TYPES) ? sign * INFINITY
+                       : image->dtype == KILN_BOOL        ? sign > 0
+                       : sign > 0                         ? type_highest(image->dtype)
+                                                          : type_lowest(image->dtype);
+    int64_t rows = mask->shape[0], columns = mask->shape[1];
+    for (int64_t index = 0; index < image->count; index++) {
+        pixel at = pixel_at(image, index);
+        result[index] = none;
+        for (int64_t i = 0; i < rows; i++)
+            for (int64_t j = 0; j < columns; j++) {
+                int64_t y = at.y + sign * (i - rows / 2), x = at.x + sign * (j - columns / 2);
+                if (y < 0 || y >= at.height || x < 0 || x >= at.width || places[i * columns + j] == 0) continue;
+                long double value = values[neighbour(at, index, y, x)];
+                if (isnan(value) || sign * value < sign * result[index]) result[index] = value;
+            }
+    }
+    free(values);
+    free(places);
+    return result;
+}
+
+static expectation mask_reference(const op_case *row, const tensor *inputs) {
+    char initial = row->op[0];
+    int sign = initial == 'e' || initial == 'o' ? 1 : -1;
+    long double *values = apply_mask(inputs, &inputs[1], values_of(inputs), sign);
+    if (initial == 'o' || initial == 'c') values = apply_mask(inputs, &inputs[1], values, -sign);
+    expectation result = expectation_create(inputs->dtype, inputs->rank, inputs->shape);
+    for (int64_t i = 0; i < inputs->count; i++) result.values[i] = values[i];
+    free(values);
+    return result;
+}
+
+/* The mask is bool. A few extreme pixels show the shape of even a large one. */
+#define MASK_FILL(name, condition) \
+    static void name(tensor *inputs, int count, generator *source) { \
+        (void)count; \
+        fill_plain(inputs, source); \
+        for (int i = 0; i < 4 && inputs->count > 500 && type_in(inputs->dtype, FLOAT_TYPES); i++) \
+            tensor_set(inputs, random_below(source, inputs->count), i < 2 ? copysignl(NAN, -i) : (i - 2.5L) * INFINITY); \
+        tensor mask = tensor_create(KILN_BOOL, 2, inputs[1].shape); \
+        for (int64_t i = 0; i < mask.count; i++) { \
+            int64_t top = i / mask.shape[1] - mask.shape[0] / 2, left = i % mask.shape[1] - mask.shape[1] / 2; \
+            double y = 2.0 * (double)top / (double)mask.shape[0], x = 2.0 * (double)left / (double)mask.shape[1]; \
+            (void)y, (void)x; \
+            tensor_set(&mask, i, condition); \
+        } \
+        tensor_free(&inputs[1]); \
+        inputs[1] = mask; \
+    }
+MASK_FILL(full, 1)
+MASK_FILL(none, 0)
+MASK_FILL(disc, y * y + x * x < 1)
+MASK_FILL(cross, y == 0 || x == 0)
+MASK_FILL(corner, y < -0.3 && x > 0.3)
+MASK_FILL(ragged, random_below(source, 4) > 0)
+MASK_FILL(sparse, random_below(source, 9) == 0)
+
+enum { F32 = TYPE(F32), USUAL = TYPE(U8) | F32, WIDTHS = USUAL | TYPE(I16) | TYPE(F64) };
+
+#define MASKED(op, types, shapes, fill, ...) {#op, types, shapes, NULL, mask_reference, fill, __VA_ARGS__}
+#define BOTH(types, shapes, fill, ...) \
+    MASKED(erode, types, shapes, fill, __VA_ARGS__), MASKED(dilate, types, shapes, fill, __VA_ARGS__)
+#define EACH_MASK(types, shapes, ...) \
+    BOTH(types, shapes, full, __VA_ARGS__), BOTH(types, shapes, ragged, __VA_ARGS__), \
+    MASKED(erode, types, shapes, disc, __VA_ARGS__), MASKED(dilate, types, shapes, cross, __VA_ARGS__), \
+    MASKED(erode, types, shapes, corner, __VA_ARGS__), MASKED(dilate, types, shapes, sparse, __VA_ARGS__), \
+    MASKED(erode, types, shapes, none, __VA_ARGS__)
+
+static const op_case masks[] = {
+    BOTH(ORDERED_TYPES, "9x50x3 3x4", full, .only = ONLY_CPU),
+    BOTH(ORDERED_TYPES, "7x70 5x5", corner, .only = ONLY_CPU),
+    BOTH(WIDTHS | TYPE(I8) | TYPE(U32), "7x70 5x5", corner, .only = ONLY_OPENCL),
+    BOTH(TYPE(BOOL), "7x30 3x3", corner, .only = ONLY_OPENCL),
+    BOTH(REAL_TYPES, "6x20 2x3", fill_all_awkward, .only = ONLY_CPU),
+    BOTH(F32, "2x9x17x3 4x3", ragged, .all_forms = true),
+    MASKED(opening, USUAL | TYPE(BOOL), "20x33 4x5", ragged, NULL),
+    MASKED(closing, USUAL | TYPE(BOOL), "2x20x9x2 4x5", ragged, NULL),
+    EACH_MASK(F32, "40x67 11x13", NULL),
+    EACH_MASK(F32, "2x40x9x3 34x10", NULL),
+    EACH_MASK(F32, "3x2 12x17", NULL),
+    EACH_MASK(F32, "12x90 2x45", "passes", ONLY_OPENCL),
+    BOTH(F32, "40x9 32x3", disc, NULL),
+    BOTH(F32, "0x5 3x3", full, NULL),
+    BOTH(F32, "1x1 1x1", full, NULL),
+    BOTH(F32, "9x20 1x1", full, "passes", ONLY_OPENCL),
+    BOTH(F32, "300x2 150x1", full, NULL),
+    BOTH(F32, "2x300 1x4095", full, NULL),
+    BOTH(F32, "150x3 4095x2", sparse, NULL),
+    MASKED(erode, WIDTHS, "50x30 40x3", disc, NULL, ONLY_CPU),
+    MASKED(erode, TYPE(F64), "50x30 40x3", disc, NULL, 1 << OPENCL_SHARED),
+    MASKED(erode, F32, "3x4x3000 3x7", ragged, NULL),
+    MASKED(dilate, F32, "6x1501x3 3x3", full, NULL),
+    MASKED(erode, F32, "301x448 9x2", full, NULL),
+    MASKED(erode, F32, "301x448 3x3", cross, NULL),
+};
+
+CASE_TABLE(morphology, masks)
+
+#define MEDIAN(types, shape, rows, columns, border, ...) \
+    {"median_filter", types, shape, "height=" #rows " width=" #columns " border=" #border, median_reference, __VA_ARGS__}
+#define EACH_BORDER(shape, rows, columns) \
+    MEDIAN(F32, shape, rows, columns, edge, NULL), MEDIAN(F32, shape, rows, columns, zero, NULL), \
+    MEDIAN(F32, shape, rows, columns, mirror, NULL), MEDIAN(F32, shape, rows, columns, symmetric, NULL), \
+    MEDIAN(F32, shape, rows, columns, wrap, NULL)
+#define ON_CPU(types, rows, columns, border) MEDIAN(types, "5x23x3", rows, columns, border, fill_all_awkward, .only = ONLY_CPU)
+
+static const op_case medians[] = {
+    ON_CPU(ORDERED_TYPES, 3, 3, zero),
+    ON_CPU(WIDTHS, 5, 5, edge),
+    ON_CPU(WIDTHS, 7, 7, mirror),
+    ON_CPU(WIDTHS, 1, 1, edge),
+    ON_CPU(WIDTHS, 2, 2, wrap),
+    ON_CPU(WIDTHS, 1, 9, zero),
+    ON_CPU(WIDTHS, 5, 3, symmetric),
+    ON_CPU(WIDTHS, 2, 11, mirror),
+    ON_CPU(ORDERED_TYPES, 6, 6, zero),
+    MEDIAN(USUAL | TYPE(I16), "9x37x3", 3, 3, zero, fill_all_awkward, .only = ONLY_OPENCL),
+    MEDIAN(TYPE(F64), "9x37", 5, 5, zero, fill_all_awkward, .only = 1 << OPENCL_SHARED),
+    MEDIAN(F32, "37x40", 7, 7, edge, NULL),
+    MEDIAN(F32, "2x9x17x3", 3, 4, mirror, .all_forms = true),
+    MEDIAN(F32, "2x9x17x3", 5, 8, wrap, fill_all_awkward, .all_forms = true),
+    MEDIAN(TYPE(U8), "40x75", 9, 9, mirror, NULL),
+    EACH_BORDER("35x67", 5, 5),
+    EACH_BORDER("2x1x2", 5, 5),
+    EACH_BORDER("3x2", 12, 17),
+    MEDIAN(F32, "70x45", 12, 9, symmetric, NULL),
+    MEDIAN(F32, "0x5", 3, 3, edge, NULL),
+    MEDIAN(USUAL, "2x5", 1, 4095, mirror, NULL),
+    MEDIAN(USUAL, "3x2", 300, 250, wrap, NULL),
+    MEDIAN(F32, "2x3x9000", 3, 3, wrap, NULL),
+    MEDIAN(F32, "3x1501x3", 3, 3, mirror, NULL),
+    MEDIAN(USUAL, "301x448", 3, 3, edge, NULL),
+    MEDIAN(F32, "9x20", 3, 3, edge, NULL, "ranks"),
+};
+
+CASE_TABLE(morphology, medians)
