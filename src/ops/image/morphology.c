@@ -13,19 +13,13 @@ static kiln_status prepare(call *self, array_view *image, image_form *form) {
     return KILN_OK;
 }
 
+/* `comparisons` is for each value. A vector holds more of a narrow type. */
 static kiln_status add_filter(call *self, task_request request, image_form form,
-                              array_view *operands, double operations) {
+                              array_view *operands, double comparisons) {
     layout shape = operands[0].layout;
-    double count = (double)layout_count(&shape), size = (double)dtype_size(view_type(operands));
-    request.operands = operands;
-    request.results[0].dtype = view_type(operands);
-    request.results[0].shape = &shape;
-    /* A vector holds more of a narrow type. */
-    request.work = (work){2 * count * size, count * operations * size / 4, count, request.operand_count};
-    TRY(call_task(self, &request, operands));
-    if (form.rank < 4) layout_remove_axis(&operands[0].layout, BATCH);
-    operands[0].layout.rank = form.rank;
-    return call_require(self, operands, form.dtype, 0);
+    request.work.operations = comparisons * (double)layout_count(&shape) *
+                              (double)dtype_size(view_type(operands)) / sizeof(f32);
+    return image_add_node(self, request, form, &shape, operands, 0);
 }
 
 static kiln_status build_median(call *self, array_view *image, median_filter_parameters window) {
