@@ -1,0 +1,52 @@
+/* What FAST and ORB share on the CPU: dividing a batch among threads, and finding a level's best
+ * corners. */
+#ifndef CPU_FEATURES_DETECTOR_H
+#define CPU_FEATURES_DETECTOR_H
+
+#include "cpu/kernels/features/kernels.h"
+#include "cpu/kernels/sort/kernels.h"
+#include "cpu/parallel.h"
+#include "src/core/features.h"
+
+enum { BAND_ROWS = 16 }; /* the fewest that a worker takes: suppression scores two more */
+
+/* The work on one image, with the threads and scratch that it has to itself. */
+typedef struct detector {
+    const cpu_device *cpu;
+    const task *task;
+    const pyramid *pyramid;
+    const key_kernels *sorting;
+    int64_t image;
+    int workers;
+    i64 *keys, *spare;    /* a list for each level, and room to sort one */
+    char *own;            /* the caller's scratch */
+    char *worker_scratch; /* for each worker, worker_bytes that begin with a row's worth */
+    int64_t worker_bytes;
+} detector;
+
+/* Calls `body` for each image of the task. */
+kiln_status detect_each(device *target, const task *work_item, const pyramid *plan,
+                        int64_t own_bytes, void (*body)(const detector *self));
+
+/* How many of the image's workers some work repays. */
+int detector_workers(const detector *self, int64_t operations);
+
+/* Puts the keys of up to level->kept best corners in `keys`, sorted, and returns their number.
+ * `keys` is self->keys, after what the earlier levels have kept. */
+int64_t find_corners(const detector *self, const search_level *level, const void *pixels,
+                     i64 *keys);
+
+/* Where the image's part of an output starts. */
+static inline void *detector_output(const detector *self, int index) {
+    const operand *output = &self->task->outputs[index];
+    return (char *)operand_address(output) +
+           self->image * output->layout.strides[0] * dtype_size(output->dtype);
+}
+
+/* Writes the count, and clears the rows after it. */
+void finish_detection(const detector *self, int64_t count);
+
+kiln_status cpu_run_fast(device *self, const task *work_item);
+kiln_status cpu_run_orb(device *self, const task *work_item);
+
+#endif
