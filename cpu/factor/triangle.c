@@ -5,6 +5,7 @@
 enum {
     LEAF_ROWS = 12,       /* two of a product's tiles */
     LEAF_BYTES = 2 * KIB, /* of each row, so that a leaf stays in L1 */
+    VECTOR_LEAF_ROWS = 256, /* beyond this, threads repay the products */
     /* Threads share the columns in strips, if there are a few strips; or else each product. */
     STRIP_COLUMNS = 96,
     FEWEST_STRIPS = 4
@@ -26,6 +27,14 @@ static void solve_leaf(const engine *self, const triangle *by, block x) {
     }
 }
 
+static void solve_vector(const engine *self, const triangle *by, block x) {
+    const block a = by->matrix;
+    const bool has_rows = a.column_step == self->size;
+    const lines matrix = {a.data, has_rows ? a.row_step : a.column_step, x.rows, x.rows * self->size};
+    self->kernels->solve_vector(
+        &(substitution){matrix, has_rows, by->upper, by->unit_diagonal, x.data});
+}
+
 static triangle diagonal_part(triangle whole, int64_t first, int64_t end) {
     whole.matrix = block_cut(whole.matrix, first, end, first, end);
     return whole;
@@ -33,6 +42,10 @@ static triangle diagonal_part(triangle whole, int64_t first, int64_t end) {
 
 static void solve_halves(const engine *self, triangle by, block x) {
     int64_t n = x.rows, half = round_up(n / 2, LEAF_ROWS);
+    if (x.columns == 1 && x.row_step == self->size && n <= VECTOR_LEAF_ROWS) {
+        solve_vector(self, &by, x);
+        return;
+    }
     if (n <= LEAF_ROWS) {
         solve_leaf(self, &by, x);
         return;

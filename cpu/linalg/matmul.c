@@ -35,6 +35,7 @@ enum {
     DOT_SIDE = 16,
     DOT_LEAST_BYTES = 64,
     DOT_DEPTH = 4096,
+    VECTOR_DOT_DEPTH = 4 * DOT_DEPTH, /* its lines are used once, and need not stay in cache */
     BLAS_SIDE = 64,
     /* Copies of both factors stay in L1 with their sources. */
     SQUARES_BYTES = 4 * KIB
@@ -147,9 +148,9 @@ static void multiply_packing(const void *context, const block_product *piece, in
 static void multiply_by_dots(const void *context, const block_product *piece, int worker) {
     (void)worker;
     const blocking *self = context;
-    for (int64_t level = 0; level < piece->depth; level += DOT_DEPTH) {
+    for (int64_t level = 0; level < piece->depth; level += self->depth) {
         block_product block =
-            block_part(piece, 0, piece->rows, 0, piece->columns, level, DOT_DEPTH);
+            block_part(piece, 0, piece->rows, 0, piece->columns, level, self->depth);
         self->kernels->dots(&block);
     }
 }
@@ -205,6 +206,8 @@ static void as_squares(blocking *self, product *whole) {
 }
 
 static void by_dots(blocking *self, product *whole) {
+    bool is_vector = min64(whole->rows, whole->columns) == 1;
+    self->depth = even_part(piece_depth(whole), is_vector ? VECTOR_DOT_DEPTH : DOT_DEPTH, 16);
     divide(self, whole, STREAM_BYTES, multiply_by_dots);
 }
 
@@ -304,8 +307,11 @@ DEFINE_RUN(direct, directly)
 DEFINE_RUN(packed, by_packing)
 
 static fitness offer_squares(const device *base, const task *work_item) {
+    const layout *left = &work_item->inputs[0].layout;
+    const int64_t depth = left->shape[left->rank - 1];
+    if (depth > LARGEST_SQUARE || depth < left->shape[left->rank - 2]) return DECLINES;
     product whole = product_of_task(work_item);
-    bool fits = whole.rows <= LARGEST_SQUARE && whole.depth == whole.rows &&
+    bool fits = whole.depth == whole.rows &&
                 (whole.columns == whole.rows || whole.columns == 1) && whole.alpha == 1 &&
                 whole.beta == 0;
     return fits && kernels_for(as_cpu(base), whole.dtype)->squares[whole.rows][whole.columns == 1]

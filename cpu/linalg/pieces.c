@@ -16,6 +16,9 @@ enum {
     RUN_BYTES = 96 * KIB
 };
 
+/* Threads that write to the same rows take cache lines from each other. Measured on Zen 3. */
+#define SHARED_ROW_COST 0.1
+
 int64_t piece_depth(const product *whole) {
     if (whole->depth < 2 * LEAST_DEPTH || !whole->may_cut_depth) return whole->depth;
     int64_t shares =
@@ -41,7 +44,7 @@ piece_shape piece_for_workers(const product *whole, int workers, int64_t tile_co
             even_part(whole->columns, divide_up(whole->columns, across), tile_columns);
         int64_t pieces = layers * divide_up(whole->rows, rows) * divide_up(whole->columns, columns);
         double time = (double)divide_up(pieces, workers) *
-                      (double)(rows * columns + FETCH_COST * (rows + columns));
+                      (double)(rows * columns + FETCH_COST * (rows + columns)) * (1 + SHARED_ROW_COST / (double)down);
         if (time >= best_time) continue;
         best_time = time;
         best = (piece_shape){rows, columns, best.depth};

@@ -36,6 +36,13 @@ typedef struct mirror {
     double tau, second, third;
 } mirror;
 
+/* A square matrix's rows or columns, and a right-hand side that becomes the solution. */
+typedef struct substitution {
+    lines matrix;
+    bool has_rows, upper, unit_diagonal;
+    char *x;
+} substitution;
+
 enum { LU_LEAF_COLUMNS = 16 };
 
 typedef struct line_kernels {
@@ -63,6 +70,7 @@ typedef struct line_kernels {
     /* The same for triples. */
     void (*mirror_lines)(const lines *three, const mirror *by);
     void (*mirror_triples)(const lines *target, const mirror *by);
+    void (*solve_vector)(const substitution *job);
 } line_kernels;
 
 ISA_DECLARE(line_kernels, factor_f32);

@@ -39,6 +39,8 @@ INLINE number number_at(const char *source, bool conjugated) {
 INLINE number number_of(scalar value) { return (number){(PART)creal(value), (PART)cimag(value)}; }
 INLINE number negated(number a) { return (number){-a.re, -a.im}; }
 
+INLINE number minus(number a, number b) { return (number){a.re - b.re, a.im - b.im}; }
+
 INLINE number times(number a, number b) {
     if (PARTS == 1) return (number){a.re * b.re};
     return (number){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
@@ -141,13 +143,15 @@ INLINE void add_products(vector *sums, int which, vector x, vector y) {
     if (PARTS == 2) sums[1] = multiply_add(swap_pairs(x), y, sums[1]);
 }
 
-INLINE number total_of(const vector *sums) {
+/* Unless it `conjugates`, of x^T y. */
+INLINE number total_of(const vector *sums, bool conjugates) {
     if (PARTS == 1) return (number){sum_lanes(sums[0] + sums[1])};
+    if (!conjugates) return (number){sum_lanes(sums[0] * splat_pairs(1, -1)), sum_lanes(sums[1])};
     return (number){sum_lanes(sums[0]), sum_lanes(sums[1] * splat_pairs(-1, 1))};
 }
 
 INLINE void dot_group(const char *x, const char *first, int64_t step, int64_t length, int count,
-                      number *results) {
+                      bool conjugates, number *results) {
     vector sums[GROUP_LINES][2] = {0};
     int64_t done = 0;
     while (done + 2 * VECTOR_BYTES <= length) {
@@ -163,7 +167,7 @@ INLINE void dot_group(const char *x, const char *first, int64_t step, int64_t le
         add_products(sums[i], 0, load_some(x + done, true, part),
                      load_some(first + i * step + done, true, part));
     }
-    FOR_EACH(i, count) results[i] = total_of(sums[i]);
+    FOR_EACH(i, count) results[i] = total_of(sums[i], conjugates);
 }
 
 /* In blocks, which keeps a long sum in f32 accurate. */
@@ -171,7 +175,7 @@ static scalar dot(const char *x, const char *y, int64_t length) {
     scalar total = 0;
     for (int64_t done = 0; done < length; done += 16 * KIB) {
         number part;
-        dot_group(x + done, y + done, 0, min64(length - done, 16 * KIB), 1, &part);
+        dot_group(x + done, y + done, 0, min64(length - done, 16 * KIB), 1, true, &part);
         total += scalar_of(part.re, part.im);
     }
     return total;
@@ -180,7 +184,7 @@ static scalar dot(const char *x, const char *y, int64_t length) {
 INLINE void reflect_group(const lines *all, int64_t line, int count, const char *v, number tau) {
     number factors[GROUP_LINES];
     char *first = all->data + line * all->step;
-    dot_group(v, first, all->step, all->length, count, factors);
+    dot_group(v, first, all->step, all->length, count, true, factors);
     FOR_EACH(i, count) factors[i] = times(negated(tau), factors[i]);
     add_outer(first, all->step, all->length, v, factors, count);
 }
@@ -256,7 +260,7 @@ INLINE void substitute(const lines *columns, int64_t j, PART *upper) {
         for (int64_t k = 0; k < i; k++) {
             number term = times(number_at(columns->data + k * columns->step + i * SIZE, false),
                                 number_at((char *)upper + k * SIZE, false));
-            sum = (number){sum.re - term.re, sum.im - term.im};
+            sum = minus(sum, term);
         }
         memcpy(upper + i * PARTS, &sum, SIZE);
     }
@@ -310,7 +314,7 @@ INLINE void hermitian_group(const lines *columns, int64_t column, const hermitia
         if (done > start) store(step->y + done, y);
     }
     FOR_EACH(i, HERMITIAN_LINES) {
-        number total = total_of(sums[i]);
+        number total = total_of(sums[i], true);
         FOR_EACH(p, PARTS)((PART *)(step->y + at))[i * PARTS + p] += p ? total.im : total.re;
     }
 }
@@ -322,8 +326,9 @@ static void hermitian(const lines *columns, int64_t first, int64_t end,
         hermitian_group(columns, column, &step);
 }
 
+#include "cpu/kernels/factor/substitution.h"
 #include "cpu/kernels/factor/turns.h"
 
 const line_kernels JOIN(JOIN(TYPED(factor), _), ISA) = {
     VECTOR_BYTES, eliminate, subtract_outer, reflect,      dot,          magnitude,     swap_lines,
-    lu_columns,   hermitian, rotate_lines,   rotate_pairs, mirror_lines, mirror_triples};
+    lu_columns,   hermitian, rotate_lines,   rotate_pairs, mirror_lines, mirror_triples, solve_vector};

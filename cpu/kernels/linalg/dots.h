@@ -20,9 +20,9 @@ INLINE vector signs_of_part(const block_product *block, bool imaginary) {
     return imaginary ? splat_pairs(right, left) : splat_pairs(1, -left * right);
 }
 
-/* The dot products of `at.right` with a constant number of lines. */
-INLINE void dot_lines(const block_product *block, corner at, int lines) {
-    const int64_t bytes = block->depth * (int64_t)sizeof(T), step = block->left.row_step;
+/* The dot products of `at.right` with a constant number of lines, which are rows `apart`. */
+INLINE void dot_lines(const block_product *block, corner at, int lines, int64_t apart) {
+    const int64_t bytes = block->depth * (int64_t)sizeof(T), step = apart * block->left.row_step;
     vector sums[DOT_LINES][2] = {0};
     int64_t done = 0;
     while (done + 2 * VECTOR_BYTES <= bytes) {
@@ -42,8 +42,8 @@ INLINE void dot_lines(const block_product *block, corner at, int lines) {
             sum_lanes(PARTS == 2 ? sums[i][j] * signs_of_part(block, j) : sums[i][0] + sums[i][1]);
         if (block->beta != 0)
             total +=
-                as_part(block->beta) * ((const PART *)(at.addend + i * block->addend.row_step))[j];
-        ((PART *)(at.result + i * block->result.row_step))[j] = total;
+                as_part(block->beta) * ((const PART *)(at.addend + i * apart * block->addend.row_step))[j];
+        ((PART *)(at.result + i * apart * block->result.row_step))[j] = total;
     }
 }
 
@@ -52,13 +52,13 @@ INLINE char *element_at(const matrix *whole, int64_t index, int64_t row, int64_t
 }
 
 /* Each group of lines of the left matrix meets every column of the right while it is in cache. */
-INLINE void dot_group(const block_product *block, int64_t index, int64_t row, int lines) {
+INLINE void dot_group(const block_product *block, int64_t index, int64_t row, int lines, int64_t apart) {
     for (int64_t column = 0; column < block->columns; column++) {
         corner at = {element_at(&block->left, index, row, 0),
                      element_at(&block->right, index, 0, column),
                      element_at(&block->addend, index, row, column),
                      element_at(&block->result, index, row, column)};
-        dot_lines(block, at, lines);
+        dot_lines(block, at, lines, apart);
     }
 }
 
@@ -79,12 +79,14 @@ INLINE block_product block_transposed(const block_product *block) {
     return other;
 }
 
+/* A group's lines are far apart, so that each runs on into the next group's with no new stream for
+ * the prefetcher to find. */
 static void dots(const block_product *given) {
     const block_product block = given->columns > given->rows ? block_transposed(given) : *given;
+    const int64_t apart = block.rows / DOT_LINES;
     for (int64_t index = 0; index < block.count; index++) {
-        int64_t row = 0;
-        for (; row + DOT_LINES <= block.rows; row += DOT_LINES)
-            dot_group(&block, index, row, DOT_LINES);
-        for (; row < block.rows; row++) dot_group(&block, index, row, 1);
+        for (int64_t row = 0; row < apart; row++) dot_group(&block, index, row, DOT_LINES, apart);
+        for (int64_t row = apart * DOT_LINES; row < block.rows; row++)
+            dot_group(&block, index, row, 1, 0);
     }
 }

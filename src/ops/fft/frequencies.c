@@ -55,10 +55,11 @@ static kiln_status build_frequencies(call *self, int64_t n, double spacing, kiln
     if (n < 1) return FAIL(KILN_ERROR_SHAPE, "n is %" PRId64 ", and must be at least 1", n);
     if (spacing == 0) return FAIL(KILN_ERROR_ARGUMENT, "the spacing is 0");
     TRY(creation_check(dtype, TYPES_FLOAT, 1, &n, &shape));
+    const int64_t count = real ? n / 2 + 1 : n, positive = real ? count : n - n / 2;
     array_view terms;
-    TRY(build_arange(self, 0, (double)(real ? n / 2 + 1 : n), 1, KILN_I64, &terms));
-    if (!real)
-        terms = COMPOSE(self, where, COMPOSE(self, less, terms, compose_integer(self, n - n / 2)),
+    TRY(build_arange(self, 0, (double)count, 1, n <= INT32_MAX ? KILN_I32 : KILN_I64, &terms));
+    if (positive < count)
+        terms = COMPOSE(self, where, COMPOSE(self, less, terms, compose_integer(self, positive)),
                         terms, COMPOSE(self, sub, terms, compose_integer(self, n)));
     *result = compose_cast(self,
                            COMPOSE(self, mul, compose_cast(self, terms, dtype_working_float(dtype)),

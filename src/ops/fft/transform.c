@@ -150,14 +150,38 @@ static kiln_status add_mirrored(call *self, array_view *array, kiln_dtype comple
     return update_in_halves(self, array, back, image, points->mask & ~(1U << last), NEGATE_INDEX);
 }
 
+static void swap_with_last(array_view *array, extent *points, int axis) {
+    const int last = points->shape.rank - 1;
+    if ((points->mask >> axis ^ points->mask >> last) & 1U) points->mask ^= 1U << axis | 1U << last;
+    layout_swap_axes(&array->layout, axis, last);
+    layout_swap_axes(&points->shape, axis, last);
+}
+
 static kiln_status add_real(call *self, array_view *array, kiln_dtype complex_type, extent points,
                             fft_parameters parameters) {
     const int axis = points.last_axis, last = points.shape.rank - 1;
-    if (!(points.mask >> last & 1U)) parameters.axes ^= 1U << axis | 1U << last;
-    layout_swap_axes(&array->layout, axis, last);
-    layout_swap_axes(&points.shape, axis, last);
+    swap_with_last(array, &points, axis);
+    parameters.axes = points.mask;
     TRY(add_task(self, array, complex_type, &points.shape, parameters));
     layout_swap_axes(&array->layout, axis, last);
+    return KILN_OK;
+}
+
+/* The axes of a transposed array are taken in memory order, and the result lies the same way. */
+static kiln_status add_complex(call *self, array_view *array, kiln_dtype complex_type, extent points,
+                               fft_parameters parameters) {
+    const int last = points.shape.rank - 1;
+    int fastest = last;
+    for (int axis = 0; axis < last; axis++)
+        if (array->layout.strides[axis] == 1 && array->layout.shape[axis] > 1 &&
+            array->layout.strides[last] > 1)
+            fastest = axis;
+    if (fastest != last) swap_with_last(array, &points, fastest);
+    parameters.axes = points.mask;
+    TRY(!dtype_is(view_type(array), TYPES_COMPLEX) && is_worth_mirroring(&points)
+            ? add_mirrored(self, array, complex_type, &points, parameters)
+            : add_task(self, array, complex_type, &points.shape, parameters));
+    if (fastest != last) layout_swap_axes(&array->layout, fastest, last);
     return KILN_OK;
 }
 
@@ -175,10 +199,7 @@ static kiln_status build_transform(call *self, array_view *array, const transfor
                                  op->norm == KILN_NORM_ORTHO ? 1 / sqrt(count)
                                  : divides                   ? 1 / count
                                                              : 1};
-    if (op->kind == FFT_COMPLEX)
-        return !dtype_is(dtype, TYPES_COMPLEX) && is_worth_mirroring(&points)
-                   ? add_mirrored(self, array, complex_type, &points, parameters)
-                   : add_task(self, array, complex_type, &points.shape, parameters);
+    if (op->kind == FFT_COMPLEX) return add_complex(self, array, complex_type, points, parameters);
     if (op->hermitian && dtype_is(dtype, TYPES_COMPLEX)) TRY(build_map(self, OP_conj, array));
     TRY(add_real(self, array, complex_type, points, parameters));
     return op->hermitian && op->kind == FFT_FROM_REAL ? build_map(self, OP_conj, array) : KILN_OK;

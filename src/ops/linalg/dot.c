@@ -91,8 +91,11 @@ kiln_array kiln_dot(kiln_scope *scope, kiln_array left, kiln_array right) {
     call self;
     array_view operands[2];
     if (!call_begin(&self, scope, "dot", 2, (kiln_array[]){left, right}, operands)) return NO_ARRAY;
+    const int ranks = operands[0].layout.rank * operands[1].layout.rank;
+    if (max64(operands[0].layout.rank, operands[1].layout.rank) == 2 && ranks > 0)
+        return call_end(&self, build_matmul(&self, operands), operands);
     const int64_t left_axis = -1, right_axis = operands[1].layout.rank > 1 ? -2 : -1;
-    pairing pairs = {operands[0].layout.rank > 0 && operands[1].layout.rank > 0,
+    pairing pairs = {ranks > 0,
                      {&left_axis, &right_axis}};
     return call_end(&self, build_pairs(&self, operands, pairs), operands);
 }
