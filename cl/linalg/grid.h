@@ -1,4 +1,4 @@
-/* What the host tells a matmul kernel. */
+/* What the host tells the kernels of products. */
 #ifndef CL_LINALG_GRID_H
 #define CL_LINALG_GRID_H
 
@@ -15,5 +15,20 @@ typedef struct product_grid {
     i32 conjugates_right, conjugates_sums;
     batch_axes batch;
 } product_grid;
+
+/* Offsets and steps count an element's parts. */
+typedef struct cross_operand {
+    i64 offset, outer_step, component_step, inner_step;
+} cross_operand;
+
+/* Of arrays that are outer x 3 x inner. */
+typedef struct cross_grid {
+    i64 outer, inner;
+    cross_operand left, right, result;
+} cross_grid;
+
+INLINE i64 cross_place(const cross_operand *self, i64 row, i64 column) {
+    return self->offset + row * self->outer_step + column * self->inner_step;
+}
 
 #endif

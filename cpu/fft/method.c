@@ -5,7 +5,8 @@
 #define CYCLES_IN_A_GRID 7.5 /* to transpose with twiddles, and to read and write arrays twice */
 #define CYCLES_TO_STRADDLE 0.5
 #define CYCLES_TO_MULTIPLY 3.0
-#define CYCLES_PER_PRIME_LEG 0.8 /* half that for 11 and 13, which are unrolled */
+#define CYCLES_PER_PRIME_LEG 0.58
+#define CYCLES_PER_UNROLLED_LEG 0.4 /* of 11 and 13 */
 
 enum {
     CYCLES_PER_GRID = 200,
@@ -43,8 +44,8 @@ static lane_method factorise(int64_t length) {
     for (int prime = 11; prime <= LARGEST_RADIX && rough > 1; prime += 2)
         for (; rough % prime == 0; rough /= prime) {
             partial.radices[partial.stage_count++] = prime;
-            partial.cycles +=
-                CYCLES_TO_MULTIPLY + CYCLES_PER_PRIME_LEG * prime / (prime > 13 ? 1 : 2);
+            partial.cycles += CYCLES_TO_MULTIPLY +
+                              prime * (prime > 13 ? CYCLES_PER_PRIME_LEG : CYCLES_PER_UNROLLED_LEG);
         }
     if (rough == 1) search(&partial, smooth, 0, &best);
     best.cycles *= (double)length;

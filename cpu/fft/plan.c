@@ -72,17 +72,28 @@ static void *add_numbers(fft_plan *self, int64_t count) {
     return add_table(self, count * self->kernels->number_bytes);
 }
 
+static int64_t root_count(int64_t radix) {
+    return radix > LARGEST_UNROLLED_RADIX ? round_up(radix / 2, PRIME_WAYS) * (radix / 2) : radix;
+}
+
+static int64_t root_power(int64_t radix, int64_t place) {
+    if (radix <= LARGEST_UNROLLED_RADIX) return place;
+    const int64_t input = place / PRIME_WAYS % (radix / 2),
+                  group = place / PRIME_WAYS / (radix / 2);
+    return (input + 1) * (group * PRIME_WAYS + place % PRIME_WAYS + 1) % radix;
+}
+
 static void fill_stage(const fft_plan *self, const root_table *roots, fft_stage *stage,
                        char **next) {
     const int64_t radix = stage->radix, step = roots->order / (radix * stage->span);
     int64_t count = 0;
-    for (; count < radix; count++)
-        set_number(self, *next, count, root(roots, count * step * stage->span));
+    for (; count < root_count(radix); count++)
+        set_number(self, *next, count, root(roots, root_power(radix, count) * step * stage->span));
     for (int64_t j = 0; j < stage->span; j++)
         for (int64_t leg = 1; leg < radix; leg++)
             set_number(self, *next, count++, root(roots, j * leg * step));
     stage->roots = *next;
-    stage->twiddles = *next + radix * self->kernels->number_bytes;
+    stage->twiddles = *next + root_count(radix) * self->kernels->number_bytes;
     *next += count * self->kernels->number_bytes;
 }
 
@@ -104,7 +115,7 @@ static bool add_stages(fft_plan *self, lane_plan *lanes, const lane_method *meth
     lanes->stage_count = method->stage_count;
     for (int i = 0; i < method->stage_count; length *= method->radices[i++]) {
         lanes->stages[i] = (fft_stage){.radix = method->radices[i], .span = length};
-        radices += method->radices[i];
+        radices += root_count(method->radices[i]);
     }
     char *numbers = add_numbers(self, length + radices);
     const int64_t butterflies = length / method->radices[0];

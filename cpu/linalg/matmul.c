@@ -311,9 +311,8 @@ static fitness offer_squares(const device *base, const task *work_item) {
     const int64_t depth = left->shape[left->rank - 1];
     if (depth > LARGEST_SQUARE || depth < left->shape[left->rank - 2]) return DECLINES;
     product whole = product_of_task(work_item);
-    bool fits = whole.depth == whole.rows &&
-                (whole.columns == whole.rows || whole.columns == 1) && whole.alpha == 1 &&
-                whole.beta == 0;
+    bool fits = whole.depth == whole.rows && (whole.columns == whole.rows || whole.columns == 1) &&
+                whole.alpha == 1 && whole.beta == 0;
     return fits && kernels_for(as_cpu(base), whole.dtype)->squares[whole.rows][whole.columns == 1]
                ? PREFERRED
                : DECLINES;
@@ -340,12 +339,35 @@ static fitness offer_openblas(const device *base, const task *work_item) {
     return large && as_cpu(base)->isa == ISA_BASELINE ? PREFERRED : ABLE;
 }
 
+typedef struct cross_job {
+    const task *work_item;
+    const matmul_kernels *kernels;
+    cross_grid grid;
+} cross_job;
+
+static void cross_range(void *context, int64_t begin, int64_t end, int worker) {
+    (void)worker;
+    const cross_job *self = context;
+    const operand *inputs = self->work_item->inputs;
+    self->kernels->cross(&self->grid, inputs[0].memory, inputs[1].memory,
+                         self->work_item->outputs[0].memory, begin, end);
+}
+
+static kiln_status run_cross(device *base, const task *work_item) {
+    cross_job job = {work_item, kernels_for(as_cpu(base), work_item->outputs[0].dtype),
+                     cross_grid_of_task(work_item)};
+    parallel_for(parallel_workers(as_cpu(base), &work_item->work), job.grid.outer * job.grid.inner,
+                 cross_range, &job);
+    return KILN_OK;
+}
+
 const implementation cpu_matmul_implementations[] = {
     {&matmul_task, "squares", offer_squares, run_squares},
     {&matmul_task, "dots", offer_dots, run_dots},
     {&matmul_task, "direct", offer_direct, run_direct},
     {&matmul_task, "openblas", offer_openblas, openblas_matmul},
     {&matmul_task, "packed", NULL, run_packed},
+    {&cross_task, "runs", NULL, run_cross},
     {&norm_task, "blocks", NULL, cpu_norm},
     {0},
 };

@@ -75,7 +75,8 @@ KILN_API kiln_array kiln_fftshift(kiln_scope *scope, kiln_array x, int axis);
 KILN_API kiln_array kiln_ifftshift(kiln_scope *scope, kiln_array x, int axis);
 
 /* The frequency of each term of fft, or of rfft, for n samples that are `spacing` apart.
- * Errors: n under 1; a spacing of 0; a type that is not a float. */
+ * Errors: n under 1; a spacing that is 0 or not finite; a type that is not a float, or cannot hold
+ * them. */
 KILN_API kiln_array kiln_fftfreq(kiln_scope *scope, int64_t n, double spacing, kiln_dtype dtype);
 KILN_API kiln_array kiln_rfftfreq(kiln_scope *scope, int64_t n, double spacing, kiln_dtype dtype);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const task_kind matmul_task = {.name = "matmul"};
+const task_kind matmul_task = {.name = "matmul"}, cross_task = {.name = "cross"};
 
 /* An axis of size 1 may have any stride, so it gets the one that BLAS accepts. */
 static void settle_steps(factor *side, int64_t rows, int64_t columns) {
@@ -120,4 +120,17 @@ void product_transpose(product *self) {
     self->addend = transposed(old.addend, old.rows, old.columns);
     memcpy(self->batch.left_steps, old.batch.right_steps, sizeof old.batch.left_steps);
     memcpy(self->batch.right_steps, old.batch.left_steps, sizeof old.batch.left_steps);
+}
+
+static cross_operand cross_operand_of(const operand *array) {
+    const int64_t parts = dtype_parts(array->dtype), *steps = array->layout.strides;
+    return (cross_operand){array->layout.offset * parts, steps[0] * parts, steps[1] * parts,
+                           steps[2] * parts};
+}
+
+cross_grid cross_grid_of_task(const task *work_item) {
+    const int64_t *shape = work_item->outputs[0].layout.shape;
+    return (cross_grid){shape[0], shape[2], cross_operand_of(&work_item->inputs[0]),
+                        cross_operand_of(&work_item->inputs[1]),
+                        cross_operand_of(&work_item->outputs[0])};
 }

@@ -2,7 +2,7 @@
 #ifndef SRC_CORE_PRODUCT_H
 #define SRC_CORE_PRODUCT_H
 
-#include "cl/common/batch.h"
+#include "cl/linalg/grid.h"
 #include "src/core/task.h"
 
 _Static_assert(MAX_BATCH_RANK == KILN_MAX_RANK - 2, "a batch may have every other axis");
@@ -68,5 +68,11 @@ static inline int64_t factor_pitch(const factor *side) {
 static inline int64_t product_result_count(const product *self) {
     return self->count * self->rows * self->columns;
 }
+
+/* Two inputs with any strides and a packed output, all outer x 3 x inner and of one of matmul's
+ * types. */
+extern const task_kind cross_task;
+
+cross_grid cross_grid_of_task(const task *work_item);
 
 #endif

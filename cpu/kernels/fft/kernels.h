@@ -18,12 +18,16 @@
     X(2, 3, 3.0) X(5, 1, 3.0) X(4, 1, 2.4) X(3, 1, 2.3) X(2, 1, 2.1) X(1, 1, 2.0)
 /* clang-format on */
 
-enum { LARGEST_UNROLLED_RADIX = 16, LARGEST_RADIX = 61, MOST_STAGES = 48, MOST_AHEAD = 8 };
+enum { LARGEST_UNROLLED_RADIX = 16, LARGEST_RADIX = 127, MOST_STAGES = 48, MOST_AHEAD = 8 };
+
+/* A larger prime makes this many pairs of outputs at once, which gives eight chains of sums. */
+enum { PRIME_WAYS = 2 };
 
 /* Joins `radix` transforms of length `span`. */
 typedef struct fft_stage {
     int64_t radix, span;
-    const void *roots;    /* of order `radix` */
+    /* Of order `radix`. For a larger prime they are listed by group of outputs, input and way. */
+    const void *roots;
     const void *twiddles; /* span x (radix - 1) */
 } fft_stage;
 

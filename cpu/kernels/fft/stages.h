@@ -39,6 +39,11 @@ INLINE void put(const legs *at, role part, int leg, bundle x) {
     }
 }
 
+INLINE void join_parities(bundle *low, bundle *high, bundle even, bundle odd) {
+    store_bundle(low, (bundle){even.re - odd.im, even.im + odd.re});
+    store_bundle(high, (bundle){even.re + odd.im, even.im - odd.re});
+}
+
 /* Pairs each input with its mirror image, which halves the products. */
 INLINE void transform_odd(int radix, bundle *x, bundle *pairs, const number *roots, int step) {
     bundle first = x[0];
@@ -57,8 +62,7 @@ INLINE void transform_odd(int radix, bundle *x, bundle *pairs, const number *roo
             even = add_scaled(even, pairs[j], roots[power * step].re);
             odd = add_scaled(odd, pairs[radix - j], roots[power * step].im);
         }
-        x[k] = (bundle){even.re - odd.im, even.im + odd.re};
-        x[radix - k] = (bundle){even.re + odd.im, even.im - odd.re};
+        join_parities(&x[k], &x[radix - k], even, odd);
     }
 }
 
@@ -84,16 +88,46 @@ INLINE void transform_factor(int radix, bundle *x, const number *roots, int step
     }
 }
 
+/* The same sums, with their roots listed in order. If there is an odd number of pairs of outputs,
+ * the last is made twice. */
+INLINE void transform_listed(int radix, bundle *x, const number *roots) {
+    const int half = radix / 2;
+    const bundle first = x[0];
+    bundle sums[LARGEST_RADIX / 2], differences[LARGEST_RADIX / 2], total = first;
+    for (int j = 0; j < half; j++) {
+        store_bundle(&sums[j], plus(x[j + 1], x[radix - 1 - j]));
+        store_bundle(&differences[j], minus(x[j + 1], x[radix - 1 - j]));
+        total = plus(total, sums[j]);
+    }
+    store_bundle(x, total);
+    for (int k = 1; k <= half; k += PRIME_WAYS) {
+        bundle even[PRIME_WAYS], odd[PRIME_WAYS];
+        UNROLLED for (int way = 0; way < PRIME_WAYS; way++) {
+            even[way] = first;
+            odd[way] = spread((number){0, 0});
+        }
+        for (int j = 0; j < half; j++) {
+            const bundle sum = load_bundle(&sums[j]), difference = load_bundle(&differences[j]);
+            UNROLLED for (int way = 0; way < PRIME_WAYS; way++, roots++) {
+                even[way] = add_scaled(even[way], sum, roots->re);
+                odd[way] = add_scaled(odd[way], difference, roots->im);
+            }
+        }
+        UNROLLED for (int way = 0; way < PRIME_WAYS; way++)
+            join_parities(&x[k + way], &x[radix - k - way], even[way], odd[way]);
+    }
+}
+
 /* Unrolling two more primes costs little to compile if the four roles share the code. */
 static __attribute__((noinline)) void transform_prime(int radix, bundle *restrict x,
                                                       const number *restrict roots) {
-    bundle few[13], many[LARGEST_RADIX];
+    bundle few[13];
     if (radix == 11)
         transform_odd(11, x, few, roots, 1);
     else if (radix == 13)
         transform_odd(13, x, few, roots, 1);
-    else if (radix > 13)
-        transform_odd(radix, x, many, roots, 1);
+    else
+        transform_listed(radix, x, roots);
 }
 
 INLINE void prime_butterfly(const legs *at, role part, int radix) {

@@ -2,6 +2,7 @@
 #ifndef CPU_KERNELS_LINALG_MATMUL_H
 #define CPU_KERNELS_LINALG_MATMUL_H
 
+#include "cl/linalg/grid.h"
 #include "cpu/isa.h"
 #include "src/core/common.h"
 
@@ -45,6 +46,9 @@ typedef struct matmul_kernels {
     /* By side, and then by whether the right factors are vectors; some are NULL. Each matrix is
      * packed, alpha is 1 and beta 0. */
     void (*squares[LARGEST_SQUARE + 1][2])(const block_product *block);
+    /* Products [begin, end). */
+    void (*cross)(const cross_grid *grid, const void *left, const void *right, void *result,
+                  int64_t begin, int64_t end);
 } matmul_kernels;
 
 ISA_DECLARE(matmul_kernels, matmul_f32);

@@ -6,6 +6,7 @@
 
 #include "cpu/kernels/linalg/tiles.h"
 
+#include "cpu/kernels/linalg/cross.h"
 #include "cpu/kernels/linalg/dots.h"
 #include "cpu/kernels/linalg/squares.h"
 
@@ -58,6 +59,6 @@ static void pack_squares(char *target, matrix source, int64_t rows, int64_t colu
         }
 }
 
-const matmul_kernels JOIN(JOIN(TYPED(matmul), _), ISA) = {STRIP_ROWS,   PANEL_BYTES,   multiply,
-                                                          dots,         pack_panels,   pack_strips,
-                                                          pack_squares, SQUARE_KERNELS};
+const matmul_kernels JOIN(JOIN(TYPED(matmul), _), ISA) = {
+    STRIP_ROWS,  PANEL_BYTES,  multiply,       dots,          pack_panels,
+    pack_strips, pack_squares, SQUARE_KERNELS, cross_products};

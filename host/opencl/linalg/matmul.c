@@ -280,6 +280,23 @@ DEFINE_RUN(dots)
 DEFINE_RUN(panels)
 DEFINE_RUN(tiled)
 
+static kiln_status run_cross(device *base, const task *work_item) {
+    opencl_device *self = as_opencl(base);
+    const cross_grid grid = cross_grid_of_task(work_item);
+    const int64_t group_size = min64(GROUP_SIZE, (int64_t)self->group_limit);
+    definitions text;
+    define_vector(&text, work_item->outputs[0].dtype, 1);
+    launch request = {"cl/linalg/cross.cl",
+                      "cross_products",
+                      &text,
+                      {divide_up(grid.outer * grid.inner, group_size)},
+                      {group_size}};
+    return opencl_launch(self, &request,
+                         ARGUMENTS(ARGUMENT(grid), ARGUMENT(work_item->inputs[0].memory),
+                                   ARGUMENT(work_item->inputs[1].memory),
+                                   ARGUMENT(work_item->outputs[0].memory)));
+}
+
 static fitness offer_small(const device *base, const task *work_item) {
     (void)base;
     product whole = product_of_task(work_item);
@@ -310,6 +327,7 @@ const implementation opencl_matmul_implementations[] = {
     {&matmul_task, "panels", offer_panels, run_panels},
     {&matmul_task, "clblast", offer_clblast, clblast_matmul},
     {&matmul_task, "tiled", NULL, run_tiled},
+    {&cross_task, "items", NULL, run_cross},
     {&norm_task, "teams", NULL, opencl_norm},
     {0},
 };

@@ -5,6 +5,7 @@
 #include "src/ops/view.h"
 #include <inttypes.h>
 #include <kiln/fft.h>
+#include <math.h>
 
 kiln_status update_in_halves(call *self, array_view *array, layout part, array_view value,
                              unsigned axes, reordering order) {
@@ -53,19 +54,23 @@ static kiln_status build_frequencies(call *self, int64_t n, double spacing, kiln
                                      bool real, array_view *result) {
     layout shape;
     if (n < 1) return FAIL(KILN_ERROR_SHAPE, "n is %" PRId64 ", and must be at least 1", n);
-    if (spacing == 0) return FAIL(KILN_ERROR_ARGUMENT, "the spacing is 0");
+    const double step = 1 / ((double)n * spacing);
+    if (!isnormal(step)) return FAIL(KILN_ERROR_ARGUMENT, "the spacing is %g", spacing);
     TRY(creation_check(dtype, TYPES_FLOAT, 1, &n, &shape));
-    const int64_t count = real ? n / 2 + 1 : n, positive = real ? count : n - n / 2;
-    array_view terms;
-    TRY(build_arange(self, 0, (double)count, 1, n <= INT32_MAX ? KILN_I32 : KILN_I64, &terms));
-    if (positive < count)
-        terms = COMPOSE(self, where, COMPOSE(self, less, terms, compose_integer(self, positive)),
-                        terms, COMPOSE(self, sub, terms, compose_integer(self, n)));
-    *result = compose_cast(self,
-                           COMPOSE(self, mul, compose_cast(self, terms, dtype_working_float(dtype)),
-                                   compose_real(self, 1 / ((double)n * spacing))),
-                           dtype);
-    return KILN_OK;
+    const int64_t negative = n / 2;
+    TRY(build_arange(self, 0, ((double)negative + 0.5) * step, step, dtype, result));
+    if (real) return KILN_OK;
+    array_view front = *result, back = *result;
+    view_narrow(&front.layout, 0, 0, n - negative);
+    view_narrow(&back.layout, 0, 1, negative);
+    layout_flip(&back.layout, 0);
+    back = COMPOSE(self, neg, back);
+    TRY(self->status);
+    TRY(call_blank(self, dtype, &shape, result));
+    layout part = result->layout;
+    view_narrow(&part, 0, n - negative, negative);
+    TRY(call_update(self, result, &front.layout, &front));
+    return call_update(self, result, &part, &back);
 }
 
 static kiln_array frequencies(kiln_scope *scope, int64_t n, double spacing, kiln_dtype dtype,

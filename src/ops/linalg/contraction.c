@@ -4,6 +4,8 @@
 
 #include "src/ops/linalg/matmul.h"
 
+enum { SHORTEST_LONG_LINE = 128 };
+
 static int position_of(const label_list *list, int label) {
     for (int axis = 0; axis < list->count; axis++)
         if (list->labels[axis] == label) return axis;
@@ -125,6 +127,18 @@ static kiln_status multiply_matrices(call *self, term *a, term *b, label_set kep
     return call_reshape(self, &a->array, shape.rank, shape.shape);
 }
 
+/* Whether matmul would sum it in place, along lines that fill its vectors. Pending maps are better
+ * fused into a fold. */
+static bool has_long_lines(const term *self, label_set summed) {
+    const layout *view = &self->array.layout;
+    const node *source = self->array.node;
+    const int last = view->rank - 1;
+    return last >= 0 && summed == only_label(self->axes.labels[last]) && view->strides[last] == 1 &&
+           view->shape[last] >= SHORTEST_LONG_LINE && view->shape[last] <= INT32_MAX &&
+           dtype_is(source->dtype, TYPES_FLOAT | TYPES_COMPLEX) &&
+           (!node_is_pending(source) || source->op == OP_conj) && view->rank < KILN_MAX_RANK;
+}
+
 /* The product replaces `a`. Where it can, it lies in memory as the output will. */
 static kiln_status multiply_terms(call *self, term *a, term b, label_set kept,
                                   const label_list *output, const int64_t *sizes) {
@@ -134,7 +148,8 @@ static kiln_status multiply_terms(call *self, term *a, term b, label_set kept,
     label_set left = set_of(&a->axes), right = set_of(&b.axes), summed = (left | right) & ~kept;
     label_list order = {0};
     if (summed == 0) append(&order, output, kept);
-    if (summed == 0 || left == right) {
+    if (summed == 0 ||
+        (left == right && !(has_long_lines(a, summed) && has_long_lines(&b, summed)))) {
         append(&order, &a->axes, ~set_of(&order));
         append(&order, &b.axes, ~set_of(&order));
         TRY(multiply_elements(self, a, &b, &order));

@@ -1,4 +1,5 @@
 /* Products of two arrays: tensordot, dot, outer, vecdot and cross. */
+#include "src/core/product.h"
 #include "src/ops/linalg/contraction.h"
 #include "src/ops/linalg/matmul.h"
 #include <inttypes.h>
@@ -95,8 +96,7 @@ kiln_array kiln_dot(kiln_scope *scope, kiln_array left, kiln_array right) {
     if (max64(operands[0].layout.rank, operands[1].layout.rank) == 2 && ranks > 0)
         return call_end(&self, build_matmul(&self, operands), operands);
     const int64_t left_axis = -1, right_axis = operands[1].layout.rank > 1 ? -2 : -1;
-    pairing pairs = {ranks > 0,
-                     {&left_axis, &right_axis}};
+    pairing pairs = {ranks > 0, {&left_axis, &right_axis}};
     return call_end(&self, build_pairs(&self, operands, pairs), operands);
 }
 
@@ -142,39 +142,44 @@ kiln_array kiln_vecdot(kiln_scope *scope, kiln_array left, kiln_array right, int
     return call_end(&self, build_vecdot(&self, operands, axis), operands);
 }
 
-/* Component `index` of the vectors along the last axis. */
-static array_view component(array_view vectors, int index) {
-    vectors.layout.offset += index % 3 * vectors.layout.strides[--vectors.layout.rank];
-    return vectors;
+/* The operands have the result's shape, with the components along `axis`. */
+static kiln_status add_cross(call *self, array_view *operands, kiln_dtype dtype, int axis,
+                             array_view *result) {
+    const layout shape = operands->layout;
+    const int64_t count = layout_count(&shape), outer = axes_count(&shape, (1U << axis) - 1);
+    const layout flat = {3, .shape = {outer, 3, count / 3 / outer}};
+    for (int i = 0; i < 2; i++) TRY(call_reshape(self, &operands[i], flat.rank, flat.shape));
+    work cost = {.bytes = 3.0 * (double)(count * dtype_size(dtype)),
+                 .operations = 4.0 * (double)(count * dtype_parts(dtype) * dtype_parts(dtype)),
+                 .parallelism = (double)count / 3,
+                 .launches = 1,
+                 .fp64 = dtype_needs_fp64(dtype)};
+    task_request request = {&cross_task, cost, .operand_count = 2, .operands = operands,
+                            .results = {{dtype, &flat}}};
+    TRY(call_task(self, &request, result));
+    layout_pack(&result->layout, shape.rank, shape.shape);
+    return KILN_OK;
 }
 
 static kiln_status build_cross(call *self, array_view *operands, int axis, array_view *result) {
     kiln_dtype dtype;
     TRY(product_type(2, (const array_view *[]){operands, operands + 1}, &dtype));
     if (dtype == KILN_BOOL) return FAIL(KILN_ERROR_TYPE, "does not take bool operands");
-    for (int i = 0; i < 2; i++) TRY(build_cast(self, &operands[i], dtype_widen_half(dtype)));
+    const kiln_dtype working = product_working_type(dtype);
+    for (int i = 0; i < 2; i++) TRY(build_cast(self, &operands[i], working));
     TRY(align_vectors(operands, axis));
-    layout shape = operands->layout;
-    int last = shape.rank - 1;
-    if (shape.shape[last] != 3)
+    const layout *shape = &operands->layout;
+    const int last = shape->rank - 1;
+    if (shape->shape[last] != 3)
         return FAIL(KILN_ERROR_SHAPE, "needs vectors of 3 components, not %" PRId64,
-                    shape.shape[last]);
-    TRY(layout_resolve_axis(&shape, &axis));
-    for (int i = last; i > axis; i--) layout_swap_axes(&shape, i, i - 1);
-    if (layout_count(&shape) == 0) return call_fill(self, 0, dtype, &shape, result);
-    TRY(call_blank(self, dtype, &shape, result));
-    array_view vectors = *result;
-    for (int i = axis; i < last; i++) layout_swap_axes(&vectors.layout, i, i + 1);
-    for (int i = 0; i < 3; i++) {
-        array_view ahead =
-            COMPOSE(self, mul, component(operands[0], i + 1), component(operands[1], i + 2));
-        array_view behind =
-            COMPOSE(self, mul, component(operands[0], i + 2), component(operands[1], i + 1));
-        array_view value = COMPOSE(self, sub, ahead, behind), part = component(vectors, i);
-        TRY(self->status);
-        TRY(call_update(self, result, &part.layout, &value));
-    }
-    return KILN_OK;
+                    shape->shape[last]);
+    TRY(layout_resolve_axis(shape, &axis));
+    for (int i = 0; i < 2; i++)
+        for (int from = last; from > axis; from--)
+            layout_swap_axes(&operands[i].layout, from, from - 1);
+    if (layout_count(shape) == 0) return call_fill(self, 0, dtype, shape, result);
+    TRY(add_cross(self, operands, working, axis, result));
+    return build_cast(self, result, dtype);
 }
 
 kiln_array kiln_cross(kiln_scope *scope, kiln_array left, kiln_array right, int axis) {

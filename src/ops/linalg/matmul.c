@@ -75,7 +75,7 @@ static bool product_shape(const layout *left, const layout *right, layout *resul
 }
 
 /* Narrow integers wrap to the same low bits in 32. A sum of ones in f32 never returns to zero. */
-static kiln_dtype working_type(kiln_dtype dtype) {
+kiln_dtype product_working_type(kiln_dtype dtype) {
     if (dtype_size(dtype) >= 4) return dtype;
     return dtype_is(dtype, TYPES_INTEGER) ? KILN_I32 : KILN_F32;
 }
@@ -166,7 +166,7 @@ static kiln_status build_product(call *self, int count, array_view *operands, ki
         return FAIL(KILN_ERROR_SHAPE, "cannot multiply shapes %s and %s", SHAPE_TEXT(&left),
                     SHAPE_TEXT(&right));
     if (count == 3) TRY(broadcast_addend(&operands[2].layout, shape, is_vector));
-    TRY(multiply(self, operands, working_type(dtype), &shape, scales));
+    TRY(multiply(self, operands, product_working_type(dtype), &shape, scales));
     remove_vector_axes(&operands[0].layout, is_vector);
     return build_cast(self, operands, dtype);
 }
@@ -196,7 +196,7 @@ static kiln_status build_matmul_add(call *self, int count, array_view *operands,
                     dtype_name(dtype));
     /* Every backend must agree on whether the addend is read. */
     if (count == 2 ||
-        (dtype_component(working_type(dtype)) == KILN_F32 && fabs(scales.beta) <= 0x1p-150))
+        (dtype_component(product_working_type(dtype)) == KILN_F32 && fabs(scales.beta) <= 0x1p-150))
         scales.beta = 0;
     return build_product(self, count, operands, dtype, scales);
 }

@@ -12,4 +12,7 @@ kiln_status product_type(int count, const array_view *const *operands, kiln_dtyp
 
 kiln_status require_matrices(const layout *view);
 
+/* The type that kernels multiply it in: 4 bytes or wider. */
+kiln_dtype product_working_type(kiln_dtype dtype);
+
 #endif

@@ -5,6 +5,9 @@
 #include "src/ops/linalg/matmul.h"
 #include <kiln/linalg.h>
 
+/* A copy of so many elements stays in cache, and costs less than a second pass with scaling. */
+enum { MOST_GATHERED = 1 << 16 };
+
 /* Views the reduced axes as one contiguous run for each row, if strides can. */
 static bool view_as_rows(layout *view, unsigned mask) {
     layout rows = *view;
@@ -21,6 +24,20 @@ static bool view_as_rows(layout *view, unsigned mask) {
     if (mask || !layout_reshape(&rows, 1, (int64_t[]){layout_count(&rows)})) return false;
     *view = (layout){2, rows.offset, {rows.shape[0], length}, {rows.strides[0], 1}};
     return true;
+}
+
+/* Copies the values so that the reduced axes are such runs. */
+static kiln_status gather_rows(call *self, array_view *values, unsigned mask) {
+    layout *view = &values->layout;
+    const int64_t length = axes_count(view, mask);
+    for (int axis = view->rank - 1, end = view->rank; axis >= 0; axis--) {
+        if (!(mask >> axis & 1U)) continue;
+        end--;
+        for (int from = axis; from < end; from++) layout_swap_axes(view, from, from + 1);
+    }
+    TRY(call_cast(self, values, view_type(values)));
+    layout_pack(view, 2, (int64_t[]){layout_count(view) / length, length});
+    return KILN_OK;
 }
 
 /* The norm of a row is the norm of its blocks' norms. */
@@ -66,7 +83,9 @@ static kiln_status take_norm(call *self, array_view *values, double order, unsig
     axes_remove(&shape, mask);
     if (layout_count(&values->layout) == 0 && order >= 0)
         return call_fill(self, 0, part, &shape, values);
-    if (order == 2 && view_as_rows(&values->layout, mask)) {
+    const bool has_rows = order == 2 && view_as_rows(&values->layout, mask);
+    if (has_rows || (order == 2 && layout_count(&values->layout) <= MOST_GATHERED)) {
+        if (!has_rows) TRY(gather_rows(self, values, mask));
         TRY(reduce_rows(self, values));
         layout_pack(&values->layout, shape.rank, shape.shape);
     } else if (order == 0) {
