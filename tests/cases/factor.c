@@ -120,6 +120,25 @@ TEST_EACH(factor, shapes_and_layouts, BACKEND_COUNT) {
     close_backend(context, _i);
 }
 
+/* It has its own kernel, for rows and for columns, and longer ones are halved down to that. */
+TEST_EACH(factor, one_right_hand_side, CPU_BACKEND_COUNT) {
+    static const char *const flags[][2] = {{NULL}, {"upper"}, {"unit_diagonal"}};
+    kiln_context *context = open_blocked(_i);
+    for (int i = 0; i < 4 * 2 * 3; i++) {
+        const int64_t side = i % 5 ? 21 + i : 263;
+        factor_trial trial = {"triangular_solve",
+                              factor_types[i % 4],
+                              1,
+                              side,
+                              side,
+                              1,
+                              .form = i / 4 % 2 ? FORM_TRANSPOSED : FORM_INSET};
+        memcpy(trial.flags, flags[i / 8], sizeof trial.flags);
+        factor_try(context, trial);
+    }
+    close_backend(context, _i);
+}
+
 TEST_EACH(factor, hard_matrices, BACKEND_COUNT) {
     kiln_context *context = open_blocked(_i);
     for (int type = 0; type < 4; type++) {

@@ -5,12 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum {
-    FLOATS = TYPE(F32) | TYPE(F64),
-    SINGLE = TYPE(C64),
-    AS_CPU = 1 << OPENCL_SHARED,
-    AS_GPU = 1 << OPENCL_DISCRETE
-};
+enum { SINGLE = TYPE(C64) };
 
 #define ROW(op, types, shape, arguments, only) \
     { #op, types, shape, arguments, transform_reference, NULL, NULL, only }
@@ -79,7 +74,9 @@ static const op_case paths[] = {
     ROW(fft, COMPLEX_TYPES, "1200x2", "axis=0", ONLY_CPU),
     ROW(ifft, COMPLEX_TYPES, "67x19", "axis=0", ONLY_CPU),
     ROW(fft, COMPLEX_TYPES, "2x13x17", "axis=1", ONLY_CPU),
-    ROW(ifft, COMPLEX_TYPES, "17x134", NULL, ONLY_CPU),
+    ROW(ifft, COMPLEX_TYPES, "139x19", "axis=0", ONLY_CPU),
+    ROW(ifft, COMPLEX_TYPES, "17x262", NULL, ONLY_CPU),
+    ROW(fft, COMPLEX_TYPES, "323x17", "axis=0", ONLY_CPU),
     ROW(fft, COMPLEX_TYPES, "2144", NULL, ONLY_CPU),
     ROW(rfft, FLOATS, "2x2100", NULL, ONLY_CPU),
     ROW(rfft, FLOATS, "1125", NULL, ONLY_CPU),

@@ -72,6 +72,7 @@ static expectation sum_over_letters(const char *text, const tensor *inputs, bool
     X(dot, "2x3x7 4x7x5", NULL, "abi,cid->abcd", NOT_SHARED)                                      \
     X(dot, "3x7 7", NULL, "ai,i->a", ONLY_CPU)                                                    \
     X(dot, "() 3x2", NULL, ",ab->ab", ONLY_CPU)                                                   \
+    X(vecdot, "3x5x131 5x131", NULL, "ijk,jk->ij", ONLY_CPU)                                      \
     X(vecdot, "4x1x9 3x9", NULL, "abi,bi->ab", ONLY_CPU)                                          \
     X(vecdot, "9x4 9x4", "axis=0", "ia,ia->a", NOT_SHARED)                                        \
     X(outer, "7 9", NULL, "i,j->ij", NOT_SHARED)                                                  \
@@ -160,6 +161,8 @@ static const op_case matrix_functions[] = {
     {"trace", EVERYDAY, "2x0x5", NULL, trace_reference, .only = ONLY_CPU},
     {"cross", EVERYDAY | TYPE(F16), "301x3 3", NULL, cross_reference, .only = NOT_SHARED},
     {"cross", EVERYDAY, "2x3x5 3x1", "axis=-2", cross_reference, .only = ONLY_CPU},
+    {"cross", EVERYDAY, "37x3 37x3", NULL, cross_reference, .only = ONLY_CPU},
+    {"cross", EVERYDAY, "2x3x37 2x3x37", "axis=1", cross_reference, .only = NOT_SHARED},
     {"cross", EVERYDAY, "3 3", "axis=0", cross_reference, .only = ONLY_CPU},
     {"cross", EVERYDAY, "0x3 3", NULL, cross_reference, .only = ONLY_CPU},
     {"matrix_power", EVERYDAY, "2x3x3", "exponent=0", power_reference, .only = ONLY_CPU},

@@ -196,7 +196,7 @@ TEST(products, bad_operands_are_explained) {
     REFUSES(kiln_einsum(s, "abcdef,aghijk,bglmno,chlpqr,dimpst,ejnqsu,fkortu", 7,
                         (kiln_array[]){deep, deep, deep, deep, deep, deep, deep}),
             SIZE, "partial product");
-    REFUSES(kiln_dot(s, x, x), SHAPE, "axis 1 of [2, 3] and axis 0 of [2, 3]");
+    REFUSES(kiln_dot(s, x, x), SHAPE, "cannot multiply shapes [2, 3] and [2, 3]");
     REFUSES(kiln_dot(s, deep, deep), SHAPE, "more than 8 axes");
     REFUSES(kiln_dot(s, x, keys), TYPE, "u128");
     REFUSES(kiln_dot(s, x, kiln_integer(s, INT64_MAX)), TYPE, "does not fit");
