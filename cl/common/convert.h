@@ -31,13 +31,19 @@ FROM_COMPLEX(c128)
     FROM_INTEGER(type)   \
     INLINE T TYPED(nearest_##type)(type x) { return (T)x; }
 #else
+/* Mesa crashes on converting a float straight to 8 bits. */
+#if TRAIT(BITS) < 32
+#define WHOLE i32
+#else
+#define WHOLE T
+#endif
 /* A highest value that the float cannot hold rounds up to a power of two, which is out of range. */
-#define FROM_FLOAT(type)                                                 \
-    INLINE T TYPED(from_##type)(type x) {                                \
-        type raised = x < (type)TRAIT(LOWEST) ? (type)TRAIT(LOWEST) : x; \
-        T inside = (T)(raised < (type)TRAIT(HIGHEST) ? raised : 0);      \
-        return x >= (type)TRAIT(HIGHEST) ? (T)TRAIT(HIGHEST) : inside;   \
-    }                                                                    \
+#define FROM_FLOAT(type)                                                   \
+    INLINE T TYPED(from_##type)(type x) {                                  \
+        type raised = x < (type)TRAIT(LOWEST) ? (type)TRAIT(LOWEST) : x;   \
+        T inside = (T)(WHOLE)(raised < (type)TRAIT(HIGHEST) ? raised : 0); \
+        return x >= (type)TRAIT(HIGHEST) ? (T)TRAIT(HIGHEST) : inside;     \
+    }                                                                      \
     INLINE T TYPED(nearest_##type)(type x) { return TYPED(from_##type)(MATHS_##type(rint)(x)); }
 #endif
 
@@ -48,5 +54,6 @@ FROM_FLOAT(f64)
 #endif
 #undef FROM_INTEGER
 #undef FROM_FLOAT
+#undef WHOLE
 
 #endif

@@ -32,7 +32,7 @@ INLINE u8 TYPED(isinf)(T x) { return TYPED(abs)(x) == (T)INFINITY; }
 LIBRARY_1(floor) LIBRARY_1(ceil) LIBRARY_1(trunc) LIBRARY_1(sqrt) LIBRARY_1(cbrt)
 LIBRARY_1(exp2) LIBRARY_1(expm1) LIBRARY_1(log) LIBRARY_1(log2) LIBRARY_1(log10)
 LIBRARY_1(sin) LIBRARY_1(cos) LIBRARY_1(tan) LIBRARY_1(asin) LIBRARY_1(acos) LIBRARY_1(atan)
-LIBRARY_1(tanh) LIBRARY_1(asinh) LIBRARY_1(acosh) LIBRARY_1(atanh) LIBRARY_1(erf) LIBRARY_1(erfc)
+LIBRARY_1(tanh) LIBRARY_1(asinh) LIBRARY_1(acosh) LIBRARY_1(atanh) LIBRARY_1(erf)
 LIBRARY_2(pow) LIBRARY_2(atan2) LIBRARY_2(hypot) LIBRARY_2(copysign) LIBRARY_2(nextafter)
 
 #ifdef __OPENCL_C_VERSION__
@@ -58,19 +58,55 @@ INLINE T sinh_f64(T x) {
 INLINE T TYPED(log1p)(T x) { return TYPED(copysign)(MATHS(log1p)(x), x); }
 /* clang-format on */
 
-/* PoCL's is wrong near overflow and underflow, so the recurrence moves the argument away from them.
- * It also loses the sign of a zero, which is negative where floor(x) is odd. */
-INLINE T TYPED(tgamma)(T x) {
-    int steps = x > 171 ? -1 : x < (TRAIT(BITS) == 32 ? -30 : -164) ? 16 : 0;
-    T result = MATHS(tgamma)(steps ? x + (T)steps : x);
-    if (steps <= 0) return steps ? result * (x - 1) : result;
-    T product = x, halved = TYPED(floor)(x) / 2;
-    for (int i = 1; i < steps; i++) product *= x + (T)i;
-    return TYPED(copysign)(result / product, halved == TYPED(floor)(halved) ? 1 : -1);
+/* The sign of the gamma function at a negative x, which drivers lose when it underflows. */
+INLINE T TYPED(with_gamma_sign)(T size, T x) {
+    T halved = TYPED(floor)(x) / 2;
+    return TYPED(copysign)(size, halved == TYPED(floor)(halved) ? 1 : -1);
 }
 
-/* PoCL's overflows too early. This far out, Stirling's first term is exact enough. */
-INLINE T TYPED(lgamma)(T x) { return x > 0x1p100F ? x * (TYPED(log)(x) - 1) : MATHS(lgamma)(x); }
+#if TRAIT(BITS) == 32
+/* Mesa's is exp(lgamma(x)), which is accurate only near 1. The recurrence moves the argument there,
+ * through exact factors. The result is infinite beyond 36, and zero beyond -44. */
+INLINE T tgamma_f32(T x) {
+    if (!(x < 36)) return x * INFINITY;
+    if (x < 0 && x == floor_f32(x)) return NAN;
+    if (x < -44) return with_gamma_sign_f32(0, x);
+    T scale = x < -16 ? 0x1p-64F : 1, product = scale, near = x;
+    while (near < 1) product *= near++;
+    while (near > 2) product *= --near;
+    return x < 1 ? MATHS(tgamma)(near) / product * scale : MATHS(tgamma)(near) * product;
+}
+
+/* Mesa's loses up to 6 bits in the tail, where 9 terms of Laplace's continued fraction serve. */
+INLINE T erfc_f32(T x) {
+    if (!(x > 3.9F && x < 11)) return MATHS(erfc)(x);
+    T square = x * x, top = 1, bottom = x;
+    for (int k = 9; k > 0; k--) {
+        T next = x * bottom + 0.5F * (T)k * top;
+        top = bottom, bottom = next;
+    }
+    return exp_f32(-square) * (0.5641896F * (1 - fma_f32(x, x, -square)) * top / bottom);
+}
+#else
+LIBRARY_1(erfc)
+
+/* PoCL's is wrong near overflow and underflow, so the recurrence moves the argument away from them.
+ */
+INLINE T tgamma_f64(T x) {
+    int steps = x > 171 ? -1 : x < -164 ? 16 : 0;
+    T result = tgamma(steps ? x + steps : x), product = x;
+    if (steps <= 0) return steps ? result * (x - 1) : result;
+    for (int i = 1; i < steps; i++) product *= x + i;
+    return with_gamma_sign_f64(result / product, x);
+}
+#endif
+
+/* PoCL's overflows too early, and Mesa's near 0. That far out, a first term is exact enough. */
+INLINE T TYPED(lgamma)(T x) {
+    if (TYPED(abs)(x) < 0x1p-56F) return -TYPED(log)(TYPED(abs)(x));
+    if (x < -0x1p100F) return INFINITY;
+    return x > 0x1p100F ? x * (TYPED(log)(x) - 1) : MATHS(lgamma)(x);
+}
 
 INLINE T TYPED(mod_from_rem)(T remainder, T b) {
     if (remainder == 0) return TYPED(copysign)(0, b);
