@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { SHORT_ROW_BYTES = 2048 };
-
 typedef struct planner {
     chain_plan *plan;
     const task *task;
@@ -85,10 +83,9 @@ static void append_fold(planner *self, op_id combine, int source, int result, in
     load(self, source);
     append(self, LINK_FOLD + fold_index(combine), result);
     self->fold_count++;
-    /* A long row on its own is better off with the plain loop. */
     self->saving +=
         self->tiles->extents[self->tiles->column_axis] * dtype_size(self->code->types[source]) <=
-        SHORT_ROW_BYTES;
+        LONGEST_CHAINED_ROW;
 }
 
 static void fold_outputs(planner *self, int index, int position) {
@@ -98,7 +95,7 @@ static void fold_outputs(planner *self, int index, int position) {
          folds && i < code->output_count && self->tiles->column_axis >= self->tiles->kept_rank;
          i++) {
         if (code->outputs[i] != index || !suits_type(self, index) ||
-            self->plan->folded_outputs >> i & 1U)
+            self->plan->folded_outputs >> i & 1U || fold_index(code->combine[i]) >= FOLD_COUNT)
             continue;
         /* Only an input says how long its output is. */
         if (self->lengths[index] == INT64_MAX && self->plan->shortest_length < INT64_MAX) continue;
@@ -155,7 +152,7 @@ static bool try_to_chain(planner *self, int position) {
     if (step->op == LINE_SPREAD) {
         if (!only_chains_read(self, result)) return false;
         if (self->unfinished[source]) close_chain(self, position);
-    } else if (step->op == LINE_FOLD && self->along) {
+    } else if (step->op == LINE_FOLD && self->along && fold_index(step->combine) < FOLD_COUNT) {
         append_fold(self, step->combine, source, result, position);
         self->unfinished[result] = true;
     } else if (code_of(step->op, false) != LINK_NONE && !self->code->narrow[result]) {

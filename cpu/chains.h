@@ -9,6 +9,9 @@
  */
 enum { MOST_LINKS = 3 * MAX_INSTRUCTIONS + MAX_INPUTS + 2 * MAX_OUTPUTS };
 
+/* In bytes. A longer row that is only folded is better off with the plain loop. */
+enum { LONGEST_CHAINED_ROW = 2048 };
+
 /* A link names a register, or the results of one of the task's own folds. */
 enum { FIRST_TOTAL = MAX_REGISTERS };
 

@@ -8,6 +8,7 @@
 
 enum {
     TILE_ELEMENTS = 2048,
+    TILE_BYTES = 8192, /* narrow types get more elements */
     FAN_IN = 16,
     MAX_LEVELS = 13,     /* FAN_IN^12 tiles are more than any array has */
     ENOUGH_PIECES = 256, /* to keep the threads of a large machine evenly busy */
@@ -15,6 +16,14 @@ enum {
     SHORTEST_WIDE_CHUNK =
         8 * FAN_IN /* where each chunk leaves a whole row of results to be joined */
 };
+
+/* Read in place, a tile need not fit the cache, and a larger one spreads the cost of its last
+ * steps. Along a row, each of a kernel's accumulators takes 64 values; down the columns, 16 sums
+ * of 4. */
+enum { PLAIN_TILE_BYTES = 16384, PLAIN_ROW_BYTES = 8192, PLAIN_ROWS = 64, PLAIN_WIDE_CHUNK = 2 };
+
+/* Fewer columns are folded by halves, which keeps vectors full. */
+enum { FEWEST_PLAIN_COLUMNS = 48 };
 
 typedef struct fold_run {
     interpreter interpreter;
@@ -24,6 +33,11 @@ typedef struct fold_run {
     int64_t trees, spare, padded;       /* offsets into a worker's space */
     int levels;
     char *chunk_results; /* [kept tile][chunk][output] */
+    /* For a program that only loads and perhaps widens: its kernels, and whether they read the
+     * input where it lies. */
+    bool plain, in_place;
+    fold_kernel plain_rows;
+    column_kernel plain_columns;
 } fold_run;
 
 typedef struct tree {
@@ -107,8 +121,22 @@ static const void *pad_output(const fold_run *run, const frame *state, const til
     return padded.data;
 }
 
+static const void *fold_plain_tile(const fold_run *run, const frame *state, const tile *current) {
+    int64_t size = dtype_size(run->interpreter.program->types[0]), rows = current->rows;
+    patch source = run->in_place ? tile_patch(&run->interpreter.tiling, current, 0)
+                                 : packed_patch(state->registers[0], current->columns, size);
+    char *spare = state->space + run->spare;
+    if (run->columns_kept)
+        run->plain_columns(rows, current->columns, spare, source.data, source.row_stride / size);
+    else
+        run->plain_rows(run->rows_kept ? rows : 1, (run->rows_kept ? 1 : rows) * current->columns,
+                        spare, source.data);
+    return spare;
+}
+
 static const void *fold_tile(const fold_run *run, const frame *state, const tile *current,
                              int output) {
+    if (run->plain) return fold_plain_tile(run, state, current);
     const program *code = run->interpreter.program;
     kiln_dtype dtype = output_type(run, output);
     const void *values = state->registers[code->outputs[output]];
@@ -145,16 +173,21 @@ static char *chunk_result(const fold_run *run, int64_t piece, int output) {
            (piece * run->interpreter.program->output_count + output) * run->partial_bytes;
 }
 
+static void begin_frame(const fold_run *run, frame *state, int worker) {
+    frame_init(state, &run->interpreter, worker);
+    if (run->plain) state->instruction_count = 0;
+}
+
 /* Where each output lies within one tile, there is nothing for a tree to combine. */
 static void fold_whole_tiles(void *context, int64_t begin, int64_t end, int worker) {
     const fold_run *run = context;
     const interpreter *shared = &run->interpreter;
     frame state;
-    frame_init(&state, shared, worker);
+    begin_frame(run, &state, worker);
     tile current;
     tile_seek(&shared->tiling, begin, &current);
     for (int64_t number = begin; number < end; number++, tile_advance(&shared->tiling, &current)) {
-        frame_run(&state, &current, NULL);
+        if (!run->in_place) frame_run(&state, &current, NULL);
         for (int i = 0; i < shared->program->output_count; i++)
             store_result(run, &current, i, fold_tile(run, &state, &current, i));
     }
@@ -166,7 +199,7 @@ static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
     const tiling *tiles = &run->interpreter.tiling;
     int output_count = run->interpreter.program->output_count;
     frame state;
-    frame_init(&state, &run->interpreter, worker);
+    begin_frame(run, &state, worker);
     tree trees[MAX_OUTPUTS];
     tile current;
     int64_t step = begin % run->chunks * run->chunk_steps;
@@ -176,7 +209,7 @@ static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
         for (int i = 0; i < output_count; i++) tree_init(&trees[i], run, &first, i, worker);
         for (int64_t stop = min64(step + run->chunk_steps, run->steps); step < stop;
              step++, tile_advance(tiles, &current)) {
-            frame_run(&state, &current, NULL);
+            if (!run->in_place) frame_run(&state, &current, NULL);
             for (int i = 0; i < output_count; i++)
                 tree_add(&trees[i], 0, fold_tile(run, &state, &current, i));
         }
@@ -203,25 +236,79 @@ static void join_chunks(const fold_run *run, int64_t kept_tiles) {
     }
 }
 
+/* A fold of one stored array has kernels of its own, even if it is a sum that widens. */
+static bool choose_plain_kernels(fold_run *run, const cpu_device *cpu, const task *work_item) {
+    const program *code = work_item->program;
+    if (work_item->kind != &fold_task || code->input_count != 1 || code->output_count != 1 ||
+        code->scalar_count != 0 || code->instruction_count > 1)
+        return false;
+    int kind = fold_index(code->combine[0]);
+    if (code->instruction_count == 1) {
+        if (code->instructions[0].op != OP_cast || kind != FOLD_add ||
+            !dtype_is(code->types[FIRST_RESULT], TYPES_INTEGER))
+            return false;
+        kind = FOLD_widening;
+    }
+    run->plain_rows = cpu->folds->rows[kind][code->types[0]];
+    run->plain_columns = cpu->folds->columns[kind][code->types[0]];
+    return run->plain_rows != NULL;
+}
+
+static void plan_plain_tiles(fold_run *run, const task *work_item) {
+    tiling *tiles = &run->interpreter.tiling;
+    int row = tiles->row_axis, column = tiles->column_axis;
+    int64_t size = dtype_size(work_item->inputs[0].dtype), columns = tiles->shape[column];
+    run->plain &= !run->columns_kept || (!run->rows_kept && columns >= FEWEST_PLAIN_COLUMNS);
+    /* Chains are faster on the short rows that they take. */
+    run->plain &= run->columns_kept || !dtype_is(work_item->inputs[0].dtype, TYPES_FLOAT) ||
+                  columns * size > LONGEST_CHAINED_ROW;
+    run->in_place =
+        run->plain && tiles->strides[0][column] == size &&
+        (run->columns_kept || tiles->extents[row] == 1 || tiles->strides[0][row] == columns * size);
+    if (!run->in_place) return;
+    int64_t most = run->columns_kept ? PLAIN_ROW_BYTES / widest_register(work_item->program)
+                                     : PLAIN_TILE_BYTES / size;
+    tiles->extents[column] =
+        min64(columns, round_up(divide_up(columns, divide_up(columns, most)), CACHE_LINE));
+    if (run->columns_kept)
+        tiles->extents[row] = min64(tiles->shape[row], PLAIN_ROWS);
+    else if (tiles->strides[0][row] == columns * size)
+        tiles->extents[row] = clamp64(most / columns, 1, tiles->shape[row]);
+}
+
+static void plan_tiles(fold_run *run, const cpu_device *cpu, const task *work_item) {
+    tiling *tiles = &run->interpreter.tiling;
+    if (work_item->kind == &line_fold_task)
+        tiling_init_lines(tiles, work_item);
+    else
+        tiling_init(tiles, work_item,
+                    max64(TILE_ELEMENTS, TILE_BYTES / widest_register(work_item->program)));
+    run->rows_kept = tiles->row_axis < tiles->kept_rank;
+    run->columns_kept = tiles->column_axis < tiles->kept_rank;
+    run->plain = choose_plain_kernels(run, cpu, work_item);
+    plan_plain_tiles(run, work_item);
+    if (run->in_place)
+        interpreter_prepare_idle(&run->interpreter, cpu, work_item);
+    else
+        interpreter_prepare(&run->interpreter, cpu, work_item);
+    if (run->plain) run->interpreter.chains.count = 0;
+}
+
 static kiln_status run_fold(device *self, const task *work_item) {
     fold_run run;
+    plan_tiles(&run, as_cpu(self), work_item);
     interpreter *shared = &run.interpreter;
-    bool along_lines = work_item->kind == &line_fold_task;
-    if (along_lines)
-        tiling_init_lines(&shared->tiling, work_item);
-    else
-        tiling_init(&shared->tiling, work_item, TILE_ELEMENTS);
-    interpreter_prepare(shared, as_cpu(self), work_item);
     const tiling *tiles = &shared->tiling;
-    run.rows_kept = tiles->row_axis < tiles->kept_rank;
-    run.columns_kept = tiles->column_axis < tiles->kept_rank;
     int64_t kept_tiles = tiling_count(tiles, 0, tiles->kept_rank),
             widest = widest_register(work_item->program);
     run.steps = tiling_count(tiles, tiles->kept_rank, tiles->rank);
-    run.chunk_steps = along_lines
-                          ? run.steps
-                          : round_up(divide_up(run.steps, divide_up(ENOUGH_PIECES, kept_tiles)),
-                                     run.columns_kept ? SHORTEST_WIDE_CHUNK : SHORTEST_CHUNK);
+    int64_t shortest = !run.columns_kept ? SHORTEST_CHUNK
+                       : run.in_place    ? PLAIN_WIDE_CHUNK
+                                         : SHORTEST_WIDE_CHUNK;
+    run.chunk_steps =
+        work_item->kind == &line_fold_task
+            ? run.steps
+            : round_up(divide_up(run.steps, divide_up(ENOUGH_PIECES, kept_tiles)), shortest);
     run.chunks = divide_up(run.steps, run.chunk_steps);
     run.levels = 1;
     for (int64_t reach = FAN_IN; reach < run.steps; reach *= FAN_IN) run.levels++;
@@ -230,7 +317,8 @@ static kiln_status run_fold(device *self, const task *work_item) {
     run.partial_bytes = round_up(kept_rows(&run, &whole) * kept_columns(&run, &whole) * widest, 64);
     run.trees =
         interpreter_reserve(shared, run.partial_bytes * run.levels * work_item->output_count);
-    run.spare = interpreter_reserve(shared, tiling_capacity(tiles) * widest);
+    run.spare = interpreter_reserve(shared, run.plain ? run.partial_bytes
+                                                      : tiling_capacity(tiles) * widest);
     if (shared->ragged) run.padded = interpreter_reserve(shared, tiling_capacity(tiles) * widest);
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     TRY(interpreter_allocate(shared, work_item, workers));

@@ -68,11 +68,15 @@ static void prepare_chains(interpreter *self, const task *work_item) {
         interpreter_reserve(self, work_item->output_count * *rows * (int64_t)sizeof(double));
 }
 
+void interpreter_prepare_idle(interpreter *self, const cpu_device *cpu, const task *work_item) {
+    self->cpu = cpu;
+    self->program = work_item->program;
+    self->space_bytes = self->chains.count = 0;
+}
+
 void interpreter_prepare(interpreter *self, const cpu_device *cpu, const task *work_item) {
     const program *code = work_item->program;
-    self->cpu = cpu;
-    self->program = code;
-    self->space_bytes = 0;
+    interpreter_prepare_idle(self, cpu, work_item);
     int ragged_axis = work_item->kind == &fold_task ? task_ragged_axis(work_item) : -1;
     self->ragged = ragged_axis >= 0;
     for (int i = 0; self->ragged && i < task_operand_count(work_item); i++)

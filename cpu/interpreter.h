@@ -59,6 +59,9 @@ int64_t widest_register(const program *code);
 /* The tiling must have been set. */
 void interpreter_prepare(interpreter *self, const cpu_device *cpu, const task *work_item);
 
+/* For a task that needs only the tiling and the workers' spaces. Its frames must not be run. */
+void interpreter_prepare_idle(interpreter *self, const cpu_device *cpu, const task *work_item);
+
 static inline void interpreter_init(interpreter *self, const cpu_device *cpu, const task *work_item,
                                     int64_t tile_elements) {
     tiling_init(&self->tiling, work_item, tile_elements);

@@ -47,7 +47,10 @@ static inline void writer_put(const tile_writer *self, patch target, patch sourc
         columns *= rows;
         rows = 1;
     }
-    if (self->tail_count == 0)
+    if (target.row_stride == self->size && target.column_stride != self->size)
+        move_patch(self->cpu, self->size, patch_transposed(target), patch_transposed(source),
+                   current->columns, current->rows);
+    else if (self->tail_count == 0)
         move_patch(self->cpu, self->size, target, source, rows, columns);
     else
         ISA_PICK(self->cpu->isa, stream_table)

@@ -30,6 +30,9 @@ typedef struct patch {
 /* A tile has about `elements` elements, or more if an operand has to be transposed. */
 void tiling_init(tiling *self, const task *work_item, int64_t elements);
 
+/* Among the axes before `end`; the later of equals. */
+int longest_axis(const layout *space, int end);
+
 /* The number of tiles across axes [first, last). */
 int64_t tiling_count(const tiling *self, int first, int last);
 
@@ -65,6 +68,10 @@ static inline patch tile_patch(const tiling *self, const tile *current, int oper
 static inline bool patch_is_packed(patch part, const tile *current, int64_t size) {
     return part.column_stride == size &&
            (current->rows == 1 || part.row_stride == current->columns * size);
+}
+
+static inline patch patch_transposed(patch part) {
+    return (patch){part.data, part.column_stride, part.row_stride};
 }
 
 static inline patch packed_patch(const void *data, int64_t columns, int64_t size) {

@@ -41,7 +41,12 @@ INLINE T TYPED(add_identity)(void) { return 0; }
 INLINE T TYPED(mul_identity)(void) { return 1; }
 INLINE T TYPED(minimum_identity)(void) { return TRAIT(HIGHEST); }
 INLINE T TYPED(maximum_identity)(void) { return TRAIT(LOWEST); }
+#if T_IS_FLOAT
+INLINE T TYPED(fmin_identity)(void) { return NAN; }
+INLINE T TYPED(fmax_identity)(void) { return NAN; }
+#endif
 
 #endif
 
+STRUCT_INLINE T TYPED(replace_nan)(T x, T with) { return TYPED(isnan)(x) ? with : x; }
 STRUCT_INLINE T TYPED(square)(T x) { return TYPED(mul)(x, x); }

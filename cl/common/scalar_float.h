@@ -71,10 +71,10 @@ INLINE T tgamma_f32(T x) {
     if (!(x < 36)) return x * INFINITY;
     if (x < 0 && x == floor_f32(x)) return NAN;
     if (x < -44) return with_gamma_sign_f32(0, x);
-    T scale = x < -16 ? 0x1p-64F : 1, product = scale, near = x;
+    T scale = abs_f32(x) > 16 ? 0x1p-64F : 1, product = scale, near = x;
     while (near < 1) product *= near++;
     while (near > 2) product *= --near;
-    return x < 1 ? MATHS(tgamma)(near) / product * scale : MATHS(tgamma)(near) * product;
+    return x < 1 ? MATHS(tgamma)(near) / product * scale : MATHS(tgamma)(near) * product / scale;
 }
 
 /* Mesa's loses up to 6 bits in the tail, where 9 terms of Laplace's continued fraction serve. */

@@ -1,5 +1,6 @@
 /* A loop for every conversion that program_cast uses. */
 #include "cpu/kernels/map_loop.h"
+#include "cpu/kernels/simd.h"
 
 #define TEMPLATE "cl/common/convert.h"
 #include "src/core/each_type.h"
@@ -20,7 +21,36 @@
 ALL_CASTS
 #undef CAST
 
+#ifdef __F16C__
+/* Later entries win. These differ from the portable loops only in the payload of a NaN. */
+static void widen_halves(int64_t count, void *out, const void *a, const void *b, const void *c) {
+    int64_t i = 0;
+    for (; i + 8 <= count; i += 8)
+        _mm256_storeu_ps((f32 *)out + i,
+                         _mm256_cvtph_ps(_mm_loadu_si128((const __m128i_u *)((const f16 *)a + i))));
+    for (; i < count; i++) ((f32 *)out)[i] = _cvtsh_ss(((const f16 *)a)[i]);
+    (void)b, (void)c;
+}
+
+static void narrow_to_halves(int64_t count, void *out, const void *a, const void *b,
+                             const void *c) {
+    int64_t i = 0;
+    for (; i + 8 <= count; i += 8)
+        _mm_storeu_si128(
+            (__m128i_u *)((f16 *)out + i),
+            _mm256_cvtps_ph(_mm256_loadu_ps((const f32 *)a + i), _MM_FROUND_TO_NEAREST_INT));
+    for (; i < count; i++)
+        ((f16 *)out)[i] = _cvtss_sh(((const f32 *)a)[i], _MM_FROUND_TO_NEAREST_INT);
+    (void)b, (void)c;
+}
+
+#define HALF_CASTS \
+    {OP_cast, KILN_F16, KILN_F32, widen_halves}, {OP_cast, KILN_F32, KILN_F16, narrow_to_halves},
+#else
+#define HALF_CASTS
+#endif
+
 #define CAST(from, to) {OP_cast, DTYPE_##from, DTYPE_##to, cast_##from##_##to},
-static const map_entry entries[] = {ALL_CASTS{0}};
+static const map_entry entries[] = {ALL_CASTS HALF_CASTS{0}};
 
 const map_list ISA_SYMBOL(portable_casts) = {entries};

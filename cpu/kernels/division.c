@@ -5,6 +5,7 @@
  * float's mantissa, so f32 serves up to 16 bits and f64 for 32. 64 bits take two steps. */
 #include "cpu/kernels/map_loop.h"
 #include "src/core/common.h"
+#include <string.h>
 
 enum { STAGE_ELEMENTS = 256 };
 
@@ -43,6 +44,16 @@ INLINE divided finish_division(u64 a, u64 b, f64 reciprocal, u64 high) {
     u64 rest = a - ((high >> 32) * (b & UINT32_MAX) << 32), low = integer_below(rest, reciprocal);
     rest -= low * b;
     return (divided){high + low + (rest >= b), rest >= b ? rest - b : rest};
+}
+
+/* By Granlund and Montgomery's multiplication, for one divisor that is over 1. */
+INLINE void divide_by_number(int64_t count, u64 *values, u64 divisor) {
+    int bits = 64 - __builtin_clzll(divisor - 1);
+    u64 factor = (u64)(((((unsigned __int128)1 << bits) - divisor) << 64) / divisor) + 1;
+    for (int64_t i = 0; i < count; i++) {
+        u64 high = (u64)((unsigned __int128)factor * values[i] >> 64);
+        values[i] = (high + ((values[i] - high) >> 1)) >> (bits - 1);
+    }
 }
 
 #define EACH_DIVIDED_TYPE EACH_INTEGER_TYPE

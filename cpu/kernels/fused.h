@@ -29,13 +29,22 @@ ISA_DECLARE(map_list, vector_division);
 /* Reduces each row of a packed matrix. */
 typedef void (*fold_kernel)(int64_t rows, int64_t columns, void *out, const void *values);
 
+/* Reduces each column of a matrix whose rows are `pitch` elements apart. */
+typedef void (*column_kernel)(int64_t rows, int64_t columns, void *out, const void *values,
+                              int64_t pitch);
+
+/* Those after FOLD_COUNT are only in fold_kernels: the extremes of floats that skip NaN, and 64-bit
+ * sums of narrower integers. */
 enum { FOLD_add, FOLD_mul, FOLD_minimum, FOLD_maximum, FOLD_COUNT };
+enum { FOLD_fmin = FOLD_COUNT, FOLD_fmax, FOLD_widening, FOLD_KINDS };
 
 static inline int fold_index(op_id combine) {
     return combine == OP_add       ? FOLD_add
            : combine == OP_mul     ? FOLD_mul
            : combine == OP_minimum ? FOLD_minimum
-                                   : FOLD_maximum;
+           : combine == OP_maximum ? FOLD_maximum
+           : combine == OP_fmin    ? FOLD_fmin
+                                   : FOLD_fmax;
 }
 
 /* X(op, type) for each fold and scan that has a kernel. */
@@ -50,7 +59,8 @@ static inline int fold_index(op_id combine) {
 /* clang-format on */
 
 typedef struct fold_kernels {
-    fold_kernel rows[FOLD_COUNT][DTYPE_COUNT];
+    fold_kernel rows[FOLD_KINDS][DTYPE_COUNT];
+    column_kernel columns[FOLD_KINDS][DTYPE_COUNT];
 } fold_kernels;
 
 ISA_DECLARE(fold_kernels, fold_table);

@@ -23,6 +23,9 @@
 
 #define MAP(name, count, types, result, ...) IF_##types(ROW(name##_, OP_##name, count, result))
 #include "src/core/maps.def"
+#if !T_IS_INTEGER
+ROW(replace_nan_, OP_replace_nan, 2, SAME)
+#endif
 WHERE
 
 #undef IF_REAL

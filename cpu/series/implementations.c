@@ -7,9 +7,6 @@
 #include "src/core/window.h"
 #include <string.h>
 
-/* The first pass doubles the work, so it must let in more than twice the threads. */
-enum { SPLITTING_GAIN = 2 };
-
 typedef struct lines_run {
     map_run map;
     int64_t steps; /* tiles along a line */
@@ -34,27 +31,48 @@ static void run_whole_lines(void *context, int64_t begin, int64_t end, int worke
     run_tiles(context, begin * steps, end * steps, worker);
 }
 
+/* Where order does not matter, a fold finds a tile's total, far faster than the scan would. */
+static bool has_folded_totals(const instruction *scan) {
+    return scan->flags == 0 &&
+           (dtype_is(scan->dtype, TYPES_INTEGER) || fold_index(scan->combine) >= FOLD_minimum);
+}
+
+static bool repays_splitting(lines_run *run, const task *work_item, int workers, int64_t groups) {
+    if (run->steps <= workers || !lines_are_rows(&run->map.interpreter.tiling) ||
+        !task_can_split_lines(work_item))
+        return false;
+    const instruction *step = work_item->program->instructions;
+    for (run->scan = 0; step->op != LINE_SCAN; step++) run->scan++;
+    /* A first pass that scans doubles the work, so it must let in over twice the threads. */
+    return workers > 2 * groups || (has_folded_totals(step) && workers >= 2 * groups);
+}
+
 static void total_tiles(void *context, int64_t begin, int64_t end, int worker) {
     const lines_run *run = context;
     const interpreter *shared = &run->map.interpreter;
     frame state;
     frame_init(&state, shared, worker);
-    state.instruction_count = run->scan + 1;
+    const instruction *step = &shared->program->instructions[run->scan];
+    bool folds = has_folded_totals(step);
+    state.instruction_count = run->scan + !folds;
     state.ignores_carry = true;
     tile current;
     tile_seek(&shared->tiling, begin, &current);
     for (int64_t number = begin; number < end; number++, tile_advance(&shared->tiling, &current)) {
         frame_run(&state, &current, NULL);
-        memcpy(run->totals + number * run->total_bytes, state.space + shared->states[run->scan],
-               run->total_bytes);
+        char *total = run->totals + number * run->total_bytes;
+        if (folds)
+            shared->cpu->folds->rows[fold_index(step->combine)][step->dtype](
+                current.rows, current.columns, total, state.registers[step->operands[0]]);
+        else
+            memcpy(total, state.space + shared->states[run->scan], run->total_bytes);
     }
 }
 
 /* The totals are combined just as one thread would carry them, so the bits are the same. */
 static kiln_status run_split(lines_run *run, const task *work_item, int workers, int64_t tiles) {
     const interpreter *shared = &run->map.interpreter;
-    const instruction *step = shared->program->instructions;
-    for (run->scan = 0; step->op != LINE_SCAN; step++) run->scan++;
+    const instruction *step = &shared->program->instructions[run->scan];
     int64_t lines = shared->tiling.extents[shared->tiling.row_axis];
     run->total_bytes = lines * dtype_size(step->dtype);
     TRY(task_scratch(work_item, tiles * run->total_bytes, (void **)&run->totals));
@@ -79,8 +97,7 @@ static kiln_status run_lines(device *self, const task *work_item) {
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     int64_t groups = tiling_count(tiles, 0, tiles->kept_rank);
     TRY(map_allocate(&run.map, work_item, workers));
-    if (workers > SPLITTING_GAIN * groups && run.steps > workers && lines_are_rows(tiles) &&
-        task_can_split_lines(work_item))
+    if (repays_splitting(&run, work_item, workers, groups))
         return run_split(&run, work_item, workers, groups * run.steps);
     parallel_for(workers, groups, run_whole_lines, &run);
     return KILN_OK;

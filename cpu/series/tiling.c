@@ -8,7 +8,9 @@ enum {
     HELD_TILE_BYTES = 65536, /* where whole lines run down the columns, and L2 has to do */
     SCAN_STRETCH = 1024,     /* of a line in one tile; fixed, so that fusing changes no rounding */
     RECURRENCE_STRETCH = 256,
-    FEWEST_COLUMNS = 16 /* with fewer lines side by side, transposing them is faster */
+    FEWEST_COLUMNS = 16, /* with fewer lines side by side, transposing them is faster */
+    SHORT_LINE = 32,     /* shorter ones are transposed to lie side by side */
+    TINY_TILE = 256      /* fewer elements cost more to find than to gather from far apart */
 };
 
 static bool holds_whole_lines(const program *code) {
@@ -16,49 +18,64 @@ static bool holds_whole_lines(const program *code) {
 }
 
 /* Whether the operands mostly step through memory across the lines. */
-static bool runs_down_columns(const task *work_item) {
-    const layout *space = &work_item->outputs[0].layout;
+static bool lie_side_by_side(const task *work_item, int side) {
     /* Side by side, a recurrence is vectorised. */
-    int line = space->rank - 1, votes = program_count(work_item->program, LINE_RECURRENCE, 0) > 0;
+    int line = work_item->outputs[0].layout.rank - 1,
+        votes = program_count(work_item->program, LINE_RECURRENCE, 0) > 0;
     for (int i = 0; i < task_operand_count(work_item); i++) {
         const int64_t *strides = task_operand(work_item, i)->layout.strides;
-        if (strides[line] != 0 && strides[line - 1] != 0)
-            votes += abs64(strides[line - 1]) < abs64(strides[line]) ? 2 : -2;
+        if (strides[line] != 0 && strides[side] != 0)
+            votes += abs64(strides[side]) < abs64(strides[line]) ? 2 : -2;
     }
-    return votes > 0 && space->shape[line - 1] >= FEWEST_COLUMNS &&
-           (space->shape[line] <= LONGEST_STRIDED_LINE || !holds_whole_lines(work_item->program));
+    return votes > 0;
 }
 
-static void choose_extents(const task *work_item, bool across, int64_t *lines, int64_t *length) {
+typedef enum arrangement { ALONG_ROWS, DOWN_COLUMNS, GATHERED_DOWN_COLUMNS } arrangement;
+
+static arrangement arrange(const task *work_item, int side) {
+    const layout *space = &work_item->outputs[0].layout;
+    int64_t length = space->shape[space->rank - 1];
+    if (space->shape[side] < FEWEST_COLUMNS) return ALONG_ROWS;
+    if (!lie_side_by_side(work_item, side))
+        return length < SHORT_LINE ? GATHERED_DOWN_COLUMNS : ALONG_ROWS;
+    return length <= LONGEST_STRIDED_LINE || !holds_whole_lines(work_item->program) ? DOWN_COLUMNS
+                                                                                    : ALONG_ROWS;
+}
+
+static void choose_extents(const task *work_item, arrangement way, int64_t *lines,
+                           int64_t *length) {
     const program *code = work_item->program;
     int64_t widest = widest_register(code),
             elements = TILE_BYTES / widest / (reads_from_memory(work_item) ? 2 : 1);
     bool whole = holds_whole_lines(code), recurs = program_count(code, LINE_RECURRENCE, 0) > 0;
-    if (across) {
-        *lines =
-            min64(*lines,
-                  whole ? clamp64(power_of_two_below(max64(HELD_TILE_BYTES / widest / *length, 1)),
-                                  FEWEST_COLUMNS, elements)
-                        : elements);
-        if (!whole) *length = min64(*length, elements / *lines);
-        return;
+    if (way == GATHERED_DOWN_COLUMNS) {
+        *lines = min64(*lines, round_up(divide_up(elements, *length), CHAIN_BLOCK_BYTES / widest));
+    } else if (way == DOWN_COLUMNS && whole) {
+        int64_t held = power_of_two_below(max64(HELD_TILE_BYTES / widest / *length, 1));
+        *lines = min64(*lines, clamp64(held, FEWEST_COLUMNS, elements));
+    } else if (way == DOWN_COLUMNS) {
+        *lines = min64(*lines, elements);
+        *length = min64(*length, elements / *lines);
+    } else {
+        if (!whole)
+            *length = min64(*length, recurs && *lines > 1 ? RECURRENCE_STRETCH : SCAN_STRETCH);
+        *lines = min64(*lines, round_up(max64(elements / *length, 1),
+                                        recurs && !whole ? INTERLEAVED_LINES : 1));
     }
-    if (!whole) *length = min64(*length, recurs && *lines > 1 ? RECURRENCE_STRETCH : SCAN_STRETCH);
-    *lines = min64(
-        *lines, round_up(max64(elements / *length, 1), recurs && !whole ? INTERLEAVED_LINES : 1));
 }
 
 void tiling_init_lines(tiling *self, const task *work_item) {
     const layout *space = &work_item->outputs[0].layout;
-    int line = space->rank - 1;
-    bool across = runs_down_columns(work_item);
+    int line = space->rank - 1, side = line - 1;
+    if (space->shape[side] * space->shape[line] < TINY_TILE) side = longest_axis(space, line);
+    arrangement way = arrange(work_item, side);
     self->rank = space->rank;
     self->kept_rank = line;
-    self->row_axis = across ? line : line - 1;
-    self->column_axis = across ? line - 1 : line;
+    self->row_axis = way == ALONG_ROWS ? side : line;
+    self->column_axis = way == ALONG_ROWS ? line : side;
     for (int axis = 0; axis < space->rank; axis++) {
         self->shape[axis] = space->shape[axis];
-        self->extents[axis] = axis < line - 1 ? 1 : space->shape[axis];
+        self->extents[axis] = axis == side || axis == line ? space->shape[axis] : 1;
     }
     for (int i = 0; i < task_operand_count(work_item); i++) {
         const operand *array = task_operand(work_item, i);
@@ -66,5 +83,5 @@ void tiling_init_lines(tiling *self, const task *work_item) {
         for (int axis = 0; axis < space->rank; axis++)
             self->strides[i][axis] = array->layout.strides[axis] * dtype_size(array->dtype);
     }
-    choose_extents(work_item, across, &self->extents[line - 1], &self->extents[line]);
+    choose_extents(work_item, way, &self->extents[side], &self->extents[line]);
 }

@@ -43,7 +43,8 @@ static kiln_status run_map(device *base, const task *work_item) {
     opencl_device *target = as_opencl(base);
     fused_launch self;
     fused_begin(&self, work_item, pack_width(target, work_item));
-    int64_t items = item_count(&self, 0, self.rank), group = fused_group_size(target);
+    int64_t items = item_count(&self, 0, self.rank),
+            group = fused_group_size(target, TUNED_map_group);
     fused_add_numbers(&self, 1, &items);
     return fused_finish(
         &self, target, work_item->outputs,
@@ -54,14 +55,15 @@ static kiln_status run_map(device *base, const task *work_item) {
 enum { OUTPUT_COUNT, STEPS, LANES, CHUNKS, CHUNK_STEPS, SHORTEST, PLAN_FIELDS };
 
 static void plan_fold(const opencl_device *target, bool along_rows, int64_t *plan) {
-    int64_t group = fused_group_size(target), outputs = plan[OUTPUT_COUNT], steps = plan[STEPS];
+    int64_t group = fused_group_size(target, TUNED_fold_group), outputs = plan[OUTPUT_COUNT],
+            steps = plan[STEPS];
     int64_t useful_lanes = min64(group, power_of_two_above(divide_up(steps, SHORTEST_RUN)));
     /* Neighbouring items read neighbouring elements: of one output's row, or of adjacent outputs.
      */
     plan[LANES] = opencl_is_cpu(target) ? 1
                   : along_rows          ? useful_lanes
                                : clamp64(group / power_of_two_above(outputs), 1, useful_lanes);
-    int64_t busy_items = group * GROUPS_PER_UNIT * target->base.compute_units;
+    int64_t busy_items = group * target->tuned[TUNED_groups_per_unit] * target->base.compute_units;
     int64_t run =
         clamp64(divide_up(outputs * steps, busy_items), 4 * (int64_t)SHORTEST_RUN, LONGEST_RUN);
     plan[CHUNK_STEPS] = run * plan[LANES];
@@ -109,7 +111,7 @@ static kiln_status launch_fold(opencl_device *target, const task *original, cons
     int kept_rank = fused_begin(&self, pass, pack_width(target, pass));
     const layout *space = &pass->outputs[0].layout;
     bool along_rows = space->strides[space->rank - 1] == 0;
-    int64_t group = fused_group_size(target);
+    int64_t group = fused_group_size(target, TUNED_fold_group);
     int64_t plan[PLAN_FIELDS] = {item_count(&self, 0, kept_rank),
                                  item_count(&self, kept_rank, self.rank)};
     plan_fold(target, along_rows, plan);

@@ -3,11 +3,8 @@
 #include "host/opencl/emit.h"
 #include <string.h>
 
-enum {
-    GROUP_SIZE = 256, /* a multiple of every vendor's wave, and within every GPU's limit */
-    CPU_GROUP_SIZE = 64,
-    PLAN_BYTES = 64 /* the most that a kernel's own arguments take */
-};
+/* The most that a kernel's own arguments take. */
+enum { PLAN_BYTES = 64 };
 
 static size_t position_bytes(const task *work_item) {
     int64_t furthest = layout_count(&work_item->outputs[0].layout), lowest, highest;
@@ -99,6 +96,6 @@ kiln_status fused_finish(fused_launch *self, opencl_device *target, const operan
     return opencl_launch(target, &request, self->argument_count, self->arguments);
 }
 
-int64_t fused_group_size(const opencl_device *self) {
-    return min64((int64_t)self->group_limit, opencl_is_cpu(self) ? CPU_GROUP_SIZE : GROUP_SIZE);
+int64_t fused_group_size(const opencl_device *self, int tunable_index) {
+    return power_of_two_below(min64((int64_t)self->group_limit, self->tuned[tunable_index]));
 }

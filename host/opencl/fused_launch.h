@@ -5,7 +5,6 @@
 #include "host/opencl/launch.h"
 
 enum {
-    GROUPS_PER_UNIT = 8, /* enough to hide memory latency */
     MOST_NUMBERS = (MAX_INPUTS + MAX_OUTPUTS + 2) * (KILN_MAX_RANK + 2),
     MOST_ARGUMENTS = 2 * (MAX_INPUTS + MAX_OUTPUTS) + MAX_SCALARS + 3
 };
@@ -27,7 +26,8 @@ typedef struct fused_launch {
 /* Declines a task whose arguments the device cannot take. */
 fitness offer_fused(const device *self, const task *work_item);
 
-int64_t fused_group_size(const opencl_device *self);
+/* The tuned size, or the largest power of two that the device allows. */
+int64_t fused_group_size(const opencl_device *self, int tunable_index);
 
 /* Whether packs of `width` along the last axis are contiguous and aligned. */
 bool layout_suits_packs(const layout *view, int64_t width);

@@ -6,6 +6,7 @@ const op_info op_table[MAP_COUNT] = {
 #include "src/core/maps.def"
     [OP_complex_pow] = {"pow", 2, TYPES_INEXACT, RESULT_SAME, 50},
     [OP_complex_sign] = {"sign", 1, TYPES_INEXACT, RESULT_SAME, 10},
+    [OP_replace_nan] = {"replace_nan", 2, TYPES_ANY, RESULT_SAME, 1},
     [OP_where] = {"where", 3, TYPES_ANY, RESULT_SAME, 1},
     [OP_cast] = {"cast", 1, TYPES_ANY, RESULT_SAME, 1},
 };

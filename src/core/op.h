@@ -12,6 +12,7 @@ typedef enum op_id {
 #include "src/core/maps.def"
     OP_complex_pow, /* unlike their real forms, these two are INEXACT */
     OP_complex_sign,
+    OP_replace_nan, /* b where a, which is a float or complex, is NaN */
     OP_where,
     OP_cast, /* to its own type, a copy */
     MAP_COUNT,

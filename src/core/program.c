@@ -87,9 +87,10 @@ int program_count(const program *code, int op, unsigned flags) {
 }
 
 element combine_identity(op_id combine, kiln_dtype dtype) {
-    double value = combine == OP_minimum   ? INFINITY
-                   : combine == OP_maximum ? -INFINITY
-                                           : combine == OP_mul;
+    double value = combine == OP_fmin || combine == OP_fmax ? NAN
+                   : combine == OP_minimum                  ? INFINITY
+                   : combine == OP_maximum                  ? -INFINITY
+                                                            : combine == OP_mul;
     return constant_convert(&(constant){.real = value}, dtype);
 }
 

@@ -77,7 +77,7 @@ int program_apply_line(program *code, int op, op_id combine, unsigned flags, con
 /* How many instructions have this op and at least these flags. */
 int program_count(const program *code, int op, unsigned flags);
 
-/* The value that leaves any other unchanged under add, mul, minimum or maximum. */
+/* The value that leaves any other unchanged under the op of a fold. */
 element combine_identity(op_id combine, kiln_dtype dtype);
 
 /* A bit for each type that the program has a register of. */

@@ -90,9 +90,11 @@ static kiln_status lower_shared(evaluation *self, node *goal, node **roots, int 
     int found = *size = find_companions(self->scope->context, self->wanted, goal, group);
     if (lower_group(lowered, group, found, roots)) return KILN_OK;
     *size = found > 1 && lower_group(lowered, group, 1, roots);
-    for (int i = 1; i<found && * size> 0; i++) {
+    bool current = true; /* `lowered` holds the group as it stands */
+    for (int i = 1; *size != 0 && i < found; i++) {
         group[*size] = group[i];
-        if (lower_group(lowered, group, *size + 1, roots)) {
+        current = lower_group(lowered, group, *size + 1, roots);
+        if (current) {
             ++*size;
         } else if (is_worth_waiting(self, goal)) {
             node *needed = lowered->blocker;
@@ -102,7 +104,7 @@ static kiln_status lower_shared(evaluation *self, node *goal, node **roots, int 
                                    &(bool){false});
         }
     }
-    if (*size > 0) lower_group(lowered, group, *size, roots);
+    if (*size > 0 && !current) lower_group(lowered, group, *size, roots);
     return KILN_OK;
 }
 

@@ -23,7 +23,7 @@ enum { MAX_NODE_OPERANDS = 4, MAX_RESULTS = 4, MAX_PARAMETER_BYTES = 192 };
 typedef union node_parameters {
     constant constant;
     struct {
-        op_id combine; /* add, mul, minimum or maximum */
+        op_id combine; /* add, mul, minimum, maximum, or for floats fmin or fmax */
         unsigned axes; /* a bit for each reduced axis */
     } fold;
     /* Of a structured node of the kind lines_task. Its operands are broadcast to its shape. */

@@ -1,5 +1,6 @@
 /* Elementwise ops: promotion, broadcasting and the public functions. */
 #include "src/ops/elementwise.h"
+#include "src/ops/memory_order.h"
 #include <inttypes.h>
 #include <kiln/array.h>
 #include <kiln/elementwise.h>
@@ -108,24 +109,26 @@ kiln_status build_map(call *self, op_id op, array_view *operands) {
     return elementwise_node(self, op, dtype, operands);
 }
 
-/* With no limit at all, x is its own. */
-static kiln_array clamp_one_side(kiln_scope *scope, kiln_array x, kiln_array low, kiln_array high) {
+static kiln_array apply_map(kiln_scope *scope, const char *name, op_id op, const kiln_array *arrays,
+                            bool of_truths) {
     call self;
     array_view operands[MAX_OPERANDS];
-    kiln_array arrays[] = {x, array_is_given(low) ? low : array_is_given(high) ? high : x};
-    if (!call_begin(&self, scope, "clamp", 2, arrays, operands)) return NO_ARRAY;
-    op_id op = array_is_given(low) ? OP_maximum : OP_minimum;
-    return call_end(&self, build_map(&self, op, operands), operands);
+    int count = op_table[op].operand_count;
+    if (!call_begin(&self, scope, name, count, arrays, operands)) return NO_ARRAY;
+    axis_order order = take_memory_order(count, count, operands);
+    for (int i = 0; of_truths && i < count; i++)
+        operands[i] = compose_cast(&self, operands[i], KILN_BOOL);
+    kiln_status status = self.status == KILN_OK ? build_map(&self, op, operands) : self.status;
+    return call_end_in_order(&self, status, &order, operands);
 }
 
 static kiln_array map(kiln_scope *scope, op_id op, const kiln_array *arrays) {
-    if (op == OP_clamp && !(array_is_given(arrays[1]) && array_is_given(arrays[2])))
-        return clamp_one_side(scope, arrays[0], arrays[1], arrays[2]);
-    call self;
-    array_view operands[MAX_OPERANDS];
-    if (!call_begin(&self, scope, op_table[op].name, op_table[op].operand_count, arrays, operands))
-        return NO_ARRAY;
-    return call_end(&self, build_map(&self, op, operands), operands);
+    if (op != OP_clamp || (array_is_given(arrays[1]) && array_is_given(arrays[2])))
+        return apply_map(scope, op_table[op].name, op, arrays, false);
+    /* With no limit at all, x is its own. */
+    int limit = array_is_given(arrays[1]) ? 1 : array_is_given(arrays[2]) ? 2 : 0;
+    return apply_map(scope, "clamp", limit == 1 ? OP_maximum : OP_minimum,
+                     (kiln_array[]){arrays[0], arrays[limit]}, false);
 }
 
 #define PARAMETERS_1 kiln_array x
@@ -159,7 +162,8 @@ kiln_array kiln_cast(kiln_scope *scope, kiln_array x, kiln_dtype dtype) {
     call self;
     array_view array;
     if (!call_begin(&self, scope, "cast", 1, &x, &array)) return NO_ARRAY;
-    return call_end(&self, build_cast(&self, &array, dtype), &array);
+    axis_order order = take_memory_order(1, 1, &array);
+    return call_end_in_order(&self, build_cast(&self, &array, dtype), &order, &array);
 }
 
 kiln_array kiln_copy(kiln_scope *scope, kiln_array x) {
@@ -169,18 +173,9 @@ kiln_array kiln_copy(kiln_scope *scope, kiln_array x) {
     return call_end(&self, call_cast(&self, &array, view_type(&array)), &array);
 }
 
-static kiln_status build_logical(call *self, op_id op, int count, array_view *operands) {
-    for (int i = 0; i < count; i++) TRY(build_cast(self, &operands[i], KILN_BOOL));
-    return build_map(self, op, operands);
-}
-
 /* The bitwise op on the operands' truth values. */
 static kiln_array logical(kiln_scope *scope, const char *name, op_id op, const kiln_array *arrays) {
-    call self;
-    array_view operands[MAX_OPERANDS];
-    int count = op_table[op].operand_count;
-    if (!call_begin(&self, scope, name, count, arrays, operands)) return NO_ARRAY;
-    return call_end(&self, build_logical(&self, op, count, operands), operands);
+    return apply_map(scope, name, op, arrays, true);
 }
 
 kiln_array kiln_logical_and(kiln_scope *scope, kiln_array a, kiln_array b) {

@@ -1,5 +1,6 @@
 /* Elementwise ops that are a few maps, which fuse like any others. */
 #include "src/ops/elementwise.h"
+#include "src/ops/memory_order.h"
 #include <float.h>
 #include <kiln/elementwise.h>
 #include <math.h>
@@ -13,8 +14,9 @@ static kiln_array run_composite(kiln_scope *scope, const char *name, composite *
     call self;
     array_view operands[MAX_OPERANDS];
     if (!call_begin(&self, scope, name, count, arrays, operands)) return NO_ARRAY;
+    axis_order order = take_memory_order(count, count, operands);
     array_view result = build(&self, operands);
-    return call_end(&self, KILN_OK, &result);
+    return call_end_in_order(&self, KILN_OK, &order, &result);
 }
 
 /* Converts the operands to the type that a maths function would work in. */
@@ -84,6 +86,10 @@ static array_view within_tolerance(call *self, array_view a, array_view b, doubl
     array_view allowed = COMPOSE(self, mul, COMPOSE(self, abs, b), compose_real(self, rtol));
     allowed = COMPOSE(self, add, allowed, compose_real(self, atol));
     array_view distance = COMPOSE(self, abs, COMPOSE(self, sub, a, b));
+    /* If only an infinite b allows an infinite distance, a subtraction makes NaN of that case. */
+    if (rtol <= 0.5 && atol <= 1)
+        return COMPOSE(self, less_equal, COMPOSE(self, sub, distance, allowed),
+                       compose_real(self, 0));
     array_view finite =
         COMPOSE(self, bitwise_and, COMPOSE(self, isfinite, a), COMPOSE(self, isfinite, b));
     return COMPOSE(self, bitwise_and, COMPOSE(self, less_equal, distance, allowed), finite);
@@ -96,6 +102,7 @@ kiln_array kiln_isclose(kiln_scope *scope, kiln_array a, kiln_array b, double rt
     if (!call_begin(&self, scope, "isclose", 2, (kiln_array[]){a, b}, both)) return NO_ARRAY;
     if (!(rtol >= 0 && atol >= 0))
         return call_end(&self, FAIL(KILN_ERROR_ARGUMENT, "a tolerance is negative or NaN"), both);
+    axis_order order = take_memory_order(2, 2, both);
     make_inexact(&self, 2, both);
     array_view result = COMPOSE(&self, bitwise_or, COMPOSE(&self, equal, both[0], both[1]),
                                 within_tolerance(&self, both[0], both[1], rtol, atol));
@@ -103,13 +110,17 @@ kiln_array kiln_isclose(kiln_scope *scope, kiln_array a, kiln_array b, double rt
         result = COMPOSE(&self, bitwise_or, result,
                          COMPOSE(&self, bitwise_and, COMPOSE(&self, isnan, both[0]),
                                  COMPOSE(&self, isnan, both[1])));
-    return call_end(&self, KILN_OK, &result);
+    return call_end_in_order(&self, KILN_OK, &order, &result);
 }
 
 enum { FOR_NAN, FOR_POSINF, FOR_NEGINF, REPLACEMENT_COUNT };
 
-static array_view replace_in_part(call *self, array_view x, const array_view *with) {
-    array_view result = COMPOSE(self, where, COMPOSE(self, isnan, x), with[FOR_NAN], x);
+static array_view replace_in_part(call *self, array_view x, const array_view *with,
+                                  bool saturates) {
+    if (saturates)
+        return COMPOSE(self, replace_nan,
+                       COMPOSE(self, clamp, x, with[FOR_NEGINF], with[FOR_POSINF]), with[FOR_NAN]);
+    array_view result = COMPOSE(self, replace_nan, x, with[FOR_NAN]);
     for (int i = FOR_POSINF; i <= FOR_NEGINF; i++) {
         array_view infinity = compose_real(self, i == FOR_POSINF ? INFINITY : -INFINITY);
         result = COMPOSE(self, where, COMPOSE(self, equal, x, infinity), with[i], result);
@@ -131,9 +142,11 @@ static array_view nan_to_num(call *self, array_view x, const kiln_array *replace
         if (is_given && with[i].node->op != OP_constant)
             with[i] = compose_cast(self, with[i], part);
     }
-    if (part == view_type(&x)) return replace_in_part(self, x, with);
-    return COMPOSE(self, complex, replace_in_part(self, COMPOSE(self, real, x), with),
-                   replace_in_part(self, COMPOSE(self, imag, x), with));
+    bool saturates =
+        !array_is_given(replacements[FOR_POSINF]) && !array_is_given(replacements[FOR_NEGINF]);
+    if (part == view_type(&x)) return replace_in_part(self, x, with, saturates);
+    return COMPOSE(self, complex, replace_in_part(self, COMPOSE(self, real, x), with, saturates),
+                   replace_in_part(self, COMPOSE(self, imag, x), with, saturates));
 }
 
 kiln_array kiln_nan_to_num(kiln_scope *scope, kiln_array x, kiln_array nan, kiln_array posinf,
@@ -146,7 +159,8 @@ kiln_array kiln_nan_to_num(kiln_scope *scope, kiln_array x, kiln_array nan, kiln
     call self;
     array_view operands[1 + REPLACEMENT_COUNT];
     if (!call_begin(&self, scope, "nan_to_num", count, arrays, operands)) return NO_ARRAY;
+    axis_order order = take_memory_order(1, count, operands);
     if (require(&self, operands, TYPES_ANY) && !dtype_is(view_type(operands), TYPES_BITS))
         operands[0] = nan_to_num(&self, operands[0], replacements, operands + 1);
-    return call_end(&self, KILN_OK, operands);
+    return call_end_in_order(&self, KILN_OK, &order, operands);
 }

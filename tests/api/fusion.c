@@ -35,6 +35,27 @@ TEST(fusion, a_read_computes_into_the_callers_memory) {
     close_backend(context, CPU_AVX512);
 }
 
+/* Transposed back, such a result is packed, so flattening it needs no copy. */
+TEST(fusion, a_transposed_operand_gives_a_transposed_result) {
+    kiln_context *context = open_backend(CPU_AVX2);
+    kiln_scope *s = kiln_begin(context);
+    kiln_array x = kiln_transpose(
+        s, kiln_reshape(s, vector_of(s, KILN_F32, VALUES(1, 2, 3, 4, 5, 6)), KILN_SHAPE(2, 3)));
+    kiln_array results[] = {kiln_add(s, x, vector_of(s, KILN_F32, VALUES(10, 20))),
+                            kiln_cumsum(s, x, 0), kiln_rolling_sum(s, x, 0, 2)};
+    ASSERT_OK(kiln_eval(s, 3, results));
+    uint64_t tasks = counters_of(context).cpu_tasks;
+    for (int i = 0; i < 3; i++)
+        results[i] = kiln_reshape(s, kiln_transpose(s, results[i]), KILN_SHAPE(-1));
+    ASSERT_OK(kiln_eval(s, 3, results));
+    ck_assert_uint_eq(counters_of(context).cpu_tasks, tasks);
+    assert_values(s, results[0], KILN_F32, VALUES(11, 12, 13, 24, 25, 26));
+    assert_values(s, results[1], KILN_F32, VALUES(1, 3, 6, 4, 9, 15));
+    assert_values(s, results[2], KILN_F32, VALUES(3, 5, 9, 11));
+    ASSERT_OK(kiln_end(s));
+    close_backend(context, CPU_AVX2);
+}
+
 TEST_EACH(fusion, reductions_evaluated_together_share_a_pass, BACKEND_COUNT) {
     kiln_context *context = open_backend(_i);
     kiln_scope *s = kiln_begin(context);

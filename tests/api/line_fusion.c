@@ -190,4 +190,6 @@ TEST(line_fusion, bench_rows_are_checked) {
                                         "Tensor_mean_f32_1024x64_axis_1",
                                         "Scan_cumsum_f32_30011x19_axis_1"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) assert_row_is_checked(names[i]);
+    assert_row_is_checked("Accumulate_2D_s16");
+    assert_row_is_checked("GFOR_FOR_LOOP_SUM");
 }

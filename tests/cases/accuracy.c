@@ -82,11 +82,26 @@ static void fill_near_multiples(tensor *inputs, int count, generator *source) {
     }
 }
 
-#define DIVISION(op)                                                                       \
-    {                                                                                      \
-#op, INTEGER_TYPES, "12007 12007", NULL, map_reference, fill_near_multiples, NULL, \
-            ONLY_CPU, false                                                                \
+/* Runs of one divisor, which have a method of their own. */
+static void fill_repeated_divisors(tensor *inputs, int count, generator *source) {
+    fill_near_multiples(inputs, count, source);
+    for (int64_t i = 0; i < inputs->count; i++) {
+        __int128 a = (__int128)tensor_real(&inputs[0], i),
+                 b = (__int128)tensor_real(&inputs[1], i - i % 256);
+        if (i < 1024)
+            b = (__int128)wrap_integer(inputs->dtype, (i < 512 ? 1 : -1) *
+                                                          ((__int128)1 << (i / 256 % 2 ? 63 : 1)));
+        if (b != 0) a += random_between(source, -1, 1) - a % b;
+        tensor_set(&inputs[0], i, wrap_integer(inputs->dtype, a));
+        tensor_set(&inputs[1], i, (long double)b);
     }
+}
+
+#define DIVISION_OF(op, types, fill) \
+    { #op, types, "12007 12007", NULL, map_reference, fill, NULL, ONLY_CPU, false }
+#define DIVISION(op)                                     \
+    DIVISION_OF(op, INTEGER_TYPES, fill_near_multiples), \
+        DIVISION_OF(op, TYPE(I64) | TYPE(U64), fill_repeated_divisors)
 
 static const op_case near_multiples[] = {DIVISION(div), DIVISION(rem), DIVISION(mod),
                                          DIVISION(floor_divide)};

@@ -52,6 +52,8 @@ static const op_case with_options[] = {
      fill_neighbours, .only = NOT_SHARED},
     {"isclose", SOME_TYPES, "7x149 7x149", "equal_nan=true", isclose_reference, fill_neighbours,
      .only = ONLY_CPU},
+    {"isclose", TYPE(F32), "7x149 7x149", "rtol=4", isclose_reference, fill_neighbours,
+     .only = ONLY_CPU},
     {"isclose", TYPE(F32), "0x3 0x3", NULL, isclose_reference, .only = ONLY_CPU},
     {"nan_to_num", SOME_TYPES, "7x149", NULL, nan_to_num_reference, fill_all_awkward,
      .only = NOT_SHARED},

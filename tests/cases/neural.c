@@ -107,6 +107,7 @@ static const op_case normalisations[] = {
     SOFTMAX(softmax, TYPE(F32), "60x70", 0, 0),
     SOFTMAX(softmax, TYPE(F32), "700x3", 1, 0),
     SOFTMAX(softmax, TYPE(F32), "40x40", 0, ONLY_CPU),
+    SOFTMAX(softmax, TYPE(F32), "90x10x11", 1, ONLY_CPU),
     SOFTMAX(softmax, TYPE(F32), "600x20", 0, ONLY_CPU),
     SOFTMAX(softmax, TYPE(F32), "70000", 0, ONLY_CPU),
     SOFTMAX(softmax, TYPE(F32), "4x1", 1, ONLY_CPU),

@@ -44,6 +44,11 @@ static void fill_some_zeros(tensor *input, int count, generator *source) {
     for (int64_t i = 0; i < input->count; i++) tensor_set(input, i, random_below(source, 2));
 }
 
+static void fill_highest(tensor *input, int count, generator *source) {
+    (void)count, (void)source;
+    for (int64_t i = 0; i < input->count; i++) tensor_set(input, i, type_highest(input->dtype));
+}
+
 /* A spread that a one-pass formula would lose. */
 static void fill_offset(tensor *input, int count, generator *source) {
     (void)count;
@@ -86,6 +91,14 @@ static const op_case fold_shapes[] = {
     SUM("6x50x33", 2, ONLY_CPU),
     SUM("2x40000", 0, ONLY_CPU),
     ROW(prod, TYPE(I32), "0", 0, NULL, ONLY_CPU),
+    SUM("70x5x4", 1, ONLY_CPU),
+    SUM("70x2x3x2", 2, ONLY_CPU),
+    SUM("70x3x2", 0, ONLY_CPU),
+    EACH_OP("150x5", 1, ONLY_CPU),
+    ROW(sum, INTEGER_TYPES, "2x20011", 1, NULL, ONLY_CPU),
+    ROW(sum, TYPE(I8) | TYPE(U8) | TYPE(U16), "2x20011", 1, fill_highest, ONLY_CPU),
+    ROW(sum, TYPE(U8) | TYPE(I16), "67x1100", 0, fill_highest, ONLY_CPU),
+    ROW(max, TYPE(U8) | TYPE(F64), "263x50", 0, fill_rare_nan, ONLY_CPU),
 };
 
 CASE_TABLE(fold_shapes, fold_shapes)
@@ -109,6 +122,10 @@ CASE_TABLE(fold_shapes, fold_shapes)
 static const op_case statistics[] = {
     EACH_STATISTIC(SUMMABLE, ONLY_CPU),
     EACH_STATISTIC(TYPE(F32), ONLY_CPU | 1 << OPENCL_DISCRETE),
+    WITH(nanmin, FLOAT_TYPES, "9x150", "axis=0", fill_many_nan, ONLY_CPU),
+    WITH(nanmax, FLOAT_TYPES, "3x1100", "axis=1", fill_many_nan, ONLY_CPU),
+    WITH(nanvar, TYPE(F32), "90x5", "axis=1", fill_many_nan, ONLY_CPU),
+    WITH(sum, TYPE(F32), "40x3x2x3", "axis=0,2", NULL, ONLY_CPU),
     WITH(sum, TYPE(F32), "5x7x3x9", "axis=0,2", NULL, 0),
     WITH(max, TYPE(I16), "5x7x3x9", "axis=-1,1 keepdims=true", NULL, ONLY_CPU),
     WITH(mean, TYPE(F32), "5x7x3", "keepdims=true", NULL, ONLY_CPU),

@@ -27,8 +27,14 @@ INLINE complex_vector complex_unit(vector y) {
     return (complex_vector){moderate_cos(y), moderate_sin(y)};
 }
 
-/* The compiler's loops of these two scalar rules take twice as long, in shuffles. */
+/* The compiler's loops of these scalar rules take twice as long, in shuffles. */
 INLINE complex_vector complex_conj(complex_vector z) { return (complex_vector){z.re, -z.im}; }
+
+/* GCC's loops of this one fuse a product into the sum, whatever it is told. */
+INLINE complex_vector complex_mul(complex_vector a, complex_vector b) {
+    return (complex_vector){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+INLINE complex_vector complex_square(complex_vector z) { return complex_mul(z, z); }
 
 INLINE complex_vector complex_div(complex_vector a, complex_vector b) {
     mask steep = magnitude(b.re) < magnitude(b.im);

@@ -46,7 +46,8 @@
     X(sinh, 1, OP_sinh) X(cosh, 1, OP_cosh) X(tanh, 1, OP_tanh) \
     X(asin, 1, OP_asin) X(acos, 1, OP_acos) X(atan, 1, OP_atan) \
     X(asinh, 1, OP_asinh) X(acosh, 1, OP_acosh) X(atanh, 1, OP_atanh) \
-    X(pow, 2, OP_complex_pow) X(sign, 1, OP_complex_sign) X(div, 2, OP_div) X(conj, 1, OP_conj)
+    X(pow, 2, OP_complex_pow) X(sign, 1, OP_complex_sign) X(div, 2, OP_div) X(conj, 1, OP_conj) \
+    X(mul, 2, OP_mul) X(square, 1, OP_square)
 /* clang-format on */
 
 /* MATHS_KERNEL(exp_, f32) is exp_f32_avx2, say. */

@@ -37,8 +37,33 @@ INLINE T TYPED(with_sign_of)(u64 size, T model) {
     return TYPED(sub)((T)size ^ TYPED(sign_mask)(model), TYPED(sign_mask)(model));
 }
 
+INLINE T TYPED(signed_result)(op_id op, divided sizes, T a, T b) {
+    T quotient = TYPED(with_sign_of)(sizes.quotient, a ^ b),
+      rest = TYPED(with_sign_of)(sizes.remainder, a);
+    return op == OP_div   ? quotient
+           : op == OP_rem ? rest
+           : op == OP_mod ? TYPED(mod_from_rem)(rest, b)
+                          : TYPED(floor_from_quotient)(quotient, rest, b);
+}
+
+INLINE bool TYPED(try_one_divisor)(op_id op, int64_t count, T *out, const T *a, const T *b) {
+    const T divisor = b[0];
+    u64 size = (u64)TYPED(abs)(divisor), quotients[STAGE_ELEMENTS];
+    if (size < 2 || count < 16 || b[1] != divisor || memcmp(b, b + 1, (count - 1) * sizeof *b) != 0)
+        return false;
+    for (int64_t i = 0; i < count; i++) quotients[i] = (u64)TYPED(abs)(a[i]);
+    divide_by_number(count, quotients, size);
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        divided sizes = {quotients[i], (u64)TYPED(abs)(a[i]) - quotients[i] * size};
+        out[i] = TYPED(signed_result)(op, sizes, a[i], divisor);
+    }
+    return true;
+}
+
 /* As one loop, the chain of dependent instructions is too long to overlap with the next. */
 INLINE void TYPED(divide)(op_id op, int64_t count, T *out, const T *a, const T *b) {
+    if (TYPED(try_one_divisor)(op, count, out, a, b)) return;
     f64 reciprocals[STAGE_ELEMENTS];
     u64 highs[STAGE_ELEMENTS];
 #pragma omp simd
@@ -50,12 +75,7 @@ INLINE void TYPED(divide)(op_id op, int64_t count, T *out, const T *a, const T *
     for (int64_t i = 0; i < count; i++) {
         divided sizes =
             finish_division((u64)TYPED(abs)(a[i]), (u64)TYPED(abs)(b[i]), reciprocals[i], highs[i]);
-        T quotient = TYPED(with_sign_of)(sizes.quotient, a[i] ^ b[i]),
-          rest = TYPED(with_sign_of)(sizes.remainder, a[i]);
-        T result = op == OP_div   ? quotient
-                   : op == OP_rem ? rest
-                   : op == OP_mod ? TYPED(mod_from_rem)(rest, b[i])
-                                  : TYPED(floor_from_quotient)(quotient, rest, b[i]);
+        T result = TYPED(signed_result)(op, sizes, a[i], b[i]);
         out[i] = b[i] == 0 ? 0 : result;
     }
 }

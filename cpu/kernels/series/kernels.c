@@ -87,14 +87,14 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
     INLINE void recur_rows_##type(type *out, const type *a, const type *b, type *state,     \
                                   int64_t columns, int rows) {                              \
         type h[INTERLEAVED_LINES];                                                          \
-        memcpy(h, state, rows * sizeof(type));                                              \
+        for (int row = 0; row < rows; row++) h[row] = state[row];                           \
         for (int64_t i = 0; i < columns; i++) {                                             \
             _Pragma("GCC unroll 4") for (int row = 0; row < rows; row++) {                  \
                 int64_t at = row * columns + i;                                             \
                 out[at] = h[row] = add_##type(mul_##type(a[at], h[row]), b[at]);            \
             }                                                                               \
         }                                                                                   \
-        memcpy(state, h, rows * sizeof(type));                                              \
+        for (int row = 0; row < rows; row++) state[row] = h[row];                           \
     }                                                                                       \
     static void recur_##type(const line_tile *tile, const void *factors, const void *terms, \
                              bool along_rows, void *state) {                                \
@@ -128,7 +128,45 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
         }                                                                            \
     }
 
+#define EACH_RESULT _Pragma("omp simd") for (int64_t i = 0; i < count; i++)
+#define WINDOWS(type)                                                                         \
+    INLINE void merge_##type(int64_t count, const window_state *joined, const type *x,        \
+                             const window_state *shorter, int64_t shift, int long_parts) {    \
+        const type *m = (type *)shorter->first, *q = (type *)shorter->squares;                \
+        type *means = (type *)joined->first, *squares = (type *)joined->squares;              \
+        const type share = (type)(joined->length - shorter->length) / (type)joined->length,   \
+                   weight = share * (type)shorter->length;                                    \
+        EACH_RESULT {                                                                         \
+            type gap = x[i + shift] - x[i];                                                   \
+            if (long_parts > 0) gap += long_parts > 1 ? m[i + shift] - m[i] : -m[i];          \
+            type mean = gap * share, spread = gap * gap * weight;                             \
+            if (long_parts > 0) spread += long_parts > 1 ? q[i] + q[i + shift] : q[i];        \
+            means[i] = long_parts > 0 ? m[i] + mean : mean;                                   \
+            squares[i] = spread;                                                              \
+        }                                                                                     \
+    }                                                                                         \
+    static void moments_##type(int64_t count, const window_state *joined, const void *values, \
+                               const window_state *shorter, int64_t shift) {                  \
+        if (shorter->length == 1)                                                             \
+            merge_##type(count, joined, values, shorter, shift, 0);                           \
+        else if (joined->length == shorter->length + 1)                                       \
+            merge_##type(count, joined, values, shorter, shift, 1);                           \
+        else                                                                                  \
+            merge_##type(count, joined, values, shorter, shift, 2);                           \
+    }                                                                                         \
+    static void statistic_##type(int64_t count, const window_state *windows, bool disperses,  \
+                                 double divisor) {                                            \
+        type *out = (type *)windows->first;                                                   \
+        const type *squares = (type *)windows->squares;                                       \
+        /* The product is NaN for a window with an infinity. */                               \
+        if (disperses)                                                                        \
+            EACH_RESULT out[i] = squares[i] / (type)divisor + 0 * out[i];                     \
+        else                                                                                  \
+            EACH_RESULT out[i] /= (type)divisor;                                              \
+    }
+
 /* clang-format off */
+WINDOWS(f32) WINDOWS(f64)
 SCAN_LINE(add, i64) SCAN_LINE(add, u64) SCAN_LINE(add, f64) SCAN_LINE(add, c64) SCAN_LINE(add, c128)
 EACH_SUMMED_TYPE(SCAN_LINE, mul)
 EACH_ORDERED_TYPE(EXTREME_LINE, minimum)
@@ -145,5 +183,7 @@ const series_kernels ISA_SYMBOL(series_table) = {
     {EACH_FOLD(SCAN)},
     {EACH_SUMMED_TYPE(RECURRENCE, add)},
     {spread_u8, spread_u16, spread_u32, spread_u64, spread_u128},
+    {moments_f32, moments_f64},
+    {statistic_f32, statistic_f64},
 };
 /* clang-format on */

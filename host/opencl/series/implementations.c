@@ -35,7 +35,7 @@ static line_shape shape_lines(const opencl_device *target, const task *work_item
     bool recurs = program_count(work_item->program, LINE_RECURRENCE, 0) > 0;
     bool whole = program_count(work_item->program, LINE_SCAN, SCAN_REVERSED) > 0;
     line_shape self = {runs_along_rows(work_item), !recurs && !opencl_is_cpu(target),
-                       fused_group_size(target), recurs ? SERIAL_RUN : RUN};
+                       fused_group_size(target, TUNED_lines_group), recurs ? SERIAL_RUN : RUN};
     if (self.shares) {
         int64_t beside =
             self.along_rows || whole ? 1 : power_of_two_above(space->shape[space->rank - 2]);
@@ -45,7 +45,8 @@ static line_shape shape_lines(const opencl_device *target, const task *work_item
     if (self.run >= LONG_RUN) self.group = lanes;
     int64_t steps = divide_up(length, lanes * self.run), chunks = 1;
     if (task_can_split_lines(work_item)) {
-        int64_t busy_items = self.group * GROUPS_PER_UNIT * target->base.compute_units;
+        int64_t busy_items =
+            self.group * target->tuned[TUNED_groups_per_unit] * target->base.compute_units;
         chunks =
             clamp64(min64(busy_items / (lines * lanes), steps / SHORTEST_CHUNK), 1, MOST_CHUNKS);
     }
@@ -89,32 +90,44 @@ static kiln_status run_lines(device *base, const task *work_item) {
     return launch_lines(target, work_item, &shape, totals);
 }
 
+static void define_statistic(definitions *out, const task *work_item) {
+    const window_parameters *asked = work_item->parameters;
+    const char *from = dtype_name(dtype_in_kernels(work_item->inputs->dtype)),
+               *type = dtype_name(dtype_in_kernels(work_item->outputs->dtype));
+    definitions_print(out, "#define FROM %s\n#define T %s\n#define COMBINE %s_%s\n", from, type,
+                      op_table[asked->combine].name, type);
+    if (asked->before == OP_cast)
+        definitions_print(out, "#define BEFORE from_%s_%s\n", from, type);
+    else
+        definitions_print(out, "#define BEFORE %s_%s\n", op_table[asked->before].name, type);
+    definitions_print(out, "#define FINISH %s\n", asked->statistic == DEVIATION ? "sqrt" : "");
+    define_integer(out, "DIVIDES", asked->statistic == MEAN);
+    define_integer(out, "DISPERSES", asked->statistic >= VARIANCE);
+}
+
 static kiln_status run_windows(device *base, const task *work_item) {
     opencl_device *target = as_opencl(base);
     const window_parameters *asked = work_item->parameters;
     const operand *input = work_item->inputs, *output = work_item->outputs;
-    const char *type = dtype_name(dtype_in_kernels(output->dtype));
-    int64_t group = fused_group_size(target), length = output->layout.shape[1];
+    const int64_t *shape = output->layout.shape, *strides = input->layout.strides;
+    int64_t group = fused_group_size(target, TUNED_lines_group);
+    bool staged = shape[2] == 1 && shape[1] >= group / 2;
     definitions before;
     definitions_init(&before);
-    definitions_print(&before, "#define T %s\n#define COMBINE %s_%s\n", type,
-                      op_table[asked->combine].name, type);
-    if (asked->before == OP_cast)
-        definitions_print(&before, "#define BEFORE\n");
-    else
-        definitions_print(&before, "#define BEFORE %s_%s\n", op_table[asked->before].name, type);
+    define_statistic(&before, work_item);
+    define_integer(&before, "STAGED", staged);
     define_integer(&before, "GROUP_SIZE", group);
     define_integer(&before, "RUN", RUN);
     define_integer(&before, "LONGEST_WINDOW", LONGEST_DIRECT_WINDOW);
-    launch request = {"cl/series/window.cl",
-                      "windows",
-                      &before,
-                      {output->layout.shape[0] * divide_up(length, group * RUN)},
-                      {group}};
-    return opencl_launch(target, &request,
-                         ARGUMENTS(ARGUMENT(input->memory), ARGUMENT(input->layout.offset),
-                                   ARGUMENT(input->layout.strides[0]), ARGUMENT(output->memory),
-                                   ARGUMENT(length), ARGUMENT(asked->window)));
+    int64_t groups = staged ? shape[0] * divide_up(shape[1], group * RUN)
+                            : divide_up(layout_count(&output->layout), group);
+    element divisor = constant_convert(&(constant){.real = asked->divisor}, output->dtype);
+    return opencl_launch(
+        target, &(launch){"cl/series/window.cl", "windows", &before, {groups}, {group}},
+        ARGUMENTS(ARGUMENT(input->memory), ARGUMENT(input->layout.offset), ARGUMENT(strides[0]),
+                  ARGUMENT(strides[1]), ARGUMENT(strides[2]), ARGUMENT(output->memory),
+                  ARGUMENT(shape[0]), ARGUMENT(shape[1]), ARGUMENT(shape[2]),
+                  ARGUMENT(asked->window), {divisor.bytes, dtype_size(output->dtype)}));
 }
 
 const implementation opencl_series_implementations[] = {

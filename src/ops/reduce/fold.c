@@ -1,4 +1,5 @@
 /* The reductions that are one fold. */
+#include "src/ops/memory_order.h"
 #include "src/ops/reduce/reduce.h"
 #include <kiln/reduce.h>
 
@@ -69,7 +70,14 @@ static kiln_status build_axis_op(call *self, const axis_op *op, array_view *oper
     if (!dtype_is(view_type(operands), op->types))
         return FAIL(KILN_ERROR_TYPE, "does not take %s input", dtype_name(view_type(operands)));
     TRY(axes_resolve(&operands[0].layout, axis, &axes));
-    operands[0] = op->compose(self, op, operands, axes);
+    axis_order order = take_memory_order(1, MAX_OPERANDS, operands);
+    axis_set moved = {0, true};
+    for (unsigned rest = axes.mask; rest; rest &= rest - 1)
+        moved.mask |= 1U << moved_axis(&order, __builtin_ctz(rest));
+    operands[0] = op->compose(self, op, operands, moved);
+    TRY(self->status);
+    if (order.rank) restore_order(&order, &operands[0].layout);
+    if (!axes.keepdims && !op->keeps_shape) axes_remove(&operands[0].layout, axes.mask);
     return KILN_OK;
 }
 

@@ -36,10 +36,10 @@ static array_view softmax(call *self, const axis_op *op, const array_view *opera
         x = COMPOSE(self, where, fitted(self, operands, operands[1], KILN_BOOL), x,
                     compose_real(self, -INFINITY));
     if (layout_count(&operands[0].layout) == 0) return compose_cast(self, x, float_type(operands));
-    array_view peak = compose_fold(self, OP_maximum, x, kept_axes(axes));
+    array_view peak = compose_fold(self, OP_maximum, x, axes);
     array_view shifted = COMPOSE(self, sub, x, masked ? except(self, peak, -INFINITY, 0) : peak);
     array_view powers = COMPOSE(self, exp, shifted),
-               total = compose_fold(self, OP_add, powers, kept_axes(axes));
+               total = compose_fold(self, OP_add, powers, axes);
     if (masked) total = except(self, total, 0, 1);
     array_view result =
         op->variant ? COMPOSE(self, sub, shifted, COMPOSE(self, log, total))
@@ -52,14 +52,12 @@ static array_view logsumexp(call *self, const axis_op *op, const array_view *ope
     (void)op;
     array_view x = working_values(self, operands);
     bool empty = axes_count(&operands[0].layout, axes.mask) == 0;
-    array_view peak = compose_fold(self, empty ? OP_add : OP_maximum, x, kept_axes(axes));
+    array_view peak = compose_fold(self, empty ? OP_add : OP_maximum, x, axes);
     peak = COMPOSE(self, where, COMPOSE(self, isfinite, peak), peak, compose_real(self, 0));
-    array_view total = compose_fold(self, OP_add, COMPOSE(self, exp, COMPOSE(self, sub, x, peak)),
-                                    kept_axes(axes));
-    array_view result = compose_cast(self, COMPOSE(self, add, COMPOSE(self, log, total), peak),
-                                     float_type(operands));
-    if (self->status == KILN_OK && !axes.keepdims) axes_remove(&result.layout, axes.mask);
-    return result;
+    array_view total =
+        compose_fold(self, OP_add, COMPOSE(self, exp, COMPOSE(self, sub, x, peak)), axes);
+    return compose_cast(self, COMPOSE(self, add, COMPOSE(self, log, total), peak),
+                        float_type(operands));
 }
 
 /* Its variant takes the mean away first. */
@@ -70,10 +68,9 @@ static array_view norm(call *self, const axis_op *op, const array_view *operands
     array_view x = working_values(self, operands),
                count = compose_real(self, (double)axes_count(&operands[0].layout, axes.mask));
     if (op->variant)
-        x = COMPOSE(self, sub, x,
-                    COMPOSE(self, div, compose_fold(self, OP_add, x, kept_axes(axes)), count));
-    array_view power = COMPOSE(
-        self, div, compose_fold(self, OP_add, COMPOSE(self, square, x), kept_axes(axes)), count);
+        x = COMPOSE(self, sub, x, COMPOSE(self, div, compose_fold(self, OP_add, x, axes), count));
+    array_view power =
+        COMPOSE(self, div, compose_fold(self, OP_add, COMPOSE(self, square, x), axes), count);
     x = COMPOSE(self, mul, x,
                 COMPOSE(self, rsqrt, COMPOSE(self, add, power, compose_real(self, op->number))));
     if (operands[1].node) x = COMPOSE(self, mul, x, fitted(self, operands, operands[1], working));
@@ -82,7 +79,12 @@ static array_view norm(call *self, const axis_op *op, const array_view *operands
 }
 
 static axis_op describe(const char *name, axis_composer *compose, bool variant, double number) {
-    return (axis_op){name, compose, TYPES_ORDERED, .variant = variant, .number = number};
+    return (axis_op){name,
+                     compose,
+                     TYPES_ORDERED,
+                     .variant = variant,
+                     .number = number,
+                     .keeps_shape = compose != logsumexp};
 }
 
 kiln_array kiln_softmax(kiln_scope *scope, kiln_array x, int axis) {

@@ -12,8 +12,6 @@ static inline kiln_dtype mean_type(kiln_dtype dtype) {
     return dtype_is(dtype, TYPES_BITS) ? KILN_F64 : dtype;
 }
 
-static inline axis_set kept_axes(axis_set axes) { return (axis_set){axes.mask, true}; }
-
 /* `number` in the place of each NaN. */
 array_view compose_without_nan(call *self, array_view array, double number);
 
@@ -22,11 +20,11 @@ array_view compose_scan(call *self, op_id combine, array_view array, int axis, u
 
 typedef struct axis_op axis_op;
 
-/* An operand that was left out has no node. */
+/* An operand that was left out has no node. The axes are always kept. */
 typedef array_view axis_composer(call *self, const axis_op *op, const array_view *operands,
                                  axis_set axes);
 
-/* An op along a set of axes. The composer gives the last three fields their meaning. */
+/* An op along a set of axes. The composer gives `combine`, `variant` and `number` their meaning. */
 struct axis_op {
     const char *name;
     axis_composer *compose;
@@ -34,6 +32,7 @@ struct axis_op {
     op_id combine;
     bool variant;
     double number;
+    bool keeps_shape; /* it is not a reduction */
 };
 
 /* The whole of a public function. Only the first `required` arrays must be given. */

@@ -4,12 +4,11 @@
  * its result. A variance measures from the pivot, which bounds its relative error by about the
  * window times the precision. Both scans and the maps around them fuse into one pass. */
 #include "src/core/window.h"
+#include "src/ops/memory_order.h"
 #include "src/ops/reduce/reduce.h"
 #include <inttypes.h>
 #include <kiln/series.h>
 #include <math.h>
-
-typedef enum statistic { TOTAL, MEAN, VARIANCE, DEVIATION } statistic;
 
 typedef struct rolling {
     statistic statistic;
@@ -101,45 +100,54 @@ static kiln_status roll(call *self, const rolling *op, array_view *array, kiln_d
                : fill_blocks(self, op, values, array, (blocks){count - span, 1, span});
 }
 
-/* Short windows along the rows of stored data, or of one map of it, have a faster task of their
- * own. */
-static bool find_stored_rows(const rolling *op, array_view *rows, op_id *before) {
-    const node *source = rows->node;
-    int64_t length = rows->layout.shape[op->axis], count = layout_count(&rows->layout);
-    if (op->statistic >= VARIANCE || op->window < 2 || op->window > LONGEST_DIRECT_WINDOW ||
-        count == 0 || op->axis != rows->layout.rank - 1 || !dtype_is(source->dtype, TYPES_REAL))
+/* The shape with the axes before `axis` as one, and those after it. */
+static layout around_axis(const layout *view, int axis) {
+    unsigned before = (1U << axis) - 1, after = (1U << view->rank) - (2U << axis);
+    return (layout){
+        3, .shape = {axes_count(view, before), view->shape[axis], axes_count(view, after)}};
+}
+
+/* Short windows of stored data, or of one map of it, have a faster task of their own. */
+static bool find_stored_slabs(const rolling *op, array_view *slabs, op_id *before) {
+    const node *source = slabs->node;
+    const layout *view = &slabs->layout;
+    if (op->window < 2 || op->window > LONGEST_DIRECT_WINDOW || layout_count(view) == 0 ||
+        !dtype_is(source->dtype, TYPES_REAL))
         return false;
     *before = OP_cast;
     if (node_is_pending(source)) {
         const array_view *input = source->operands;
-        if (source->op >= OP_where || source->operand_count != 1 || node_is_pending(input->node) ||
-            view_type(input) != source->dtype || !layout_compose(&rows->layout, &input->layout))
+        if (!op_is_map(source->op) || source->operand_count != 1 || node_is_pending(input->node))
+            return false;
+        bool converts = source->op == OP_cast && view_type(input) != KILN_F16 &&
+                        dtype_is(view_type(input), TYPES_ORDERED);
+        if ((view_type(input) != source->dtype && !converts) ||
+            !layout_compose(&slabs->layout, &input->layout))
             return false;
         *before = source->op;
-        rows->node = input->node;
+        slabs->node = input->node;
     }
-    return layout_reshape(&rows->layout, KILN_SHAPE(count / length, length)) &&
-           rows->layout.strides[1] == 1;
+    return layout_reshape(&slabs->layout, 3, around_axis(view, op->axis).shape);
 }
 
 static kiln_status roll_directly(call *self, const rolling *op, array_view *array,
-                                 const array_view *rows, op_id before) {
-    window_parameters parameters = {op->combine, before, (int)op->window};
-    kiln_dtype dtype = view_type(rows);
-    layout shape = array->layout, results = rows->layout;
+                                 const array_view *slabs, op_id before) {
+    window_parameters parameters = {op->statistic, op->combine, before, (int)op->window,
+                                    fmax((double)op->window - op->correction, 0)};
+    kiln_dtype dtype = view_type(array);
+    layout shape = array->layout, results = slabs->layout;
     shape.shape[op->axis] = results.shape[1] -= op->window - 1;
-    double count = (double)layout_count(&results);
-    work cost = {2 * count * (double)dtype_size(dtype),
-                 count * (op_cost(before, dtype) + 2 * log2((double)op->window)), count, 1,
-                 dtype == KILN_F64};
+    double count = (double)layout_count(&results),
+           joins = (op->statistic >= VARIANCE ? 12 : 2) * log2((double)op->window);
+    work cost = {count * (double)(dtype_size(dtype) + dtype_size(view_type(slabs))),
+                 count * (op_cost(before, dtype) + joins), count, 1,
+                 dtype == KILN_F64 || view_type(slabs) == KILN_F64};
     TRY(call_task(self,
                   &(task_request){&window_task, cost, TASK_PARAMETERS(parameters),
-                                  .operand_count = 1, .operands = rows,
+                                  .operand_count = 1, .operands = slabs,
                                   .results = {{dtype, &results}}},
                   array));
     layout_pack(&array->layout, shape.rank, shape.shape);
-    if (op->statistic == MEAN)
-        *array = COMPOSE(self, div, *array, compose_real(self, (double)op->window));
     return KILN_OK;
 }
 
@@ -156,33 +164,37 @@ static kiln_status choose_types(call *self, const rolling *op, array_view *array
 static kiln_status build_rolling(call *self, rolling op, array_view *array) {
     kiln_dtype dtype;
     layout shape = array->layout;
-    TRY(layout_resolve_axis(&shape, &op.axis));
-    int64_t length = shape.shape[op.axis];
-    if (op.window < 1 || op.window > length)
-        return FAIL(KILN_ERROR_ARGUMENT,
-                    "the window is %" PRId64 ", but must be from 1 to the axis's length, %" PRId64,
-                    op.window, length);
     TRY(choose_types(self, &op, array, &dtype));
-    array_view rows = *array;
+    array_view slabs = *array;
     op_id first_map;
-    if (find_stored_rows(&op, &rows, &first_map))
-        return roll_directly(self, &op, array, &rows, first_map);
+    if (dtype != KILN_F16 && find_stored_slabs(&op, &slabs, &first_map))
+        return roll_directly(self, &op, array, &slabs, first_map);
     if (shape.rank < KILN_MAX_RANK) return roll(self, &op, array, dtype);
     /* The blocks need an axis of their own. */
-    unsigned before = (1U << op.axis) - 1, after = (1U << shape.rank) - (2U << op.axis);
-    TRY(call_reshape(self, array,
-                     KILN_SHAPE(axes_count(&shape, before), length, axes_count(&shape, after))));
+    TRY(call_reshape(self, array, 3, around_axis(&shape, op.axis).shape));
     shape.shape[op.axis] -= op.window - 1;
     op.axis = 1;
     TRY(roll(self, &op, array, dtype));
     return call_reshape(self, array, shape.rank, shape.shape);
 }
 
+static kiln_status check_window(const layout *view, rolling *op) {
+    TRY(layout_resolve_axis(view, &op->axis));
+    if (op->window >= 1 && op->window <= view->shape[op->axis]) return KILN_OK;
+    return FAIL(KILN_ERROR_ARGUMENT,
+                "the window is %" PRId64 ", but must be from 1 to the axis's length, %" PRId64,
+                op->window, view->shape[op->axis]);
+}
+
 static kiln_array apply(kiln_scope *scope, const char *name, kiln_array array, rolling op) {
     call self;
     array_view values;
     if (!call_begin(&self, scope, name, 1, &array, &values)) return NO_ARRAY;
-    return call_end(&self, build_rolling(&self, op, &values), &values);
+    kiln_status status = check_window(&values.layout, &op);
+    if (status != KILN_OK) return call_end(&self, status, &values);
+    axis_order order = take_memory_order(1, 1, &values);
+    op.axis = moved_axis(&order, op.axis);
+    return call_end_in_order(&self, build_rolling(&self, op, &values), &order, &values);
 }
 
 kiln_array kiln_rolling_sum(kiln_scope *scope, kiln_array array, int axis, int64_t window) {

@@ -1,4 +1,5 @@
 /* Scans and the recurrence. */
+#include "src/ops/memory_order.h"
 #include "src/ops/reduce/reduce.h"
 #include <kiln/series.h>
 
@@ -39,9 +40,11 @@ static kiln_status build_cumulative(call *self, op_id combine, bool skips_nan, a
         axis = 0;
     }
     TRY(layout_resolve_axis(&array->layout, &axis));
+    axis_order order = take_memory_order(1, 1, array);
     if (skips_nan) *array = compose_without_nan(self, *array, combine == OP_mul);
-    *array = compose_scan(self, combine, *array, axis, 0);
+    *array = compose_scan(self, combine, *array, moved_axis(&order, axis), 0);
     if (half) *array = compose_cast(self, *array, KILN_F16);
+    restore_order(&order, &array->layout);
     return KILN_OK;
 }
 
@@ -93,6 +96,8 @@ static kiln_status build_recurrence(call *self, array_view *operands, bool has_i
         return FAIL(KILN_ERROR_SHAPE,
                     "the initial values, of shape %s, must have size 1 along the axis",
                     SHAPE_TEXT(&initial));
+    axis_order order = take_memory_order(INITIAL, 3, operands);
+    axis = moved_axis(&order, axis);
     if (shape->shape[axis] > 1) {
         TRY(add_scan(self, dtype, 3, operands,
                      (node_parameters){.scan = {LINE_RECURRENCE, OP_add, axis}}));
@@ -102,6 +107,7 @@ static kiln_status build_recurrence(call *self, array_view *operands, bool has_i
                             operands[TERMS]);
     }
     if (promoted == KILN_F16) *operands = compose_cast(self, *operands, KILN_F16);
+    restore_order(&order, &operands->layout);
     return KILN_OK;
 }
 

@@ -9,72 +9,68 @@ static bool can_be_nan(const array_view *array) {
 
 array_view compose_without_nan(call *self, array_view array, double number) {
     if (self->status != KILN_OK || !can_be_nan(&array)) return array;
-    return COMPOSE(self, where, COMPOSE(self, isnan, array), compose_real(self, number), array);
+    return COMPOSE(self, replace_nan, array, compose_real(self, number));
 }
 
 static array_view fold_skipping(call *self, const axis_op *op, const array_view *x, axis_set axes) {
     op_id combine = op->combine;
-    if (combine == OP_add || combine == OP_mul || !can_be_nan(x))
+    if (combine == OP_add || combine == OP_mul)
         return compose_fold(self, combine, compose_without_nan(self, *x, combine == OP_mul), axes);
-    array_view extreme = compose_fold(
-        self, combine, compose_without_nan(self, *x, combine == OP_minimum ? INFINITY : -INFINITY),
-        axes);
-    return COMPOSE(self, where, compose_fold(self, OP_minimum, COMPOSE(self, isnan, *x), axes),
-                   compose_real(self, NAN), extreme);
+    if (can_be_nan(x)) combine = combine == OP_minimum ? OP_fmin : OP_fmax;
+    return compose_fold(self, combine, *x, axes);
 }
 
 /* The values of a mean or a variance, in the type that it is worked out in. */
 typedef struct sample {
     array_view values, count;
-    array_view missing; /* has no node unless NaN is skipped */
-    axis_set axes;      /* which are kept */
+    bool skips; /* NaN */
+    axis_set axes;
 } sample;
 
 static sample take_sample(call *self, const axis_op *op, const array_view *x, axis_set axes) {
     kiln_dtype working = dtype_widen_half(mean_type(view_type(x)));
-    sample taken = {compose_cast(self, *x, working), .axes = kept_axes(axes)};
+    sample taken = {compose_cast(self, *x, working), .axes = axes};
     int64_t count = axes_count(&x->layout, axes.mask);
     if (!op->variant || !can_be_nan(x)) {
         taken.count = compose_real(self, (double)count);
         return taken;
     }
-    taken.missing = COMPOSE(self, isnan, *x);
+    taken.skips = true;
     array_view left = COMPOSE(self, sub, compose_integer(self, count),
-                              compose_fold(self, OP_add, taken.missing, taken.axes));
+                              compose_fold(self, OP_add, COMPOSE(self, isnan, *x), taken.axes));
     taken.count = compose_cast(self, left, dtype_component(working));
     return taken;
 }
 
-static array_view total(call *self, const sample *taken, array_view terms) {
-    if (taken->missing.node)
-        terms = COMPOSE(self, where, taken->missing, compose_real(self, 0), terms);
-    return compose_fold(self, OP_add, terms, taken->axes);
-}
-
-static array_view finish(call *self, array_view result, kiln_dtype dtype, axis_set axes) {
-    result = compose_cast(self, result, dtype);
-    if (self->status == KILN_OK && !axes.keepdims) axes_remove(&result.layout, axes.mask);
-    return result;
+static array_view mean_of(call *self, const sample *taken, array_view terms) {
+    if (taken->skips) terms = compose_without_nan(self, terms, 0);
+    terms = compose_fold(self, OP_add, terms, taken->axes);
+    if (self->status != KILN_OK) return terms;
+    return COMPOSE(self, div, compose_cast(self, terms, view_type(&taken->values)), taken->count);
 }
 
 static array_view mean(call *self, const axis_op *op, const array_view *x, axis_set axes) {
     sample taken = take_sample(self, op, x, axes);
-    return finish(self, COMPOSE(self, div, total(self, &taken, taken.values), taken.count),
-                  mean_type(view_type(x)), axes);
+    /* Narrow integers have an exact sum, which is also faster. */
+    bool exact = dtype_is(view_type(x), TYPES_BITS) && dtype_size(view_type(x)) <= 4 &&
+                 axes_count(&x->layout, axes.mask) <= INT32_MAX;
+    return compose_cast(self, mean_of(self, &taken, exact ? *x : taken.values),
+                        mean_type(view_type(x)));
 }
 
 /* Two passes, which for short lines fuse into one over memory. `combine` is OP_sqrt for the
  * deviation. */
 static array_view variance(call *self, const axis_op *op, const array_view *x, axis_set axes) {
     sample taken = take_sample(self, op, x, axes);
-    array_view centre = COMPOSE(self, div, total(self, &taken, taken.values), taken.count);
-    array_view distance = COMPOSE(self, sub, taken.values, centre), freedom;
+    array_view centre = mean_of(self, &taken, taken.values), freedom;
+    if (taken.skips) taken.values = COMPOSE(self, replace_nan, taken.values, centre);
+    array_view distance = COMPOSE(self, sub, taken.values, centre);
     array_view squares =
         dtype_is(view_type(x), TYPES_COMPLEX)
             ? COMPOSE(self, add, COMPOSE(self, square, COMPOSE(self, real, distance)),
                       COMPOSE(self, square, COMPOSE(self, imag, distance)))
             : COMPOSE(self, square, distance);
-    if (taken.missing.node) {
+    if (taken.skips) {
         freedom = COMPOSE(self, sub, taken.count, compose_real(self, op->number));
         freedom = COMPOSE(self, where, COMPOSE(self, greater, freedom, compose_real(self, 0)),
                           freedom, compose_real(self, NAN));
@@ -82,9 +78,10 @@ static array_view variance(call *self, const axis_op *op, const array_view *x, a
         freedom =
             compose_real(self, fmax((double)axes_count(&x->layout, axes.mask) - op->number, 0));
     }
-    array_view result = COMPOSE(self, div, total(self, &taken, squares), freedom);
-    return finish(self, op->combine == OP_sqrt ? COMPOSE(self, sqrt, result) : result,
-                  dtype_component(mean_type(view_type(x))), axes);
+    array_view result =
+        COMPOSE(self, div, compose_fold(self, OP_add, squares, taken.axes), freedom);
+    return compose_cast(self, op->combine == OP_sqrt ? COMPOSE(self, sqrt, result) : result,
+                        dtype_component(mean_type(view_type(x))));
 }
 
 #define STATISTIC(name, compose, combine, skips)                                                \
