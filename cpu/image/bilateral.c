@@ -8,7 +8,6 @@
 enum {
     RING_BYTES = 24 * KIB, /* with the weights; measured, and within a first-level cache */
     SHORTEST_STRIP_IN_HALOS = 12,
-    LARGEST_PAIRED_RADIUS = 32, /* a block of f64, which is as far as the kernel reaches */
     DIRECT_ROW_BYTES = 16 * KIB,
     /* A paired tile repeats about radius / 2 rows of the tile above it. */
     BAND_ROWS_PER_RADIUS = 4
@@ -35,7 +34,7 @@ static double space_exponent(const bilateral_run *run, int64_t offset) {
 }
 
 static int64_t whole_blocks(const bilateral_run *run, int64_t pixels) {
-    return round_up(pixels, IMAGE_BLOCK_BYTES / run->base.working_size);
+    return round_up(pixels, run->kernels->block);
 }
 
 /* The tile's pixels and the radius on each side. */
@@ -53,22 +52,12 @@ static char *sums_of(const bilateral_run *run, char *planes) {
     return planes + run->base.channels * run->pitch * run->base.working_size;
 }
 
-static void clear_sums(const bilateral_run *run, char *planes) {
-    memset(sums_of(run, planes), 0, (run->base.channels + 1) * run->pitch * run->base.working_size);
-}
-
 static void load_planes(const bilateral_run *run, const image_tile *tile, char *planes, int64_t y) {
     const image_run *base = &run->base;
     int64_t halo = run->radius * base->channels;
     char *row = base->channels == 1 ? planes : tile->scratch + run->interleaved;
     load_row(base, row, tile->image, y, tile->first - halo, tile->count + 2 * halo);
     if (row != planes) run->kernels->split(padded_form(run, tile), planes, row);
-}
-
-static void prefetch_row(const image_run *run, const image_tile *tile, int64_t y) {
-    const char *row = input_row(run, tile->image, y);
-    for (int64_t at = 0; row && at < tile->count * run->size; at += LINE_BYTES)
-        __builtin_prefetch(row + tile->first * run->size + at, 0, 2);
 }
 
 static void store_means(const bilateral_run *run, const image_tile *tile, char *planes, int64_t y) {
@@ -101,24 +90,20 @@ static void paired_tile(const image_run *base, const image_tile *tile) {
     for (int64_t y = start; y < tile->bottom; y++) {
         char *centres = ring[0];
         load_planes(run, tile, ring[radius], y + radius);
-        prefetch_row(base, tile, y + radius + 1);
+        prefetch_input(base, tile->image, y + radius + 1, tile->first, tile->count);
         pair.centres = centres;
-        pair.centre_sums = sums_of(run, centres);
+        pair.centre_sums = y >= tile->top ? sums_of(run, centres) : NULL;
         for (int64_t below = max64(tile->top - y, 0); below <= radius; below++) {
             pair.neighbours = ring[below];
-            pair.neighbour_sums = sums_of(run, ring[below]);
+            pair.neighbour_sums = y + below < tile->bottom ? sums_of(run, ring[below]) : NULL;
             pair.first = below == 0 ? 1 : -radius;
             pair.row_exponent = space_exponent(run, below);
             run->kernels->weigh_both(&pair);
         }
-        if (y >= tile->top)
-            store_means(run, tile, centres, y);
-        else
-            clear_sums(run, centres);
+        if (y >= tile->top) store_means(run, tile, centres, y);
         memmove(ring, ring + 1, radius * sizeof *ring);
         ring[radius] = centres;
     }
-    for (int64_t i = 0; i < radius; i++) clear_sums(run, ring[i]);
 }
 
 static void direct_tile(const image_run *base, const image_tile *tile) {

@@ -10,7 +10,7 @@ enum {
     RING_BYTES = 384 * KIB, /* within a core's second-level cache */
     LARGEST_PIECE = 64,     /* on a side; the loads of one are 1% of its arithmetic */
     WIDEST_HALO = 4096,     /* in elements; limits pieces when there are many channels */
-    BAND_ROWS = 4 * CORRELATE_ROWS
+    BAND_ROWS = 3 * CORRELATE_ROWS
 };
 
 typedef struct correlate_run {

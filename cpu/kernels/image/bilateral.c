@@ -13,8 +13,10 @@ static const f64 power_series_f64[] = {
     1.5252998899728418e-05, 0.00015403521219107733, 0.001333355834393728,   0.009618129105151757,
     0.05550410866498067,    0.24022650695909673,    0.6931471805599453};
 
-/* Independent chains that hide the latency of the polynomial. */
-enum { MOST_VECTORS = 4 };
+enum {
+    MOST_VECTORS = 4,                      /* a block */
+    CHAINS = VECTOR_REGISTERS > 16 ? 8 : 6 /* even; they hide the latency of the polynomial */
+};
 
 #define UNROLLED _Pragma("GCC unroll 16")
 #define EACH_VECTOR UNROLLED for (int v = 0; v < vectors; v++)
@@ -42,6 +44,6 @@ enum { MOST_VECTORS = 4 };
 #include "cpu/kernels/image/bilateral_of_type.h"
 
 const bilateral_table ISA_SYMBOL(image_bilateral) = {{
-    [KILN_F32] = {split_f32, weigh_f32, weigh_both_f32, finish_f32},
-    [KILN_F64] = {split_f64, weigh_f64, weigh_both_f64, finish_f64},
+    [KILN_F32] = {MOST_VECTORS * LANES(f32), split_f32, weigh_f32, weigh_both_f32, finish_f32},
+    [KILN_F64] = {MOST_VECTORS * LANES(f64), split_f64, weigh_f64, weigh_both_f64, finish_f64},
 }};

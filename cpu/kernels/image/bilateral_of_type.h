@@ -1,22 +1,33 @@
 /* Template: the bilateral_kernels for the working type T. */
 #define VECTOR TYPED(vector)
 
-/* Replaces each exponent by its weight. */
-INLINE void TYPED(raise)(VECTOR *exponents, int vectors, VECTOR cutoff) {
+INLINE void TYPED(raise_block)(T *values, int vectors, T cutoff) {
     const T *series = TYPED(power_series);
-    VECTOR fractions[MOST_VECTORS], powers[MOST_VECTORS];
+    VECTOR exponents[CHAINS], fractions[CHAINS], powers[CHAINS];
     EACH_VECTOR {
-        fractions[v] = TYPED(fraction)(exponents[v]);
+        exponents[v] = TYPED(load)(values + v * LANES(T));
+        fractions[v] = TYPED(take_fraction)(&exponents[v]);
+        PIN(fractions[v]);
         powers[v] = TYPED(splat)(series[0]);
     }
     UNROLLED for (int i = 1; i <= COUNT_OF(TYPED(power_series)); i++) {
         VECTOR term = TYPED(splat)(i < COUNT_OF(TYPED(power_series)) ? series[i] : 1);
+        PIN(term);
         EACH_VECTOR {
             powers[v] = TYPED(multiply_add)(powers[v], fractions[v], term);
             PIN(powers[v]);
         }
     }
-    EACH_VECTOR exponents[v] = TYPED(scale)(powers[v], exponents[v], cutoff);
+    EACH_VECTOR TYPED(store)(values + v * LANES(T),
+                             TYPED(scale)(powers[v], exponents[v], TYPED(splat)(cutoff)));
+}
+
+/* Replaces whole blocks of exponents by their weights. */
+static void TYPED(raise)(T *values, int64_t count, T cutoff) {
+    int64_t x = 0;
+    for (; x + CHAINS * LANES(T) <= count; x += CHAINS * LANES(T))
+        TYPED(raise_block)(values + x, CHAINS, cutoff);
+    for (; x < count; x += 2 * LANES(T)) TYPED(raise_block)(values + x, 2, cutoff);
 }
 
 INLINE VECTOR TYPED(space_exponent)(const row_pair *pair, int64_t offset) {
@@ -52,10 +63,10 @@ static void TYPED(weigh)(const row_pair *given) {
                         TYPED(difference)(&pair, c * pitch + x, offset, v) * (T)pair.range;
                     weights[v] = TYPED(multiply_add)(-scaled, scaled, weights[v]);
                 }
-            TYPED(raise)(weights, vectors, TYPED(splat)((T)pair.cutoff));
             EACH_VECTOR TYPED(put_vector)(pair.weights, (offset - pair.first) * block, v,
                                           weights[v]);
         }
+        TYPED(raise)(pair.weights, (pair.last - pair.first + 1) * block, (T)pair.cutoff);
         for (int64_t c = 0, at = x; c <= channels; c++, at += pitch) {
             VECTOR sums[MOST_VECTORS] = {0};
             for (int64_t offset = pair.first; offset <= pair.last; offset++) EACH_VECTOR {
@@ -72,88 +83,74 @@ static void TYPED(weigh)(const row_pair *given) {
     }
 }
 
-/* One row's share of a block, in registers. The last sum is of the weights. */
-typedef struct TYPED(share) {
-    VECTOR sums[MOST_PAIRED_CHANNELS + 1][MOST_VECTORS];
-} TYPED(share);
-
-INLINE void TYPED(load_share)(TYPED(share) * self, const void *sums, int64_t x, int64_t pitch,
-                              int channels, int vectors) {
-    UNROLLED for (int c = 0; c <= channels; c++) EACH_VECTOR self->sums[c][v] =
-        TYPED(vector_at)(sums, c * pitch + x, v);
-}
-
-INLINE void TYPED(store_share)(const TYPED(share) * self, void *sums, int64_t x, int64_t pitch,
-                               int channels, int vectors) {
-    UNROLLED for (int c = 0; c <= channels; c++)
-        EACH_VECTOR TYPED(put_vector)(sums, c * pitch + x, v, self->sums[c][v]);
-}
-
-/* Computes one tap's weights for the centres at x, and saves them. */
-INLINE void TYPED(weigh_tap)(const row_pair *pair, TYPED(share) * centre, int64_t x, int64_t offset,
-                             int channels, int vectors) {
-    const int64_t pitch = pair->form.pitch;
-    VECTOR differences[MOST_PAIRED_CHANNELS][MOST_VECTORS], weights[MOST_VECTORS];
-    EACH_VECTOR {
-        UNROLLED for (int c = 0; c < channels; c++) {
-            VECTOR apart = differences[c][v] = TYPED(difference)(pair, c * pitch + x, offset, v);
-            weights[v] = c == 0 ? apart * apart : TYPED(multiply_add)(apart, apart, weights[v]);
+/* Saves the exponents of the taps, a plane of `count` for each. */
+INLINE void TYPED(measure_taps)(const row_pair *pair, int channels) {
+    const int vectors = channels == 1 || VECTOR_REGISTERS > 16 ? 4 : 2;
+    const int64_t pitch = pair->form.pitch, count = pair->form.count;
+    const VECTOR scale = TYPED(splat)((T)(-pair->range * pair->range));
+    T spaces[2 * LARGEST_PAIRED_RADIUS + 1];
+    for (int64_t offset = pair->first; offset <= pair->last; offset++)
+        spaces[offset - pair->first] = TYPED(space_exponent)(pair, offset)[0];
+    for (int64_t x = 0; x < count; x += vectors * LANES(T)) {
+        VECTOR centres[MOST_PAIRED_CHANNELS][MOST_VECTORS];
+        UNROLLED for (int c = 0; c < channels; c++) EACH_VECTOR centres[c][v] =
+            TYPED(vector_at)(pair->centres, c * pitch + x, v);
+        T *exponents = (T *)pair->weights + x;
+        for (int64_t offset = pair->first; offset <= pair->last; offset++, exponents += count) {
+            const VECTOR space = TYPED(splat)(spaces[offset - pair->first]);
+            EACH_VECTOR {
+                VECTOR squares = {0};
+                UNROLLED for (int c = 0; c < channels; c++) {
+                    VECTOR apart = TYPED(vector_at)(pair->neighbours, c * pitch + x + offset, v) -
+                                   centres[c][v];
+                    squares = c == 0 ? apart * apart : TYPED(multiply_add)(apart, apart, squares);
+                }
+                TYPED(put_vector)(exponents, 0, v, TYPED(multiply_add)(squares, scale, space));
+            }
         }
-        weights[v] = TYPED(multiply_add)(weights[v], TYPED(splat)((T)(-pair->range * pair->range)),
-                                         TYPED(space_exponent)(pair, offset));
-    }
-    TYPED(raise)(weights, vectors, TYPED(splat)((T)pair->cutoff));
-    EACH_VECTOR {
-        TYPED(put_vector)(pair->weights, (offset - pair->first) * pitch + x, v, weights[v]);
-        UNROLLED for (int c = 0; c < channels; c++) centre->sums[c][v] =
-            TYPED(multiply_add)(weights[v], differences[c][v], centre->sums[c][v]);
-        centre->sums[channels][v] += weights[v];
     }
 }
 
-/* Gives the neighbours at x the same tap, from the saved weights. */
-INLINE void TYPED(return_tap)(const row_pair *pair, TYPED(share) * neighbour, int64_t x,
-                              int64_t offset, int channels, int vectors) {
-    const int64_t pitch = pair->form.pitch, from = x - offset;
-    EACH_VECTOR {
-        VECTOR weight = TYPED(vector_at)(pair->weights, (offset - pair->first) * pitch + from, v);
-        PIN(weight);
-        UNROLLED for (int c = 0; c < channels; c++) neighbour->sums[c][v] = TYPED(multiply_add)(
-            -weight, TYPED(difference)(pair, c * pitch + from, offset, v), neighbour->sums[c][v]);
-        neighbour->sums[channels][v] += weight;
+/* Adds the saved taps to the sums of one row of the pair: the centres, whose taps lie in the
+ * direction 1, or the neighbours, whose taps lie in the direction -1. */
+INLINE void TYPED(add_taps)(const row_pair *pair, T *sums, const T *own, const T *other,
+                            int direction, int channels) {
+    const int vectors = (channels == 1 || VECTOR_REGISTERS > 16 ? 4 : 2) / (channels < 4 ? 1 : 2);
+    const int64_t pitch = pair->form.pitch, taps = pair->last - pair->first + 1;
+    for (int64_t x = 0; x < pair->form.count; x += vectors * LANES(T)) {
+        VECTOR totals[MOST_PAIRED_CHANNELS + 1][MOST_VECTORS];
+        VECTOR centres[MOST_PAIRED_CHANNELS][MOST_VECTORS];
+        UNROLLED for (int c = 0; c <= channels; c++) EACH_VECTOR {
+            totals[c][v] = TYPED(vector_at)(sums, c * pitch + x, v);
+            if (c < channels) centres[c][v] = TYPED(vector_at)(own, c * pitch + x, v);
+        }
+        const T *pixels = other + x + direction * pair->first;
+        const T *weights = (const T *)pair->weights + x - (direction < 0) * pair->first;
+        int64_t tap = 0;
+        do {
+            EACH_VECTOR {
+                VECTOR weight = TYPED(vector_at)(weights, 0, v);
+                PIN(weight);
+                UNROLLED for (int c = 0; c < channels; c++) totals[c][v] = TYPED(multiply_add)(
+                    weight, TYPED(vector_at)(pixels, c * pitch, v) - centres[c][v], totals[c][v]);
+                totals[channels][v] += weight;
+            }
+            pixels += direction;
+            weights += pair->form.count - (direction < 0);
+        } while (++tap < taps);
+        UNROLLED for (int c = 0; c <= channels; c++)
+            EACH_VECTOR TYPED(put_vector)(sums, c * pitch + x, v, totals[c][v]);
     }
 }
 
-/* Weighing is bound by arithmetic and returning by loads, so they share a loop. */
-INLINE void TYPED(weigh_block)(const row_pair *pair, int64_t x, int64_t behind, bool weighs,
-                               bool returns, int channels, int vectors) {
-    const int64_t pitch = pair->form.pitch;
-    TYPED(share) centre, neighbour;
-    if (weighs) TYPED(load_share)(&centre, pair->centre_sums, x, pitch, channels, vectors);
-    if (returns)
-        TYPED(load_share)(&neighbour, pair->neighbour_sums, behind, pitch, channels, vectors);
-    int64_t offset = pair->first;
-    do {
-        if (weighs) TYPED(weigh_tap)(pair, &centre, x, offset, channels, vectors);
-        if (returns) TYPED(return_tap)(pair, &neighbour, behind, offset, channels, vectors);
-    } while (++offset <= pair->last);
-    if (weighs) TYPED(store_share)(&centre, pair->centre_sums, x, pitch, channels, vectors);
-    if (returns)
-        TYPED(store_share)(&neighbour, pair->neighbour_sums, behind, pitch, channels, vectors);
-}
-
-/* Returns lag far enough to find the weights of every offset saved. */
+/* Short loops, one after another, keep a processor fuller than one loop with a long chain does. */
 INLINE void TYPED(weigh_both_of)(row_pair pair, int channels) {
-    const int vectors = channels == 1 || VECTOR_REGISTERS > 16 ? 2 : 1;
-    const int64_t count = pair.form.count, step = vectors * LANES(T);
-    const int64_t lag = round_up(pair.last, step) + step;
-    int64_t x = 0;
-    for (; x < min64(lag, count); x += step)
-        TYPED(weigh_block)(&pair, x, 0, true, false, channels, vectors);
-    for (; x < count; x += step)
-        TYPED(weigh_block)(&pair, x, x - lag, true, true, channels, vectors);
-    for (x = max64(count - lag, 0); x < count; x += step)
-        TYPED(weigh_block)(&pair, 0, x, false, true, channels, vectors);
+    TYPED(measure_taps)(&pair, channels);
+    TYPED(raise)(pair.weights, (pair.last - pair.first + 1) * pair.form.count, (T)pair.cutoff);
+    if (pair.centre_sums)
+        TYPED(add_taps)(&pair, pair.centre_sums, pair.centres, pair.neighbours, 1, channels);
+    if (pair.neighbour_sums)
+        TYPED(add_taps)(&pair, pair.neighbour_sums, pair.neighbours, pair.centres, -1, channels);
 }
 
 static void TYPED(weigh_both)(const row_pair *pair) {

@@ -6,15 +6,16 @@ INLINE void TYPED(add_row)(const correlation *job, TYPED(vector) sums[][VECTORS]
     const T *source = (const T *)job->rows[row] + x, *taps = job->taps;
     int64_t j = 0;
     do {
-        TYPED(vector) values[VECTORS];
+        TYPED(vector) column[BLOCK_ROWS];
+        UNROLLED for (int r = top; r <= bottom; r++) column[r] =
+            TYPED(splat)(taps[(row - r) * job->tap_columns + j]);
         UNROLLED for (int v = 0; v < VECTORS; v++) {
-            values[v] = TYPED(load)(source + v * LANES(T));
-            PIN(values[v]);
-        }
-        UNROLLED for (int r = top; r <= bottom; r++) {
-            TYPED(vector) tap = TYPED(splat)(taps[(row - r) * job->tap_columns + j]);
-            UNROLLED for (int v = 0; v < VECTORS; v++) sums[r][v] =
-                TYPED(multiply_add)(tap, values[v], sums[r][v]);
+            TYPED(vector) value = TYPED(load)(source + v * LANES(T));
+            if (top < bottom) PIN(value);
+            UNROLLED for (int r = top; r <= bottom; r++) {
+                sums[r][v] = TYPED(multiply_add)(column[r], value, sums[r][v]);
+                PIN(sums[r][v]);
+            }
         }
         source += job->channels;
     } while (++j < job->tap_columns);
@@ -42,7 +43,7 @@ INLINE void TYPED(correlate_rows)(correlation job, int64_t first, int height) {
              at += CACHE_LINE_BYTES)
             UNROLLED for (int r = 0; r < height; r++)
                 __builtin_prefetch(job.ahead[first + r] + at, 0, 2);
-        TYPED(vector) sums[CORRELATE_ROWS][VECTORS] = {0};
+        TYPED(vector) sums[BLOCK_ROWS][VECTORS] = {0};
         UNROLLED for (int r = 0; r < height - 1; r++) TYPED(add_row)(&job, sums, r, x, 0, r);
         for (int64_t row = height - 1; row < job.tap_rows; row++)
             TYPED(add_row)(&job, sums, row, x, 0, height - 1);
@@ -53,11 +54,10 @@ INLINE void TYPED(correlate_rows)(correlation job, int64_t first, int height) {
 }
 
 static void TYPED(correlate)(const correlation *job) {
-    if (job->output_rows == CORRELATE_ROWS && job->tap_rows >= CORRELATE_ROWS - 1) {
-        TYPED(correlate_rows)(*job, 0, CORRELATE_ROWS);
-        return;
-    }
     int64_t row = 0;
+    for (; row + BLOCK_ROWS <= job->output_rows && job->tap_rows >= BLOCK_ROWS - 1;
+         row += BLOCK_ROWS)
+        TYPED(correlate_rows)(*job, row, BLOCK_ROWS);
     for (; row + 2 <= job->output_rows; row += 2) TYPED(correlate_rows)(*job, row, 2);
     if (row < job->output_rows) TYPED(correlate_rows)(*job, row, 1);
 }

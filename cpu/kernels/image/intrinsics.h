@@ -74,29 +74,38 @@ INLINE vector_u32 permute_words(const char *window, const u8 *order, u32 shift) 
 }
 #endif
 
-/* x less its floor; and y times 2 to that floor, or 0 unless x is above `cutoff`. */
+/* take_fraction returns *x less its floor, and may replace *x by that floor. scale is y times 2 to
+ * the floor of such an x, or 0 unless x is at least `cutoff`, an integer. */
 #if defined(__AVX512F__)
 #define DEFINE_EXPONENT_STEPS(type, suffix, ...)                                                  \
-    INLINE vector_##type fraction_##type(vector_##type x) {                                       \
-        return _mm512_reduce_##suffix(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);              \
+    INLINE vector_##type take_fraction_##type(const vector_##type *x) {                           \
+        return _mm512_reduce_##suffix(*x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);             \
     }                                                                                             \
     INLINE vector_##type scale_##type(vector_##type y, vector_##type x, vector_##type cutoff) {   \
-        return _mm512_maskz_scalef_##suffix(_mm512_cmp_##suffix##_mask(x, cutoff, _CMP_GT_OQ), y, \
+        return _mm512_maskz_scalef_##suffix(_mm512_cmp_##suffix##_mask(x, cutoff, _CMP_GE_OQ), y, \
                                             x);                                                   \
     }
 #else
-/* The floor of an integer may come out 1 less, and then the fraction is 1. */
+#ifdef __AVX2__
+#define FLOOR_OF(x, suffix, rounder) _mm256_floor_##suffix(x)
+#else
+/* That of an integer may come out 1 less, and then the fraction is 1. */
+#define FLOOR_OF(x, suffix, rounder) ((x)-0.5F + (rounder) - (rounder))
+#endif
 #define DEFINE_EXPONENT_STEPS(type, suffix, bits, rounder, mantissa)                            \
-    INLINE vector_##type fraction_##type(vector_##type x) {                                     \
-        return x - (x - (type)0.5 + rounder - rounder);                                         \
+    INLINE vector_##type take_fraction_##type(vector_##type *x) {                               \
+        vector_##type given = *x;                                                               \
+        *x = FLOOR_OF(given, suffix, rounder);                                                  \
+        return given - *x;                                                                      \
     }                                                                                           \
     INLINE vector_##type scale_##type(vector_##type y, vector_##type x, vector_##type cutoff) { \
-        bits scaled = (bits)y + ((bits)(x - (type)0.5 + rounder) << mantissa);                  \
-        return (vector_##type)(scaled & (bits)(x > cutoff));                                    \
+        bits scaled = (bits)y + ((bits)(x + rounder) << mantissa);                              \
+        return (vector_##type)(scaled & (bits)(x >= cutoff));                                   \
     }
 #endif
 DEFINE_EXPONENT_STEPS(f32, ps, vector_u32, ROUNDER_f32, 23)
 DEFINE_EXPONENT_STEPS(f64, pd, vector_u64, ROUNDER_f64, 52)
+#undef FLOOR_OF
 #undef DEFINE_EXPONENT_STEPS
 
 #endif

@@ -68,7 +68,7 @@ typedef struct gather_kernels {
 
 ISA_DECLARE(gather_kernels, image_gather);
 
-enum { CORRELATE_ROWS = 4 };
+enum { CORRELATE_ROWS = 6 };
 
 /* out[r][x] = the sum of taps[i][j] rows[r + i][x + j channels], in working values. */
 typedef struct correlation {
@@ -92,7 +92,8 @@ typedef struct correlate_table {
 
 ISA_DECLARE(correlate_table, image_correlate);
 
-enum { MOST_PAIRED_CHANNELS = 4 };
+/* The radius is IMAGE_BLOCK_BYTES of f64, which is as far as a kernel may reach beyond a plane. */
+enum { MOST_PAIRED_CHANNELS = 4, LARGEST_PAIRED_RADIUS = 32 };
 
 /* The bilateral filter works on planar rows: a plane for each channel, `pitch` elements apart. A
  * row's sums are a plane of weighted differences for each channel, and then one of weights. */
@@ -114,11 +115,12 @@ typedef struct row_pair {
 } row_pair;
 
 typedef struct bilateral_kernels {
+    int64_t block; /* in pixels */
     void (*split)(planar_form form, void *planes, const void *interleaved);
     /* Adds the taps to the centres' sums. */
     void (*weigh)(const row_pair *pair);
-    /* Adds them to the sums of both rows, for up to MOST_PAIRED_CHANNELS and offsets within a
-     * block. It squares distances before it scales them. */
+    /* Adds them to the sums of both rows, unless those are NULL, for up to MOST_PAIRED_CHANNELS and
+     * LARGEST_PAIRED_RADIUS. It squares distances before it scales them. */
     void (*weigh_both)(const row_pair *pair);
     /* Counts the centre tap, interleaves the means and clears the sums. */
     void (*finish)(planar_form form, void *interleaved, const void *centres, void *sums);

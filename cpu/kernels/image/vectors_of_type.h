@@ -6,6 +6,7 @@
 #define OF_REAL(name) JOIN(name##_, REAL)
 /* put_pixels takes this many vectors, which for bytes fill one. */
 enum { PUT_VECTORS = 4 };
+typedef long long half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
 #endif
 
 /* GCC widens and narrows small integers in several steps, where x86 has an instruction. */
@@ -16,7 +17,7 @@ INLINE vector_f32 TYPED(get_pixels)(const T *pixels) {
                                         : _mm_loadu_si128((const void *)pixels);
     return X86(cvtepi32_ps)(T_IS_SIGNED ? X86(cvtepi8_epi32)(packed) : X86(cvtepu8_epi32)(packed));
 #else
-    long long packed __attribute__((vector_size(VECTOR_BYTES / 2)));
+    half_vector packed;
     memcpy(&packed, pixels, sizeof packed);
     return X86(cvtepi32_ps)(T_IS_SIGNED ? X86(cvtepi16_epi32)(packed)
                                         : X86(cvtepu16_epi32)(packed));
@@ -58,10 +59,18 @@ INLINE void TYPED(put_pixels)(T *pixels, const REAL_VECTOR *values) {
 }
 #else
 INLINE REAL_VECTOR TYPED(get_pixels)(const T *pixels) {
+#if TRAIT(BITS) == 32 && defined(__AVX2__)
+    i32 packed __attribute__((vector_size(VECTOR_BYTES / 2)));
+    memcpy(&packed, pixels, sizeof packed);
+    if (!T_IS_SIGNED) packed ^= INT32_MIN;
+    vector_f64 values = X86(cvtepi32_pd)((half_vector)packed);
+    return T_IS_SIGNED ? values : values + 0x1p31;
+#else
     REAL values[LANES(REAL)];
 #pragma omp simd
     for (int i = 0; i < LANES(REAL); i++) values[i] = TYPED(to_working)(pixels[i]);
     return OF_REAL(load)(values);
+#endif
 }
 
 INLINE void TYPED(put_pixels)(T *pixels, const REAL_VECTOR *values) {
