@@ -150,6 +150,7 @@ kiln_status cpu_open(const kiln_options *options, device **result) {
     device *base = *result = &self->base;
     base->methods = &methods;
     base->implementations = implementations;
+    base->one_thread = &self->one_core;
     base->kind = KILN_DEVICE_NATIVE;
     base->compute_units = self->threads;
     base->memory_bytes = base->max_allocation_bytes =

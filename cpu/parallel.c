@@ -20,6 +20,7 @@ static atomic_flag cores_taken = ATOMIC_FLAG_INIT;
 
 int parallel_workers(const cpu_device *cpu, const work *cost) {
     if (work_is_brief(cost)) return 1;
+    if (cost->workers > 0) return cost->workers;
     double repaid = device_run_time(&cpu->one_core, cost) / SECONDS_PER_WORKER;
     return repaid < 2 ? 1 : repaid < cpu->threads ? (int)repaid : cpu->threads;
 }

@@ -1,8 +1,11 @@
 #include "host/memory/storage.h"
 
+#include "src/core/trace.h"
+#include <math.h>
 #include <string.h>
 
 #define ON(index) (1U << (index))
+#define MEASURABLE_BYTES ((size_t)MIB)
 
 static void drop_replica(memory_system *system, storage *self, int index) {
     device *holder = memory_device(system, index);
@@ -96,6 +99,18 @@ static void *replica_memory(const storage *self, int index) {
                                     : self->replicas[index].block->memory;
 }
 
+/* A long transfer is a measurement of the link. */
+static void note_transfer(const memory_system *system, device *peer, const char *name, size_t bytes,
+                          double start) {
+    double seconds = system->clock() - start - peer->model.transfer_latency,
+           *rate = &peer->model.transfer_bandwidth;
+    if (bytes >= MEASURABLE_BYTES && seconds > 0) {
+        double ratio = (double)bytes / seconds / *rate;
+        *rate *= ratio > 1 ? pow(ratio, FASTER_WEIGHT) : pow(fmax(ratio, 0.5), SLOWER_WEIGHT);
+    }
+    trace_span(peer, "transfer", name, start, (double)bytes);
+}
+
 kiln_status storage_download(memory_system *system, storage *self, size_t offset, size_t bytes,
                              void *target, bool *done) {
     *done = self->valid && !storage_is_on(self, HOST) && !(self->valid & self->shared);
@@ -103,7 +118,10 @@ kiln_status storage_download(memory_system *system, storage *self, size_t offset
     int index = __builtin_ctz(self->valid);
     device *source = memory_device(system, index);
     system->counters.downloaded_bytes += bytes;
-    return source->methods->download(source, replica_memory(self, index), offset, target, bytes);
+    double start = system->clock();
+    TRY(source->methods->download(source, replica_memory(self, index), offset, target, bytes));
+    note_transfer(system, source, "download", bytes, start);
+    return KILN_OK;
 }
 
 static kiln_status bring_to_host(memory_system *system, storage *self) {
@@ -121,14 +139,16 @@ static kiln_status bring_to_host(memory_system *system, storage *self) {
 }
 
 static kiln_status bring(memory_system *system, storage *self, int index) {
-    self->credit = 0;
+    if (index == self->past.credited_device) self->past.credit = 0;
     if (!storage_is_on(self, HOST)) TRY(bring_to_host(system, self));
     if (index == HOST) return KILN_OK;
     TRY(add_replica(system, self, index));
     if (!(self->shared & ON(index))) {
         device *target = memory_device(system, index);
         system->counters.uploaded_bytes += self->bytes;
+        double start = system->clock();
         TRY(target->methods->upload(target, replica_memory(self, index), self->host, self->bytes));
+        note_transfer(system, target, "upload", self->bytes, start);
     }
     self->valid |= ON(index);
     return KILN_OK;
@@ -152,18 +172,48 @@ kiln_status storage_acquire(memory_system *system, storage *self, int index, acc
     return KILN_OK;
 }
 
-static double crossing_time(const device *peer, const storage *self, bool shared) {
+static double crossing_time(const device *peer, size_t bytes, bool shared) {
     return peer->model.transfer_latency +
-           (shared ? 0 : (double)self->bytes / peer->model.transfer_bandwidth);
+           (shared ? 0 : (double)bytes / peer->model.transfer_bandwidth);
+}
+
+double memory_crossing_time(const memory_system *system, size_t bytes, int from, int to) {
+    if (from == to) return 0;
+    const device *source = memory_device(system, from), *target = memory_device(system, to);
+    return (from == HOST ? 0 : crossing_time(source, bytes, source->share_alignment)) +
+           (to == HOST ? 0 : crossing_time(target, bytes, target->share_alignment));
+}
+
+double memory_eviction_time(const memory_system *system, int index, size_t bytes,
+                            uint64_t idle_since, bool *wanted_back) {
+    const pool *target = &system->pools[index];
+    size_t room = target->owner->memory_bytes - target->live_bytes;
+    double seconds = 0;
+    FOR_EACH_LINK (link, &system->on_devices) {
+        const storage *victim = CONTAINER_OF(link, storage, link);
+        if (room >= bytes) break;
+        if (victim->pins > 0 || !(victim->pooled & ON(index))) continue;
+        room += victim->bytes;
+        *wanted_back |= victim->past.last_use > idle_since;
+        seconds +=
+            crossing_time(target->owner, victim->valid == ON(index) ? victim->bytes : 0, false);
+    }
+    return room >= bytes ? seconds : INFINITY;
 }
 
 double storage_transfer_time(const memory_system *system, const storage *self, int index) {
     if (storage_is_on(self, index) || !self->valid) return 0;
     const device *source = memory_device(system, __builtin_ctz(self->valid)),
                  *target = memory_device(system, index);
-    double down =
-        storage_is_on(self, HOST) ? 0 : crossing_time(source, self, self->valid & self->shared);
-    return down + (index == HOST ? 0 : crossing_time(target, self, can_share(target, self)));
+    double down = storage_is_on(self, HOST)
+                      ? 0
+                      : crossing_time(source, self->bytes, self->valid & self->shared);
+    return down + (index == HOST ? 0 : crossing_time(target, self->bytes, can_share(target, self)));
+}
+
+void storage_demote(memory_system *system, storage *self) {
+    list_remove(&self->link);
+    list_append(system->on_devices.next, &self->link);
 }
 
 kiln_status storage_detach(memory_system *system, storage *self) {

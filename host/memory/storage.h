@@ -5,6 +5,14 @@
 #include "host/memory/pool.h"
 #include "src/core/list.h"
 
+/* What placement remembers of an array. Moments are values of memory_system.now, or 0 for never. */
+typedef struct provenance {
+    uint64_t maker; /* the key of its task's habit, or 0 */
+    uint64_t made_at, last_use;
+    double credit; /* the share of a transfer to this device that staying put has already cost */
+    int credited_device;
+} provenance;
+
 /* Each mask has a bit for each device. A device's replica is a pooled block, or a buffer that it
  * shares with the host's block. The host's may also be the caller's own memory. */
 typedef struct storage {
@@ -13,7 +21,7 @@ typedef struct storage {
     uint32_t valid, pooled, shared;
     int plan_buffer; /* its number in the plan that is being recorded, if there is one */
     int pins;        /* running tasks that use it */
-    double credit;   /* the share of a transfer that staying put has already cost */
+    provenance past;
     list_link link;
     union {
         block *block;
@@ -25,6 +33,8 @@ typedef struct storage {
 typedef struct memory_system {
     int device_count;
     bool poison;
+    double (*clock)(void);
+    uint64_t now; /* counts placements */
     kiln_counters counters;
     list_link on_devices; /* storage that could be evicted, least recently used first */
     pool pools[MAX_DEVICES];
@@ -45,7 +55,7 @@ static inline void storage_init(storage *self, size_t bytes) {
     self->host = NULL;
     self->valid = self->pooled = self->shared = 0;
     self->pins = 0;
-    self->credit = 0;
+    self->past = (provenance){0};
     list_init(&self->link);
 }
 
@@ -71,6 +81,17 @@ kiln_status storage_download(memory_system *system, storage *self, size_t offset
 
 /* Seconds that storage_acquire would spend on transfers for a read. */
 double storage_transfer_time(const memory_system *system, const storage *self, int index);
+
+/* The same, for an array that is yet to be made. */
+double memory_crossing_time(const memory_system *system, size_t bytes, int from, int to);
+
+/* Seconds to make room on a device, or infinity. Victims that were used after `idle_since` set
+ * `wanted_back`. */
+double memory_eviction_time(const memory_system *system, int index, size_t bytes,
+                            uint64_t idle_since, bool *wanted_back);
+
+/* Makes it the first to be evicted. */
+void storage_demote(memory_system *system, storage *self);
 
 /* Replaces borrowed memory with a copy. */
 kiln_status storage_detach(memory_system *system, storage *self);

@@ -2,6 +2,7 @@
  * the device moves the other. */
 #include "host/opencl/buffer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A piece takes about ten times the latency of a command on PCIe, and stays in the host's cache. */
@@ -49,6 +50,66 @@ kiln_status buffer_poison(device *base, void *memory, size_t bytes) {
     return opencl_check(
         self, clEnqueueFillBuffer(self->queue, memory, &junk, unit, 0, bytes, 0, NULL, NULL),
         "clEnqueueFillBuffer");
+}
+
+struct pinned_block {
+    cl_mem buffer;
+    char *data;
+    size_t bytes;
+    pinned_block *next;
+};
+
+kiln_status buffer_pin(device *base, size_t bytes, void **host) {
+    opencl_device *self = as_opencl(base);
+    pinned_block made = {.bytes = bytes};
+    TRY(create(self, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &made.buffer));
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    pinned_block *kept = malloc(sizeof *kept);
+    if (kept)
+        *host = made.data =
+            clEnqueueMapBuffer(self->queue, made.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                               bytes, 0, NULL, NULL, &code);
+    if (!made.data) {
+        clReleaseMemObject(made.buffer);
+        free(kept);
+        return opencl_check(self, code, "clEnqueueMapBuffer");
+    }
+    pthread_mutex_lock(&self->transferring);
+    made.next = self->pinned;
+    *(self->pinned = kept) = made;
+    pthread_mutex_unlock(&self->transferring);
+    return KILN_OK;
+}
+
+/* The link to the block that holds these bytes, or the list's end. It needs `transferring`. */
+static pinned_block **find_pinned(opencl_device *self, const void *data, size_t bytes) {
+    pinned_block **link = &self->pinned;
+    while (*link && (bytes > (*link)->bytes ||
+                     (uintptr_t)data - (uintptr_t)(*link)->data > (*link)->bytes - bytes))
+        link = &(*link)->next;
+    return link;
+}
+
+bool buffer_unpin(device *base, void *host) {
+    opencl_device *self = as_opencl(base);
+    pthread_mutex_lock(&self->transferring);
+    pinned_block **link = find_pinned(self, host, 1), *found = *link;
+    if (found) *link = found->next;
+    pthread_mutex_unlock(&self->transferring);
+    if (!found) return false;
+    if (opencl_driver_is_usable())
+        clEnqueueUnmapMemObject(self->queue, found->buffer, found->data, 0, NULL, NULL);
+    buffer_release(base, found->buffer, found->bytes);
+    free(found);
+    return true;
+}
+
+static bool goes_directly(opencl_device *self, const void *data, size_t bytes) {
+    if (bytes < STAGED_FROM || self->base.share_alignment) return true;
+    pthread_mutex_lock(&self->transferring);
+    bool pinned = *find_pinned(self, data, bytes) != NULL;
+    pthread_mutex_unlock(&self->transferring);
+    return pinned;
 }
 
 static kiln_status stage_finish(opencl_device *self, stage *slot) {
@@ -126,7 +187,7 @@ static kiln_status download_staged(opencl_device *self, cl_mem buffer, size_t of
 kiln_status buffer_upload(device *base, void *memory, const void *source, size_t bytes) {
     opencl_device *self = as_opencl(base);
     TRY(opencl_prepare(self));
-    if (bytes < STAGED_FROM || base->share_alignment)
+    if (goes_directly(self, source, bytes))
         return opencl_check(
             self,
             clEnqueueWriteBuffer(self->queue, memory, CL_TRUE, 0, bytes, source, 0, NULL, NULL),
@@ -140,7 +201,7 @@ kiln_status buffer_upload(device *base, void *memory, const void *source, size_t
 kiln_status buffer_download(device *base, void *memory, size_t offset, void *target, size_t bytes) {
     opencl_device *self = as_opencl(base);
     TRY(opencl_prepare(self));
-    if (bytes < STAGED_FROM || base->share_alignment)
+    if (goes_directly(self, target, bytes))
         return opencl_check(
             self,
             clEnqueueReadBuffer(self->queue, memory, CL_TRUE, offset, bytes, target, 0, NULL, NULL),

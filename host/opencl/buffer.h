@@ -10,6 +10,8 @@ kiln_status buffer_upload(device *base, void *memory, const void *source, size_t
 kiln_status buffer_download(device *base, void *memory, size_t offset, void *target, size_t bytes);
 kiln_status buffer_poison(device *base, void *memory, size_t bytes);
 kiln_status buffer_share(device *base, void *host, size_t bytes, void **memory);
+kiln_status buffer_pin(device *base, size_t bytes, void **host);
+bool buffer_unpin(device *base, void *host);
 kiln_status buffer_publish(device *base, void *memory, size_t bytes);
 
 void stages_release(opencl_device *self);

@@ -4,8 +4,12 @@
 #include "host/opencl/buffer.h"
 #include "host/opencl/program.h"
 #include "host/opencl/stream.h"
+#include "src/core/process.h"
 #include <stdlib.h>
 #include <unistd.h>
+
+/* In pauses: about 10 ms, far longer than any task takes to enqueue. */
+enum { LONGEST_WAIT = 100 };
 
 static _Atomic pid_t driver_process;
 
@@ -38,11 +42,23 @@ kiln_status opencl_prepare(opencl_device *self) {
     return status;
 }
 
+/* A library may build while it holds the mutex, and a task that must not wait for that gives up. */
+static kiln_status take_turn(opencl_device *self, bool *unbuilt) {
+    for (int pause = 0; unbuilt && pthread_mutex_trylock(&self->launching) != 0; pause++) {
+        if ((*unbuilt = pause == LONGEST_WAIT))
+            return FAIL(KILN_ERROR_DEVICE, "%s is busy", self->base.selector);
+        process_pause();
+    }
+    if (!unbuilt) pthread_mutex_lock(&self->launching);
+    return KILN_OK;
+}
+
 static kiln_status opencl_start(device *base, const implementation *method, const task *work_item) {
     opencl_device *self = as_opencl(base);
     TRY(opencl_prepare(self));
-    pthread_mutex_lock(&self->launching);
+    TRY(take_turn(self, work_item->unbuilt));
     kiln_status status;
+    self->unbuilt = work_item->unbuilt;
     self->group_limit = power_of_two_below((int64_t)self->max_group_size);
     do {
         self->group_was_too_large = false;
@@ -56,11 +72,7 @@ static kiln_status opencl_start(device *base, const implementation *method, cons
 static kiln_status opencl_wait(device *base) {
     opencl_device *self = as_opencl(base);
     TRY(opencl_prepare(self));
-    TRY(opencl_check(self, clFinish(self->queue), "a kernel"));
-    pthread_mutex_lock(&self->launching);
-    programs_save(self);
-    pthread_mutex_unlock(&self->launching);
-    return KILN_OK;
+    return opencl_check(self, clFinish(self->queue), "a kernel");
 }
 
 static void opencl_close(device *base) {
@@ -84,6 +96,10 @@ const device_methods opencl_methods = {
     .release = buffer_release,
     .start = opencl_start,
     .wait = opencl_wait,
+    .build = programs_build_wanted,
+    .save = programs_save,
+    .pin = buffer_pin,
+    .unpin = buffer_unpin,
     .upload = buffer_upload,
     .download = buffer_download,
     .poison = buffer_poison,

@@ -13,6 +13,7 @@ typedef enum vendor { VENDOR_OTHER, VENDOR_NVIDIA, VENDOR_AMD, VENDOR_INTEL } ve
 enum { PROGRAM_BUCKETS = 256, STAGE_COUNT = 2 };
 
 typedef struct built_program built_program;
+typedef struct pinned_block pinned_block;
 
 /* Pinned host memory that transfers pass through. */
 typedef struct stage {
@@ -39,6 +40,7 @@ typedef struct opencl_device {
 
     pthread_mutex_t transferring;
     stage stages[STAGE_COUNT];
+    pinned_block *pinned;
 
     pthread_mutex_t launching; /* held while an implementation runs */
     /* The largest group that this run may use. If a built kernel turns out to allow less, its
@@ -46,7 +48,8 @@ typedef struct opencl_device {
     size_t group_limit;
     bool group_was_too_large;
     int program_count;
-    built_program *programs[PROGRAM_BUCKETS], *unsaved;
+    bool *unbuilt; /* of the task that is running */
+    built_program *programs[PROGRAM_BUCKETS], *unsaved, *wanted;
 } opencl_device;
 
 static inline opencl_device *as_opencl(const device *base) { return (opencl_device *)base; }

@@ -1,6 +1,7 @@
 #include "host/opencl/program.h"
 
-#include "host/opencl/disk_cache.h"
+#include "src/core/disk_cache.h"
+#include "src/core/trace.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,9 @@ enum { MOST_KERNELS = 16, MOST_PROGRAMS = 2048 };
 struct built_program {
     XXH128_hash_t key, disk_key;
     cl_program handle;
+    char *source; /* until a wanted program is built */
+    const char *path;
+    bool is_new; /* it was built from source */
     built_program *next, *next_unsaved;
     int kernel_count;
     built_kernel kernels[MOST_KERNELS];
@@ -75,7 +79,9 @@ static kiln_status obtain(opencl_device *self, const char *path, const char *sou
     entry->disk_key = disk_cache_key(
         (const char *[]){source, self->build_options, self->base.name, self->base.driver, NULL});
     if (self->source_directory) save_source(self, path, source, entry->disk_key);
+    double start = trace_start(&self->base);
     if ((entry->handle = load_binary(self, entry->disk_key))) {
+        trace_span(&self->base, "load", path, start, 0);
         self->base.programs_loaded++;
         log_message(&self->log, "%s loaded from the cache for %s", path, self->base.selector);
         return KILN_OK;
@@ -83,8 +89,8 @@ static kiln_status obtain(opencl_device *self, const char *path, const char *sou
     TRY(compile(self, path, source, &entry->handle));
     self->base.programs_built++;
     log_message(&self->log, "%s built for %s", path, self->base.selector);
-    entry->next_unsaved = self->unsaved;
-    if (self->cache_directory) self->unsaved = entry;
+    trace_span(&self->base, "build", path, start, 0);
+    entry->is_new = true;
     return KILN_OK;
 }
 
@@ -94,21 +100,79 @@ static built_program *look_up(opencl_device *self, XXH128_hash_t key) {
     return entry;
 }
 
+static void forget_programs(opencl_device *self) {
+    bool usable = opencl_driver_is_usable();
+    for (int i = 0; i < PROGRAM_BUCKETS; i++) {
+        for (built_program *entry; (entry = self->programs[i]); free(entry)) {
+            self->programs[i] = entry->next;
+            while (usable && entry->kernel_count > 0)
+                clReleaseKernel(entry->kernels[--entry->kernel_count].handle);
+            if (usable) clReleaseProgram(entry->handle);
+        }
+    }
+    self->program_count = 0;
+    self->unsaved = NULL;
+}
+
+static void insert(opencl_device *self, built_program *entry) {
+    if (self->program_count == MOST_PROGRAMS) forget_programs(self);
+    built_program **bucket = &self->programs[entry->key.low64 % PROGRAM_BUCKETS];
+    entry->next = *bucket;
+    *bucket = entry;
+    self->program_count++;
+    entry->next_unsaved = self->unsaved;
+    if (entry->is_new && self->cache_directory) self->unsaved = entry;
+}
+
+/* Leaves the program for programs_build_wanted. */
+static kiln_status put_off(opencl_device *self, built_program *entry, const char *path,
+                           const char *source) {
+    const built_program *waiting = self->wanted;
+    while (waiting && !XXH128_isEqual(waiting->key, entry->key)) waiting = waiting->next;
+    if (!waiting && (entry->source = strdup(source))) {
+        entry->path = path;
+        entry->next = self->wanted;
+        self->wanted = entry;
+    } else {
+        free(entry);
+    }
+    *self->unbuilt = true;
+    return FAIL(KILN_ERROR_DEVICE, "%s is not built yet", path);
+}
+
 static kiln_status add_program(opencl_device *self, XXH128_hash_t key, const char *path,
                                const char *source, built_program **result) {
-    if (self->program_count == MOST_PROGRAMS) programs_release(self);
     built_program *entry = calloc(1, sizeof *entry);
-    kiln_status status = entry ? obtain(self, path, source, entry) : OUT_OF_MEMORY();
-    if (status != KILN_OK) {
-        free(entry);
-        return status;
-    }
-    built_program **bucket = &self->programs[key.low64 % PROGRAM_BUCKETS];
+    if (!entry) return OUT_OF_MEMORY();
     entry->key = key;
-    entry->next = *bucket;
-    *result = *bucket = entry;
-    self->program_count++;
-    return KILN_OK;
+    if (self->unbuilt) return put_off(self, entry, path, source);
+    kiln_status status = obtain(self, path, source, entry);
+    if (status == KILN_OK)
+        insert(self, *result = entry);
+    else
+        free(entry);
+    return status;
+}
+
+kiln_status programs_build_wanted(device *base) {
+    opencl_device *self = as_opencl(base);
+    TRY(opencl_prepare(self));
+    kiln_status status = KILN_OK;
+    pthread_mutex_lock(&self->launching);
+    for (built_program *entry; status == KILN_OK && (entry = self->wanted);) {
+        self->wanted = entry->next;
+        bool needed = !look_up(self, entry->key);
+        pthread_mutex_unlock(&self->launching);
+        if (needed) status = obtain(self, entry->path, entry->source, entry);
+        free(entry->source);
+        pthread_mutex_lock(&self->launching);
+        if (needed && status == KILN_OK)
+            insert(self, entry);
+        else
+            free(entry);
+    }
+    pthread_mutex_unlock(&self->launching);
+    return status;
 }
 
 static kiln_status find_program(opencl_device *self, const char *path, const definitions *before,
@@ -163,29 +227,33 @@ kiln_status program_find_kernel(opencl_device *self, const char *path, const def
     return index < entry->kernel_count ? KILN_OK : add_kernel(self, entry, name);
 }
 
-void programs_save(opencl_device *self) {
-    for (; self->unsaved; self->unsaved = self->unsaved->next_unsaved) {
-        cl_program handle = self->unsaved->handle;
+/* Fetching a binary can take as long as building it, so it is done without the mutex. */
+void programs_save(device *base) {
+    opencl_device *self = as_opencl(base);
+    for (;;) {
+        pthread_mutex_lock(&self->launching);
+        const built_program *entry = self->unsaved;
+        if (entry) self->unsaved = entry->next_unsaved;
+        cl_program handle =
+            entry && clRetainProgram(entry->handle) == CL_SUCCESS ? entry->handle : NULL;
+        XXH128_hash_t key = entry ? entry->disk_key : (XXH128_hash_t){0};
+        pthread_mutex_unlock(&self->launching);
+        if (!handle) return;
         size_t bytes = 0;
         clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL);
         unsigned char *binary = bytes > 0 ? malloc(bytes) : NULL;
         if (binary && clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
                           CL_SUCCESS)
-            disk_cache_store(self->cache_directory, self->unsaved->disk_key, binary, bytes);
+            disk_cache_store(self->cache_directory, key, binary, bytes);
         free(binary);
+        clReleaseProgram(handle);
     }
 }
 
 void programs_release(opencl_device *self) {
-    bool usable = opencl_driver_is_usable();
-    for (int i = 0; i < PROGRAM_BUCKETS; i++) {
-        for (built_program *entry; (entry = self->programs[i]); free(entry)) {
-            self->programs[i] = entry->next;
-            while (usable && entry->kernel_count > 0)
-                clReleaseKernel(entry->kernels[--entry->kernel_count].handle);
-            if (usable) clReleaseProgram(entry->handle);
-        }
+    forget_programs(self);
+    for (built_program *entry; (entry = self->wanted); free(entry)) {
+        self->wanted = entry->next;
+        free(entry->source);
     }
-    self->program_count = 0;
-    self->unsaved = NULL;
 }

@@ -20,9 +20,9 @@ kiln_status program_find_kernel(opencl_device *self, const char *path, const def
 kiln_status program_from_source(opencl_device *self, const char *name, const char *source,
                                 cl_program *result);
 
-/* Writes new programs to disk. Some drivers finish compiling at the first launch, so this comes
- * after it. */
-void programs_save(opencl_device *self);
+/* The device methods `build` and `save`. They take the mutex themselves, and only briefly. */
+kiln_status programs_build_wanted(device *base);
+void programs_save(device *base);
 
 void programs_release(opencl_device *self);
 

@@ -1,6 +1,7 @@
 /* Gives a placed job its memory, runs it, and falls back to the host if its device fails. */
-#include "host/schedule/machine.h"
+#include "host/schedule/place.h"
 
+#include "src/core/trace.h"
 #include <string.h>
 
 /* Below this, one memcpy beats setting up a threaded copy. */
@@ -29,6 +30,8 @@ static kiln_status allocate_scratch(const task *work_item, size_t bytes, void **
 static kiln_status start(device *target, job *request, const implementation *method) {
     task *work_item = &request->task;
     request->fault = NO_FAULT;
+    request->unbuilt = false;
+    work_item->unbuilt = request->pinned == AUTOMATIC ? &request->unbuilt : NULL;
     work_item->fault = work_item->kind->fault ? &request->fault : NULL;
     if (work_item->kind->fault && request->device != HOST) {
         TRY(allocate_scratch(work_item, sizeof request->fault, &work_item->fault));
@@ -46,9 +49,8 @@ static kiln_status finish(device *target, job *request) {
     return fault_status(request->caller, kind, request->fault);
 }
 
-/* Sets `started` once the device may have written to the outputs. */
-static kiln_status perform(machine *self, job *request, int index, const implementation *method,
-                           bool *started) {
+kiln_status machine_perform(machine *self, job *request, int index, const implementation *method,
+                            bool *started) {
     device *target = memory_device(&self->memory, index);
     request->owner = self;
     request->device = index;
@@ -56,10 +58,15 @@ static kiln_status perform(machine *self, job *request, int index, const impleme
     request->task.allocate_scratch = allocate_scratch;
     request->unlocked = index != HOST || !work_is_brief(&request->task.work);
     if (request->unlocked) machine_unlock(self);
+    double began = request->is_timed ? self->memory.clock() : 0, traced = trace_start(target);
     kiln_status status = start(target, request, method);
     *started = status == KILN_OK;
     if (*started) status = finish(target, request);
-    if (request->unlocked) machine_lock(self);
+    if (request->is_timed) request->seconds = self->memory.clock() - began;
+    if (*started && target->trace)
+        trace_span(target, "task", method->kind->name, traced, request->task.work.bytes);
+    if (*started && !request->task.unbuilt && target->methods->save) target->methods->save(target);
+    if (request->unlocked) background_relock(self);
     while (request->scratch_count > 0)
         memory_give(&self->memory, index, request->scratch[--request->scratch_count]);
     return status;
@@ -97,13 +104,14 @@ static void log_decision(const machine *self, const decision *choice) {
 static kiln_status attempt(machine *self, job *request, const decision *choice) {
     if (self->log.function) log_decision(self, choice);
     bool started = false;
+    request->unbuilt = false;
+    request->is_timed |= request->habit_key && choice->device != HOST;
     pin(request, 1);
     kiln_status status = acquire(self, request, choice->device);
     if (status == KILN_OK)
-        status = perform(self, request, choice->device, choice->method, &started);
+        status = machine_perform(self, request, choice->device, choice->method, &started);
     pin(request, -1);
-    if (self->pinned == AUTOMATIC && choice->reason != REASON_SMALL)
-        machine_learn(self, request, choice, status);
+    if (request->habit_key) machine_learn(self, request, choice, status);
     if (status != KILN_OK) {
         /* Half-modified data is kept after a fault, which would only be found again. */
         bool spoiled =
@@ -114,9 +122,12 @@ static kiln_status attempt(machine *self, job *request, const decision *choice) 
             storage_clear(&self->memory, request->inputs[request->donor]);
         return status;
     }
-    if (request->donor != NO_DONOR)
+    if (request->donor != NO_DONOR) {
+        provenance made = request->outputs[0]->past;
         storage_move(request->outputs[0], request->inputs[request->donor]);
-    if (choice->reason == REASON_HOST_STEP)
+        request->outputs[0]->past = made;
+    }
+    if (choice->reason == REASON_HOST_STEP || choice->reason == REASON_ROUTED)
         self->memory.counters.host_steps++;
     else if (choice->device == HOST)
         self->memory.counters.cpu_tasks++;
@@ -127,19 +138,20 @@ static kiln_status attempt(machine *self, job *request, const decision *choice) 
 
 kiln_status machine_run(machine *self, job *request, decision *choice) {
     /* A fallback needs the inputs, so their host copies are not given up to a device. */
-    if (choice->device != HOST && self->pinned == AUTOMATIC && request->donor != NO_DONOR &&
+    if (choice->device != HOST && request->pinned == AUTOMATIC && request->donor != NO_DONOR &&
         storage_is_on(request->inputs[request->donor], HOST))
         request->donor = NO_DONOR;
     kiln_status status = attempt(self, request, choice);
     if (status == KILN_OK || status == KILN_ERROR_VALUE || choice->device == HOST ||
-        self->pinned != AUTOMATIC)
+        request->pinned != AUTOMATIC)
         return status;
-    log_message(&self->log, "%s failed: %s", memory_device(&self->memory, choice->device)->selector,
-                kiln_last_error());
-    self->memory.counters.fallbacks++;
+    if (!request->unbuilt) {
+        log_message(&self->log, "%s failed: %s",
+                    memory_device(&self->memory, choice->device)->selector, kiln_last_error());
+        self->memory.counters.fallbacks++;
+    }
     choice->device = HOST;
-    choice->reason = REASON_FALLBACK;
-    choice->missed = -1;
+    choice->reason = request->unbuilt ? REASON_NOT_BUILT : REASON_FALLBACK;
     choice->method = device_choose(memory_device(&self->memory, HOST), &request->task,
                                    self->forced_implementation);
     return attempt(self, request, choice);
@@ -162,6 +174,7 @@ kiln_status machine_copy(machine *self, const operand *source, const operand *ta
                          .outputs = {*target}}};
     task_simplify(&copy.task);
     bool started;
-    return perform(self, &copy, HOST,
-                   device_choose(memory_device(&self->memory, HOST), &copy.task, NULL), &started);
+    return machine_perform(self, &copy, HOST,
+                           device_choose(memory_device(&self->memory, HOST), &copy.task, NULL),
+                           &started);
 }

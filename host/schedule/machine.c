@@ -1,15 +1,27 @@
-/* The set of devices, and the estimates from which placement chooses among them. */
+/* The set of devices, and what each can take. */
 #include "host/schedule/machine.h"
 
-/* No device answers a launch sooner. */
-#define SHORTEST_LAUNCH 20e-6
-/* Starting a driver takes 30 to 200 ms, so it waits until the host has worked about that long. */
-#define WORK_BEFORE_DISCOVERY 0.2
+#include "src/core/trace.h"
+#include <stdlib.h>
+
+/* Starting a driver takes 30 to 200 ms of a core, so it waits until the host has worked about that
+ * long. A shorter job does not write a model either. */
+#define SUBSTANTIAL_WORK 0.2
 
 void machine_init(machine *self) {
     fork_safe_lock_init(&self->lock);
     list_init(&self->memory.on_devices);
+    list_init(&self->background.errands);
     self->pinned = AUTOMATIC;
+    self->memory.clock = clock_seconds;
+}
+
+void machine_stop(machine *self) {
+    machine_lock(self);
+    self->background.closing = true;
+    background_finish(self);
+    if (self->unsaved_seconds >= SUBSTANTIAL_WORK) machine_save_experience(self);
+    machine_unlock(self);
 }
 
 void machine_close(machine *self) {
@@ -18,21 +30,10 @@ void machine_close(machine *self) {
         device_detach_all(closing);
         pool_trim(&self->memory.pools[i], 0);
         closing->methods->close(closing);
+        free(self->experiences[i]);
     }
+    trace_close(self->trace);
     fork_safe_lock_destroy(&self->lock);
-}
-
-void machine_add_device(machine *self, device *added) {
-    if (self->memory.device_count == MAX_DEVICES)
-        added->methods->close(added);
-    else
-        self->memory.pools[self->memory.device_count++].owner = added;
-}
-
-void machine_discover(machine *self) {
-    void (*discover)(machine *) = self->discover;
-    self->discover = NULL;
-    if (discover) discover(self);
 }
 
 /* An OpenCL device on the host's own cores has nothing to add to the native path. */
@@ -41,20 +42,82 @@ bool machine_uses(const machine *self, int index) {
     return memory_device(&self->memory, index)->kind != KILN_DEVICE_OPENCL_CPU;
 }
 
+void machine_add_device(machine *self, device *added) {
+    int index = self->memory.device_count;
+    if (index == MAX_DEVICES) {
+        added->methods->close(added);
+        return;
+    }
+    added->trace = self->trace;
+    if (self->memory_budget > 0 && self->memory_budget < added->memory_bytes)
+        added->memory_bytes = self->memory_budget;
+    self->memory.pools[self->memory.device_count++].owner = added;
+    self->candidates_generation = process_generation();
+    if (index != HOST && self->pinned == AUTOMATIC && machine_uses(self, index))
+        self->candidates |= 1U << index;
+}
+
+void machine_discover(machine *self) {
+    while (self->discovering == process_generation() + 1) machine_wait(self);
+    if (!self->discover) return;
+    self->discovering = process_generation() + 1;
+    device *found[MAX_DEVICES - 1];
+    machine_unlock(self);
+    int count = self->discover(self, found, COUNT_OF(found));
+    background_relock(self);
+    for (int i = 0; i < count; i++) machine_add_device(self, found[i]);
+    self->discover = NULL;
+    self->discovering = 0;
+}
+
+static void discover_in_background(machine *owner, errand *self, bool cancelled) {
+    (void)self;
+    if (!cancelled) machine_discover(owner);
+    owner->discovery_queued = false;
+}
+
+void machine_earn_discovery(machine *self, double host_seconds) {
+    if (self->discovery_queued || (self->host_seconds += host_seconds) < SUBSTANTIAL_WORK) return;
+    errand *discovery = malloc(sizeof *discovery);
+    if (!discovery) return;
+    discovery->perform = discover_in_background;
+    self->discovery_queued = true;
+    background_add(self, discovery);
+}
+
+experience *machine_experience(machine *self, int index) {
+    if (!self->experiences[index])
+        self->experiences[index] =
+            experience_load(self->model_directory, memory_device(&self->memory, index));
+    return self->experiences[index];
+}
+
+void machine_save_experience(machine *self) {
+    self->unsaved_seconds = 0;
+    for (int i = 0; i < self->memory.device_count; i++)
+        if (self->experiences[i])
+            experience_save(self->model_directory, memory_device(&self->memory, i),
+                            self->experiences[i]);
+}
+
+void machine_set_model(machine *self, int index, const device_model *model,
+                       const device_model *one_thread) {
+    experience *known = machine_experience(self, index);
+    device *owner = memory_device(&self->memory, index);
+    owner->model = *model;
+    if (owner->one_thread) *owner->one_thread = *one_thread;
+    if (!known) return;
+    memset(known, 0, sizeof *known);
+    experience_save(self->model_directory, owner, known);
+}
+
 void machine_wait(machine *self) {
     machine_unlock(self);
     process_pause();
     machine_lock(self);
 }
 
-static history *history_of(machine *self, int index, const task *work_item) {
-    uint64_t signature = task_signature(work_item);
-    history *entry = &self->histories[index][signature % HISTORY_SIZE];
-    if (entry->signature != signature) *entry = (history){.signature = signature};
-    return entry;
-}
-
-static size_t largest_storage(const job *request) {
+size_t job_largest_storage(const job *request) {
     size_t largest = 0;
     for (int i = 0; i < request->task.input_count; i++)
         if (request->inputs[i]->bytes > largest) largest = request->inputs[i]->bytes;
@@ -63,9 +126,8 @@ static size_t largest_storage(const job *request) {
     return largest;
 }
 
-/* The implementation that a device would use, or NULL with the reason in `refusal`. */
-static const implementation *ask(const machine *self, int index, const task *work_item,
-                                 size_t largest, const char **refusal) {
+const implementation *machine_ask(const machine *self, int index, const task *work_item,
+                                  size_t largest, const char **refusal) {
     const device *candidate = memory_device(&self->memory, index);
     *refusal = "it has no double precision";
     if (work_item->work.fp64 && !candidate->has_fp64) return NULL;
@@ -78,102 +140,12 @@ static const implementation *ask(const machine *self, int index, const task *wor
 kiln_status machine_choose(const machine *self, int *index, const task *work_item, size_t largest,
                            const implementation **method) {
     const char *refusal;
+    if (work_item->on_host) *index = HOST;
     const device *candidate = memory_device(&self->memory, *index);
-    *method = ask(self, *index, work_item, largest, &refusal);
+    *method = machine_ask(self, *index, work_item, largest, &refusal);
     if (!*method && work_item->kind->host_step && (!work_item->work.fp64 || candidate->has_fp64))
-        *method = ask(self, *index = HOST, work_item, largest, &refusal);
+        *method = machine_ask(self, *index = HOST, work_item, largest, &refusal);
     if (*method) return KILN_OK;
     return FAIL(KILN_ERROR_UNSUPPORTED, "%s cannot run this %s: %s", candidate->selector,
                 work_item->kind->name, refusal);
-}
-
-static estimate estimate_on(machine *self, int index, const job *request) {
-    const device *candidate = memory_device(&self->memory, index);
-    estimate result = {.able = true,
-                       .run = device_run_time(&candidate->model, &request->task.work)};
-    for (int i = 0; i < request->task.input_count; i++) {
-        if (storage_is_on(request->inputs[i], index)) continue;
-        double seconds = storage_transfer_time(&self->memory, request->inputs[i], index);
-        result.transfer += seconds;
-        if (request->inputs[i]->credit < 1) result.unpaid_transfer += seconds;
-    }
-    if (request->output_access == ACCESS_MODIFY) {
-        double seconds = storage_transfer_time(&self->memory, request->outputs[0], index);
-        result.transfer += seconds;
-        result.unpaid_transfer += seconds;
-    }
-    if (index == HOST) return result;
-    if (request->destination)
-        result.run += (double)request->outputs[0]->bytes / candidate->model.transfer_bandwidth;
-    const history *past = history_of(self, index, &request->task);
-    result.able = !past->failed;
-    result.build = past->built ? 0 : candidate->model.build_time;
-    result.unpaid_build = past->build_credit < result.build ? result.build : 0;
-    return result;
-}
-
-static void choose_automatically(machine *self, const job *request, decision *choice) {
-    const estimate *host = &choice->estimates[HOST];
-    choice->estimates[choice->estimate_count++] = estimate_on(self, HOST, request);
-    if (host->run + host->transfer < SHORTEST_LAUNCH) return;
-    choice->reason = REASON_NO_DRIVER_YET;
-    if (self->discover && (self->host_seconds += host->run) < WORK_BEFORE_DISCOVERY) return;
-    machine_discover(self);
-    const char *refusal;
-    for (int i = 1; i < self->memory.device_count; i++) {
-        bool able = machine_uses(self, i) &&
-                    ask(self, i, &request->task, largest_storage(request), &refusal);
-        choice->estimates[choice->estimate_count++] =
-            able ? estimate_on(self, i, request) : (estimate){0};
-    }
-    placement_decide(choice);
-}
-
-static bool is_brief_on_host(const job *request) {
-    for (int i = 0; i < request->task.input_count; i++)
-        if (!storage_is_on(request->inputs[i], HOST)) return false;
-    return work_is_brief(&request->task.work) &&
-           (request->output_access != ACCESS_MODIFY || storage_is_on(request->outputs[0], HOST));
-}
-
-kiln_status machine_place(machine *self, job *request, decision *choice) {
-    bool automatic = self->pinned == AUTOMATIC;
-    choice->device = automatic ? HOST : self->pinned;
-    choice->reason = automatic ? REASON_SMALL : REASON_PINNED;
-    choice->missed = -1;
-    choice->estimate_count = 0;
-    if (automatic && !is_brief_on_host(request)) choose_automatically(self, request, choice);
-    self->memory.counters.placements++;
-    int chosen = choice->device;
-    TRY(machine_choose(self, &choice->device, &request->task,
-                       chosen == HOST ? 0 : largest_storage(request), &choice->method));
-    if (choice->device != chosen) choice->reason = REASON_HOST_STEP;
-    return KILN_OK;
-}
-
-/* Inputs share the loss in proportion to their transfers. Outputs inherit their credit, weighted
- * by size, so that x = f(x) earns its move as a reused input does. */
-static void credit_data(machine *self, job *request, const decision *choice) {
-    double owed = choice->estimates[choice->missed].transfer, credit = 0, bytes = 0;
-    for (int i = 0; i < request->task.input_count && owed > 0; i++) {
-        storage *input = request->inputs[i];
-        if (storage_transfer_time(&self->memory, input, choice->missed) == 0) continue;
-        input->credit += choice->lost_to_transfers / owed;
-        credit += input->credit * (double)input->bytes;
-        bytes += (double)input->bytes;
-    }
-    for (int i = 0; i < request->task.output_count && bytes > 0; i++)
-        request->outputs[i]->credit = credit / bytes;
-}
-
-void machine_learn(machine *self, job *request, const decision *choice, kiln_status outcome) {
-    if (choice->device != HOST) {
-        history *past = history_of(self, choice->device, &request->task);
-        past->built |= outcome == KILN_OK;
-        past->failed = outcome == KILN_ERROR_DEVICE;
-    }
-    if (choice->missed < 0 || outcome != KILN_OK) return;
-    credit_data(self, request, choice);
-    if (choice->missed != HOST)
-        history_of(self, choice->missed, &request->task)->build_credit += choice->lost_to_build;
 }

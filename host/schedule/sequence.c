@@ -1,6 +1,8 @@
 /* Recording a sequence, and binding it to a device and its memory. */
 #include "host/schedule/sequence.h"
 
+#include "host/schedule/place.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +51,7 @@ kiln_status sequence_add_step(sequence *self, const task *work_item, size_t para
     step->caller = caller;
     step->task = *work_item;
     step->task.parameters = step->parameters;
+    step->task.unbuilt = NULL;
     if (parameter_bytes > 0) memcpy(step->parameters, work_item->parameters, parameter_bytes);
     if (work_item->program) {
         step->program = *work_item->program;
@@ -84,7 +87,10 @@ static double replay_time(sequence *self, int index) {
                        (double)self->buffers[i].bytes / model->transfer_bandwidth;
     for (int i = 0; i < self->step_count; i++) {
         const sequence_step *step = self->steps[i];
-        seconds += device_run_time(&memory_device(system, step->device)->model, &step->task.work);
+        seconds += machine_predict(
+            self->machine, step->device,
+            (task_identity){task_signature(&step->task), kind_signature(step->task.kind)},
+            &step->task.work);
         if (step->device != index)
             seconds +=
                 2 * model->transfer_latency + step->task.work.bytes / model->transfer_bandwidth;
@@ -185,6 +191,7 @@ static kiln_status rehearse(sequence *self) {
     kiln_status status = sequence_start(self, NULL, NULL, false);
     if (status == KILN_OK) status = sequence_wait(self, self->started);
     if (status == KILN_OK && target->methods->wait) status = target->methods->wait(target);
+    if (status == KILN_OK && target->methods->save) target->methods->save(target);
     machine_lock(self->machine);
     return status;
 }
@@ -205,8 +212,8 @@ static kiln_status bind_to(sequence *self, int index) {
 
 kiln_status sequence_bind(sequence *self) {
     machine *devices = self->machine;
-    bool automatic = devices->pinned == AUTOMATIC;
-    kiln_status status = bind_to(self, automatic ? fastest_device(self) : devices->pinned);
+    bool automatic = self->pinned == AUTOMATIC;
+    kiln_status status = bind_to(self, automatic ? fastest_device(self) : self->pinned);
     if (status != KILN_OK && automatic && self->device != HOST) {
         log_message(&devices->log, "a plan failed on %s: %s",
                     memory_device(&devices->memory, self->device)->selector, kiln_last_error());

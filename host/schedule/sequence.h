@@ -46,6 +46,7 @@ enum { ON_DEVICE, ON_HOST, SIDES };
 
 struct sequence {
     machine *machine;
+    int pinned; /* a device, or AUTOMATIC; set it before binding */
     int step_count, buffer_count, input_count, output_count;
     sequence_step **steps;
     sequence_buffer *buffers;

@@ -4,7 +4,8 @@
 
 #include <kiln/types.h>
 
-/* Receives one line for each placement, build and fallback. It must not call Kiln. */
+/* Receives one line for each placement, build and fallback. It may be called on any thread, and
+ * must not call Kiln. */
 typedef void (*kiln_log_function)(void *user, const char *message);
 
 /* Makes one machine behave as another, to test code and drivers. Zero changes nothing. */
@@ -31,7 +32,10 @@ typedef struct kiln_options {
     kiln_log_function log;       /* KILN_LOG=1 logs to standard error */
     void *log_user;
     kiln_test_options test;
-    uint64_t reserved[16];
+    const char *cpu_ops;    /* KILN_CPU_OPS: names, as in "sort,tgamma", kept off OpenCL devices */
+    const char *trace_file; /* KILN_TRACE: gets a timeline in the Chrome trace format */
+    uint64_t memory_budget; /* KILN_MEMORY_MIB: the most bytes that Kiln holds on any one device */
+    uint64_t reserved[13];
 } kiln_options;
 
 /* Opens a context; `options` may be NULL. No OpenCL driver starts until one is needed or pinned.
@@ -96,7 +100,7 @@ KILN_API kiln_status kiln_describe_device(kiln_context *context, int index, kiln
 /* Totals since kiln_open, then the current state. */
 typedef struct kiln_counters {
     uint64_t cpu_tasks, opencl_tasks;
-    uint64_t fallbacks;       /* tasks that a device failed and the CPU finished */
+    uint64_t fallbacks;       /* tasks and builds that a device failed, left to the CPU */
     uint64_t programs_built;  /* from source */
     uint64_t programs_loaded; /* from the disk cache */
     uint64_t uploaded_bytes, downloaded_bytes;
@@ -105,7 +109,7 @@ typedef struct kiln_counters {
     uint64_t live_bytes;  /* in use for arrays and scratch, on any device */
     uint64_t peak_bytes;  /* the most that live_bytes has been */
     uint64_t idle_bytes;  /* held in pools for reuse */
-    uint64_t host_steps;  /* tasks that a pinned device left to the CPU; not in cpu_tasks */
+    uint64_t host_steps;  /* host steps and cpu_ops; not in cpu_tasks */
     uint64_t placements;  /* times that a task was planned and given a device */
     uint64_t allocations; /* blocks taken from the pools */
     uint64_t reserved[13];

@@ -21,6 +21,7 @@
 #include <kiln/print.h>
 #include <kiln/random.h>
 #include <kiln/reduce.h>
+#include <kiln/schedule.h>
 #include <kiln/search.h>
 #include <kiln/series.h>
 #include <kiln/sort.h>

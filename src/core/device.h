@@ -5,6 +5,7 @@
 #include "src/core/status.h"
 #include "src/core/task.h"
 #include <stdatomic.h>
+#include <stdio.h>
 
 enum { HOST = 0, MAX_DEVICES = 17 };
 
@@ -41,6 +42,11 @@ typedef struct device_model {
     double build_time;
 } device_model;
 
+/* How a model follows measurements. A disturbance only ever slows work down, so a faster time is
+ * believed sooner than a slower one, and no one time counts as more than a doubling. */
+#define FASTER_WEIGHT 0.6F
+#define SLOWER_WEIGHT 0.25F
+
 /* Any thread may call these. The host needs only the first four. */
 typedef struct device_methods {
     void (*close)(device *self);
@@ -50,6 +56,14 @@ typedef struct device_methods {
     kiln_status (*start)(device *self, const implementation *method, const task *work_item);
 
     kiln_status (*wait)(device *self);
+    /* Starts the device, and builds what tasks with `unbuilt` have lacked, holding up no others. */
+    kiln_status (*build)(device *self);
+    /* Writes new programs to disk. Some drivers finish compiling at the first launch, so it comes
+     * after that. */
+    void (*save)(device *self);
+    /* Host memory that the device transfers fastest. `unpin` says whether it was this device's. */
+    kiln_status (*pin)(device *self, size_t bytes, void **host);
+    bool (*unpin)(device *self, void *host);
     /* Transfers have finished when they return. */
     kiln_status (*upload)(device *self, void *memory, const void *source, size_t bytes);
     kiln_status (*download)(device *self, void *memory, size_t offset, void *target, size_t bytes);
@@ -73,6 +87,8 @@ struct device {
     const implementation *implementations;
     _Atomic(attachment *) attachments;
     device_model model;
+    device_model *one_thread; /* of the host, whose `model` is for all its threads */
+    FILE *trace;
     char selector[24], name[256], driver[256];
     kiln_device_kind kind;
     int compute_units;

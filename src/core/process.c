@@ -10,7 +10,7 @@ enum { SPINS = 2000, PAUSE_NANOSECONDS = 50000 };
 static pthread_once_t handlers_installed = PTHREAD_ONCE_INIT;
 static pthread_mutex_t registry_mutex = PTHREAD_MUTEX_INITIALIZER;
 static list_link registry = {&registry, &registry};
-static bool forked;
+static int generation;
 
 void process_pause(void) { nanosleep(&(struct timespec){0, PAUSE_NANOSECONDS}, NULL); }
 
@@ -41,7 +41,7 @@ static void take_all(void) {
 static void release_all(void) { release_before(&registry); }
 
 static void enter_child(void) {
-    forked = true;
+    generation++;
     release_all();
 }
 
@@ -61,4 +61,4 @@ void fork_safe_lock_destroy(fork_safe_lock *lock) {
     pthread_mutex_unlock(&registry_mutex);
 }
 
-bool process_is_forked(void) { return forked; }
+int process_generation(void) { return generation; }

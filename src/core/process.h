@@ -32,7 +32,9 @@ static inline void lock_release(fork_safe_lock *lock) {
 /* Sleeps for one polling interval. */
 void process_pause(void);
 
-/* True in a child that was forked after a context had been opened. */
-bool process_is_forked(void);
+/* How many forks lie between this process and the one that first opened a context. */
+int process_generation(void);
+
+static inline bool process_is_forked(void) { return process_generation() > 0; }
 
 #endif

@@ -135,8 +135,12 @@ int task_ragged_axis(const task *self) {
     return -1;
 }
 
+uint64_t kind_signature(const task_kind *kind) {
+    return XXH3_64bits(kind->name, strlen(kind->name));
+}
+
 uint64_t task_signature(const task *self) {
-    uint64_t signature = XXH3_64bits(self->kind->name, strlen(self->kind->name));
+    uint64_t signature = kind_signature(self->kind);
     for (int i = 0; i < task_operand_count(self); i++)
         signature = signature * 31 + task_operand(self, i)->dtype;
     if (!self->program) return signature;

@@ -21,6 +21,7 @@ typedef struct work {
     double parallelism; /* independent items */
     int launches;
     bool fp64;
+    int workers; /* host threads, where the scheduler has chosen them by their times; else 0 */
 } work;
 
 /* A few microseconds on one core: too little to share out, to launch, or even to estimate. */
@@ -57,11 +58,14 @@ struct task {
     kiln_status (*allocate_scratch)(const task *self, size_t bytes, void **memory);
     /* If the kind has a fault: a word in the device's memory, for fault_report. */
     void *fault;
+    /* Unless NULL, the device must not wait for a build: it sets this and fails to start. */
+    bool *unbuilt;
+    bool on_host; /* the user has sent its op to the CPU */
     operand inputs[MAX_INPUTS];
     operand outputs[MAX_OUTPUTS];
 };
 
-enum { MAX_SCRATCH_BLOCKS = 64 };
+enum { MAX_SCRATCH_BLOCKS = 64, MAX_PARAMETER_BYTES = 192 };
 
 /* Uninitialised memory on the task's device, aligned to 128 bytes, that lasts until the task has
  * finished. Call it from the thread that runs the task, before writing any output. */
@@ -95,6 +99,9 @@ bool task_can_split_lines(const task *self);
 
 /* For a fold with operands of several lengths, the reduced axis; else -1. */
 int task_ragged_axis(const task *self);
+
+/* Of a kind's name, so the same in every process. */
+uint64_t kind_signature(const task_kind *kind);
 
 /* Equal for tasks that are likely to use the same device program. */
 uint64_t task_signature(const task *self);

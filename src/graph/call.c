@@ -87,6 +87,7 @@ kiln_status call_node(call *self, op_id op, kiln_dtype dtype, const layout *shap
                       const array_view *operands, array_view *result) {
     node *made = node_create(self->scope->context, op, dtype, shape->rank, shape->shape);
     if (!made) return OUT_OF_MEMORY();
+    made->caller = self->name;
     made->next = self->new_nodes;
     self->new_nodes = made;
     for (int i = 0; i < count; i++) {
@@ -127,7 +128,7 @@ kiln_status call_task(call *self, const task_request *request, array_view *resul
                   several ? &scalar : request->results[0].shape, request->operand_count,
                   request->operands, &made));
     made.node->kind = request->kind;
-    made.node->caller = self->name;
+
     made.node->work = request->work;
     made.node->modifies = request->modifies;
     if (request->parameters)

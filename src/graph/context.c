@@ -3,17 +3,15 @@
 
 #include "cpu/backend.h"
 #include "host/opencl/backend.h"
+#include "src/core/trace.h"
 #include "src/graph/options.h"
 #include "src/graph/plan.h"
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static void discover_opencl(machine *self) {
-    kiln_context *context = CONTAINER_OF(self, kiln_context, machine);
-    device *found[MAX_DEVICES - 1];
-    int count = opencl_discover(&context->options, found, COUNT_OF(found));
-    for (int i = 0; i < count; i++) machine_add_device(self, found[i]);
+static int discover_opencl(machine *self, device **found, int capacity) {
+    return opencl_discover(&CONTAINER_OF(self, kiln_context, machine)->options, found, capacity);
 }
 
 /* Plain "opencl" means the first GPU, or else the first device. */
@@ -23,10 +21,11 @@ static int default_opencl_device(const memory_system *system) {
     return 1;
 }
 
-static kiln_status pin_device(machine *self, const char *on) {
+kiln_status find_device(machine *devices, const char *on, int *index) {
     static const char prefix[] = "opencl:";
+    *index = AUTOMATIC;
     if (!on || !strcasecmp(on, "auto")) return KILN_OK;
-    self->pinned = HOST;
+    *index = HOST;
     if (!strcasecmp(on, "cpu")) return KILN_OK;
     int64_t number = -1;
     if (strcasecmp(on, "opencl") != 0 &&
@@ -34,11 +33,11 @@ static kiln_status pin_device(machine *self, const char *on) {
          !parse_integer(on + strlen(prefix), 0, INT32_MAX - 1, &number)))
         return FAIL(KILN_ERROR_ARGUMENT, "unknown device \"%s\": use auto, cpu, opencl or opencl:N",
                     on);
-    machine_discover(self);
-    self->pinned = number < 0 ? default_opencl_device(&self->memory) : (int)number + 1;
-    if (self->pinned < self->memory.device_count) return KILN_OK;
+    machine_discover(devices);
+    *index = number < 0 ? default_opencl_device(&devices->memory) : (int)number + 1;
+    if (*index < devices->memory.device_count) return KILN_OK;
     return FAIL(KILN_ERROR_DEVICE, "there is no device %s: %d OpenCL devices were found", on,
-                self->memory.device_count - 1);
+                devices->memory.device_count - 1);
 }
 
 static kiln_status set_up(kiln_context *context, const kiln_options *options) {
@@ -56,10 +55,20 @@ static kiln_status set_up(kiln_context *context, const kiln_options *options) {
     devices->forced_implementation = context->options.test.implementation;
     devices->memory.poison = context->options.test.poison;
     devices->discover = discover_opencl;
+    devices->memory_budget = context->options.memory_budget;
+    if (context->options.trace_file) TRY(trace_open(context->options.trace_file, &devices->trace));
     device *host;
     TRY(cpu_open(&context->options, &host));
     machine_add_device(devices, host);
-    return pin_device(devices, context->options.on);
+    machine_lock(devices);
+    kiln_status status = find_device(devices, context->options.on, &devices->pinned);
+    machine_unlock(devices);
+    context->root.pinned = devices->pinned;
+    if (devices->pinned == AUTOMATIC)
+        devices->model_directory = context->options.cache_directory;
+    else
+        devices->candidates = 0;
+    return status;
 }
 
 kiln_status kiln_open(const kiln_options *options, kiln_context **context) {
@@ -76,6 +85,7 @@ kiln_status kiln_open(const kiln_options *options, kiln_context **context) {
 
 void kiln_close(kiln_context *context) {
     if (!context) return;
+    machine_stop(&context->machine);
     FOR_EACH_LINK (link, &context->recordings) kiln_free_plan(CONTAINER_OF(link, kiln_plan, link));
     FOR_EACH_LINK (link, &context->plans) kiln_free_plan(CONTAINER_OF(link, kiln_plan, link));
     /* Handles go first, so that nothing is copied from memory that may be gone by now. */

@@ -18,6 +18,8 @@ struct kiln_scope {
     kiln_context *context;
     kiln_scope *parent; /* NULL once it has ended */
     kiln_status status;
+    int pinned; /* a device, or AUTOMATIC */
+    bool warms_up;
     uint32_t first_slot;
     list_link sibling, children;
     list_link loans; /* nodes that borrow memory until it ends */
@@ -65,5 +67,8 @@ kiln_status check_alignment(const void *data, kiln_dtype dtype);
 
 /* Gives a borrowing node its own copy, once no task is reading it. */
 kiln_status loan_detach(kiln_context *context, node *borrower);
+
+/* The device that "cpu", "opencl" or "opencl:N" names, or AUTOMATIC for "auto" and NULL. */
+kiln_status find_device(machine *devices, const char *on, int *index);
 
 #endif

@@ -1,7 +1,10 @@
 #include "src/graph/evaluate.h"
 
+#include "host/schedule/place.h"
 #include "src/graph/companions.h"
+#include "src/graph/options.h"
 #include "src/graph/plan.h"
+#include "src/graph/survey.h"
 #include <kiln/array.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +37,10 @@ static kiln_status run(kiln_scope *scope, lowering *lowered, node *const *roots,
     int input_count = lowered->job.task.input_count;
     note_recomputation(lowered, ++context->mark);
     for (int i = 0; i < input_count; i++) node_retain(lowered->inputs[i]);
-    for (int i = 0; i < count; i++) roots[i]->state = NODE_RUNNING;
+    for (int i = 0; i < count; i++) {
+        roots[i]->state = NODE_RUNNING;
+        roots[i]->running_generation = process_generation();
+    }
     kiln_status status = machine_run(&context->machine, &lowered->job, &scope->latest);
     for (int i = 0; i < count; i++) {
         roots[i]->state = NODE_PENDING;
@@ -108,6 +114,24 @@ static kiln_status lower_shared(evaluation *self, node *goal, node **roots, int 
     return KILN_OK;
 }
 
+static bool is_routed(const char *cpu_ops, const lowering *lowered, node *const *roots, int count) {
+    bool routed = false;
+    for (int i = 0; i < count; i++) routed |= list_has_word(cpu_ops, roots[i]->caller);
+    for (int i = 0; i < lowered->fused_count; i++)
+        routed |= list_has_word(cpu_ops, lowered->fused[i].node->caller);
+    return routed;
+}
+
+static kiln_status place(kiln_scope *scope, lowering *lowered, node *const *roots, int count) {
+    const char *cpu_ops = scope->context->options.cpu_ops;
+    job *request = &lowered->job;
+    request->pinned = scope->pinned;
+    request->warms_up = scope->warms_up;
+    request->later = roots[0]->surveyed ? roots[0]->later : NULL;
+    request->task.on_host = cpu_ops && is_routed(cpu_ops, lowered, roots, count);
+    return machine_place(&scope->context->machine, request, &scope->latest);
+}
+
 /* Works towards computing `goal`: runs it, waits for it, or names a node that must come first. */
 static kiln_status advance(evaluation *self, node *goal) {
     kiln_scope *scope = self->scope;
@@ -115,6 +139,9 @@ static kiln_status advance(evaluation *self, node *goal) {
     lowering *lowered = &self->lowered;
     lowered->blocker = NULL;
     if (goal->state == NODE_RUNNING) {
+        if (goal->running_generation != process_generation())
+            return FAIL(KILN_ERROR_HANDLE,
+                        "another thread was computing the array when this process was forked");
         machine_wait(devices);
         return KILN_OK;
     }
@@ -140,7 +167,7 @@ static kiln_status advance(evaluation *self, node *goal) {
     /* A copy of a dying array is that array. */
     if (lowered->job.donor != NO_DONOR && lowered->program.instruction_count == 0)
         return take_over(scope, goal, lowered->inputs[lowered->job.donor]);
-    TRY(machine_place(devices, &lowered->job, &scope->latest));
+    TRY(place(scope, lowered, roots, size));
     if (destination && scope->latest.device != HOST) {
         self->destination = NULL;
         return KILN_OK;
@@ -184,6 +211,7 @@ static kiln_status evaluate_wanted(kiln_scope *scope, wanted_nodes wanted,
 
 kiln_status evaluate_into(kiln_scope *scope, node *target, const operand *destination,
                           bool *delivered) {
+    survey_graph(scope, &target, 1, destination != NULL);
     return evaluate_wanted(scope, (wanted_nodes){&target, 1}, true, destination, delivered);
 }
 
@@ -193,6 +221,7 @@ kiln_status evaluate(kiln_scope *scope, node *target) {
 
 kiln_status evaluate_all(kiln_scope *scope, node *const *targets, int count) {
     for (int i = 0; i < count; i++) node_retain(targets[i]);
+    survey_graph(scope, targets, count, false);
     kiln_status status = KILN_OK;
     for (int i = 0; i < count; i++) {
         if (status == KILN_OK && node_is_pending(targets[i]))

@@ -21,7 +21,8 @@ node *node_create(kiln_context *context, op_id op, kiln_dtype dtype, int rank,
     self->dtype = self->operand_type = dtype;
     self->references = 1;
     self->handles = self->times_computed = self->operand_count = self->result_count = 0;
-    self->kept = self->modifies = false;
+    self->kept = self->modifies = self->surveyed = false;
+    self->caller = "";
     self->kind = NULL;
     self->folded_length = self->scanned_axis = 0;
     self->pending_count = op != OP_constant;

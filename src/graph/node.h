@@ -18,7 +18,7 @@ typedef enum node_state { NODE_PENDING, NODE_RUNNING, NODE_COMPUTED } node_state
 /* A pending node that has been computed this often without being stored is stored next time. */
 enum { RECOMPUTE_LIMIT = 2 };
 
-enum { MAX_NODE_OPERANDS = 4, MAX_RESULTS = 4, MAX_PARAMETER_BYTES = 192 };
+enum { MAX_NODE_OPERANDS = 4, MAX_RESULTS = 4 };
 
 typedef union node_parameters {
     constant constant;
@@ -60,12 +60,18 @@ struct node {
     uint64_t mark;
     int references_seen;
 
+    const char *caller;     /* the public op that made it */
+    int running_generation; /* of the process that is computing it */
+    /* If it is surveyed: what leaving it on each device would cost the rest of its graph. */
+    bool surveyed;
+    float later[MAX_DEVICES];
+
     node *next; /* among the free nodes, or a call's new ones */
     node_parameters parameters;
 
     /* Of a structured node. */
     const task_kind *kind;
-    const char *caller; /* the public op, for the message of a fault */
+
     work work;
     /* If it has several results, these hold them until their OP_result nodes take them. */
     int result_count;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_THREADS = 1024 };
 
@@ -47,6 +48,25 @@ static kiln_status resolve_threads(int *threads) {
     return KILN_OK;
 }
 
+static kiln_status resolve_budget(uint64_t *bytes) {
+    const char *text = environment("KILN_MEMORY_MIB");
+    int64_t mebibytes;
+    if (*bytes > 0 || !text) return KILN_OK;
+    if (!parse_integer(text, 0, INT32_MAX, &mebibytes))
+        return FAIL(KILN_ERROR_ARGUMENT, "KILN_MEMORY_MIB must be a whole number, not \"%s\"",
+                    text);
+    *bytes = mebibytes * MIB;
+    return KILN_OK;
+}
+
+bool list_has_word(const char *list, const char *word) {
+    for (size_t length; *(list += strspn(list, ", ")); list += length) {
+        length = strcspn(list, ", ");
+        if (length == strlen(word) && !strncasecmp(list, word, length)) return true;
+    }
+    return false;
+}
+
 static void log_to_standard_error(void *user, const char *message) {
     (void)user;
     fprintf(stderr, "kiln: %s\n", message);
@@ -59,6 +79,8 @@ static const struct {
 } texts[] = {
     {offsetof(kiln_options, on), "KILN_ON"},
     {offsetof(kiln_options, instruction_set), "KILN_ISA"},
+    {offsetof(kiln_options, cpu_ops), "KILN_CPU_OPS"},
+    {offsetof(kiln_options, trace_file), "KILN_TRACE"},
     {offsetof(kiln_options, test.implementation), NULL},
     {offsetof(kiln_options, test.vendor), "KILN_TEST_VENDOR"},
     {offsetof(kiln_options, test.source_directory), "KILN_TEST_SOURCES"},
@@ -81,6 +103,7 @@ kiln_status options_resolve(const kiln_options *given, kiln_options *result) {
         TRY(join(text || !variable ? text : environment(variable), "", text_of(result, i)));
     }
     TRY(resolve_cache(given->cache_directory, &result->cache_directory));
+    TRY(resolve_budget(&result->memory_budget));
     return resolve_threads(&result->threads);
 }
 

@@ -11,4 +11,7 @@ void options_free(kiln_options *options);
 /* Parses a whole decimal number in [low, high]. */
 bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *result);
 
+/* Words are parted by commas or spaces, and have any letter case. */
+bool list_has_word(const char *list, const char *word);
+
 #endif

@@ -96,6 +96,7 @@ kiln_plan *kiln_record(kiln_scope *scope) {
         self->serial = ++context->plan_count;
         self->recording = true;
         self->sequence.machine = &context->machine;
+        self->sequence.pinned = scope->pinned;
         list_append(&context->recordings, &self->link);
     }
     scope_leave(scope, "record", self ? KILN_OK : OUT_OF_MEMORY());

@@ -9,6 +9,8 @@ void scope_init(kiln_scope *scope, kiln_context *context, kiln_scope *parent) {
     scope->context = context;
     scope->parent = parent;
     scope->status = KILN_OK;
+    scope->pinned = parent ? parent->pinned : AUTOMATIC;
+    scope->warms_up = false;
     scope->first_slot = 0;
     scope->latest.method = NULL;
     list_init(&scope->sibling);

@@ -1,4 +1,5 @@
 /* Data that comes from the caller's memory and goes back to it. */
+#include "host/schedule/place.h"
 #include "src/graph/call.h"
 #include "src/graph/evaluate.h"
 #include "src/graph/plan.h"
@@ -140,6 +141,7 @@ static kiln_status copy_out(machine *devices, const array_view *source, const op
     int64_t size = dtype_size(target->dtype), bytes = layout_count(&target->layout) * size;
     bool packed = layout_is_packed(&source->layout) && layout_is_packed(&target->layout),
          done = false;
+    machine_note_read(devices, stored, bytes);
     if (packed)
         TRY(storage_download(&devices->memory, stored, source->layout.offset * size, bytes,
                              target->memory, &done));

@@ -12,7 +12,7 @@ typedef struct simulated_gpu {
     device *host;
     implementation methods[3];
 
-    bool fails_to_allocate, fails_to_start, fails_late;
+    bool fails_to_allocate, fails_to_start, fails_late, fails_to_build;
 } simulated_gpu;
 
 static simulated_gpu gpu;
@@ -47,11 +47,28 @@ static kiln_status gpu_download(device *self, void *memory, size_t offset, void 
     return gpu_upload(self, target, (char *)memory + offset, bytes);
 }
 
-static kiln_context *open_with_gpu(double build_time) {
+static kiln_status gpu_poison(device *self, void *memory, size_t bytes) {
+    (void)self;
+    memset(memory, 0, bytes);
+    return KILN_OK;
+}
+
+static kiln_status gpu_build(device *self) {
+    (void)self;
+    return gpu.fails_to_build ? FAIL(KILN_ERROR_DEVICE, "simulated") : KILN_OK;
+}
+
+/* A clock that stands still teaches nothing, so the models decide. */
+static double stopped_clock(void) { return 0; }
+
+static kiln_context *open_with_gpu(void) {
     static device_methods methods = {.close = gpu_close,
                                      .allocate = gpu_allocate,
                                      .start = gpu_start,
                                      .wait = gpu_wait,
+                                     .build = gpu_build,
+                                     .save = gpu_close,
+                                     .poison = gpu_poison,
                                      .upload = gpu_upload,
                                      .download = gpu_download};
     kiln_context *context = open_with(&(kiln_options){.threads = 2, .instruction_set = "baseline"});
@@ -60,7 +77,7 @@ static kiln_context *open_with_gpu(double build_time) {
     gpu = (simulated_gpu){
         .base = {.methods = &methods,
                  .implementations = gpu.methods,
-                 .model = {10e-6, 500e9, 10e12, 300e9, 50e3, 10e-6, 8e9, build_time},
+                 .model = {10e-6, 500e9, 10e12, 300e9, 50e3, 10e-6, 8e9, 0.3},
                  .selector = "opencl:0",
                  .kind = KILN_DEVICE_OPENCL_GPU,
                  .memory_bytes = 1 << 30,
@@ -72,6 +89,8 @@ static kiln_context *open_with_gpu(double build_time) {
 
     };
     context->machine.discover = NULL;
+    context->machine.background.manual = true;
+    context->machine.memory.clock = stopped_clock;
     machine_add_device(&context->machine, &gpu.base);
     return context;
 }
@@ -87,6 +106,17 @@ static void assert_placed(kiln_scope *scope, kiln_array array, int where, const 
 
 static kiln_array heavy(kiln_scope *s, kiln_array x) { return kiln_tgamma(s, kiln_tgamma(s, x)); }
 
+static kiln_context *open_warm(void) {
+    kiln_context *context = open_with_gpu();
+    kiln_scope *s = kiln_begin(context);
+    kiln_array x = filled(s, KILN_F32, COUNT, 1);
+    ASSERT_OK(kiln_warm_up(s, 1, (kiln_array[]){heavy(s, x)}));
+    ASSERT_OK(kiln_warm_up(s, 1, (kiln_array[]){kiln_neg(s, x)}));
+    kiln_end(s);
+    kiln_trim(context);
+    return context;
+}
+
 TEST(schedule, a_small_job_starts_no_driver) {
     kiln_context *context = open_with(NULL);
     kiln_scope *s = kiln_begin(context);
@@ -99,7 +129,7 @@ TEST(schedule, a_small_job_starts_no_driver) {
 }
 
 TEST(schedule, size_work_and_residency_each_decide) {
-    kiln_context *context = open_with_gpu(0);
+    kiln_context *context = open_warm();
     kiln_scope *s = kiln_begin(context);
     kiln_array x = filled(s, KILN_F32, COUNT, 1);
     assert_placed(s, heavy(s, filled(s, KILN_F32, 100, 1)), HOST, "shorter");
@@ -112,8 +142,8 @@ TEST(schedule, size_work_and_residency_each_decide) {
     kiln_close(context);
 }
 
-TEST(schedule, a_loop_earns_its_transfer_and_build_and_then_stays) {
-    kiln_context *context = open_with_gpu(5e-3);
+TEST(schedule, a_loop_earns_its_transfer_and_then_stays) {
+    kiln_context *context = open_warm();
     kiln_scope *s = kiln_begin(context);
     kiln_array x = filled(s, KILN_F32, COUNT, 1);
     for (int i = 0; i < 100; i++) {
@@ -121,7 +151,7 @@ TEST(schedule, a_loop_earns_its_transfer_and_build_and_then_stays) {
         ASSERT_OK(kiln_eval(s, 1, &x));
     }
     kiln_counters counters = counters_of(context);
-    ck_assert(counters.cpu_tasks > 10 && counters.cpu_tasks < 40);
+    ck_assert(counters.opencl_tasks > 90 && counters.opencl_tasks < 100);
     ck_assert_uint_eq(counters.uploaded_bytes, sizeof(float[COUNT]));
     ck_assert_uint_eq(counters.downloaded_bytes, 0);
     assert_filled(s, x, 1);
@@ -129,7 +159,7 @@ TEST(schedule, a_loop_earns_its_transfer_and_build_and_then_stays) {
 }
 
 TEST(schedule, data_that_is_used_once_never_earns_a_transfer) {
-    kiln_context *context = open_with_gpu(0);
+    kiln_context *context = open_warm();
     kiln_scope *outer = kiln_begin(context);
     kiln_array reused = filled(outer, KILN_F32, 1, 2);
     static float frame[COUNT];
@@ -144,7 +174,7 @@ TEST(schedule, data_that_is_used_once_never_earns_a_transfer) {
 }
 
 TEST_EACH(schedule, the_cpu_finishes_what_a_device_fails, 6) {
-    kiln_context *context = open_with_gpu(0);
+    kiln_context *context = open_warm();
     bool *faults[] = {&gpu.fails_to_allocate, &gpu.fails_to_start, &gpu.fails_late};
     *faults[_i % 3] = true;
     kiln_scope *s = kiln_begin(context);
@@ -158,5 +188,31 @@ TEST_EACH(schedule, the_cpu_finishes_what_a_device_fails, 6) {
     tensor result = tensor_read(s, y);
     ck_assert_ldouble_eq_tol(tensor_real(&result, COUNT - 1), 1, 1e-5);
     tensor_free(&result);
+    kiln_close(context);
+}
+
+TEST_EACH(schedule, the_cpu_works_until_a_build_is_done_and_on_if_it_fails, 2) {
+    kiln_context *context = open_with_gpu();
+    gpu.fails_to_build = _i;
+    kiln_scope *s = kiln_begin(context);
+    kiln_array x = filled(s, KILN_F32, COUNT, 1);
+    for (int i = 0; i < 5; i++) assert_placed(s, heavy(s, x), HOST, "has not built");
+    ASSERT_OK(kiln_warm_up(s, 0, NULL));
+    assert_placed(s, heavy(s, x), _i ? HOST : 1, _i ? "has not built" : "later");
+    ck_assert_uint_eq(counters_of(context).fallbacks, _i);
+    kiln_close(context);
+}
+
+TEST(schedule, scopes_choose_their_own_devices) {
+    kiln_context *context = open_with_gpu();
+    kiln_scope *s = kiln_begin(context);
+    ASSERT_OK(kiln_pin(s, "opencl:0"));
+    kiln_scope *inner = kiln_nest(s);
+    kiln_array x = kiln_neg(inner, filled(inner, KILN_F32, 10, 1));
+    assert_placed(inner, x, 1, "pinned");
+    ASSERT_OK(kiln_pin(inner, "cpu"));
+    assert_placed(inner, x = kiln_neg(inner, x), HOST, "pinned");
+    assert_filled(inner, x, 1);
+    ASSERT_FAILS(kiln_pin(inner, "opencl:1"), KILN_ERROR_DEVICE, "no device");
     kiln_close(context);
 }

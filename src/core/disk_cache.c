@@ -1,7 +1,7 @@
 /* An entry is a checksum, seeded with the key, and then the binary. Entries appear by rename, so
  * that processes can share the directory. Binaries are code, so the directory must be writable by
  * its user alone. */
-#include "host/opencl/disk_cache.h"
+#include "src/core/disk_cache.h"
 
 #include "src/core/common.h"
 #include <dirent.h>

@@ -1,6 +1,6 @@
-/* Program binaries on disk. It is only a cache: whatever goes wrong, an entry is simply absent. */
-#ifndef HOST_OPENCL_DISK_CACHE_H
-#define HOST_OPENCL_DISK_CACHE_H
+/* Program binaries and machine models on disk. Whatever goes wrong, an entry is simply absent. */
+#ifndef SRC_CORE_DISK_CACHE_H
+#define SRC_CORE_DISK_CACHE_H
 
 #include <stddef.h>
 #include <xxhash.h>
