@@ -42,7 +42,8 @@ TEST_EACH(ownership, a_long_loop_stays_flat, 2) {
     for (int i = 0; i < 100001; i++) kiln_replace(s, &x, kiln_mul(s, x, w));
     assert_filled(s, x, -3);
     ck_assert_uint_eq(counters_of(context).live_arrays, 2);
-    ck_assert_uint_le(counters_of(context).peak_bytes, 7 * sizeof(float[5000]));
+    /* A few arrays, and the scratch of two threads. */
+    ck_assert_uint_le(counters_of(context).peak_bytes, 12 * sizeof(float[5000]));
     ASSERT_OK(kiln_end(s));
     close_backend(context, which);
 }

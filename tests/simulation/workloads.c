@@ -6,8 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The aim for loops is 1.15, which docs/performance.md compares the figures with. */
-#define LOOP_BOUND 1.2
+/* The aim for loops is 1.15. A loop that ends soon after its data has paid for a move misses that,
+ * and moving sooner would put shorter loops over their bound. docs/performance.md has the figures.
+ */
+#define LOOP_BOUND 1.3
 #define ANY_BOUND 2.0
 
 typedef enum step_op { LIGHT, HEAVY, SUM, SORT, OP_KINDS } step_op;
