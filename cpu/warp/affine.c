@@ -6,23 +6,27 @@
 #include <string.h>
 
 /* Measured on rotations of 2048 x 2048 images. */
-enum { BLOCK_ROWS = 32, BLOCK_ROW_BYTES = 1024, PATCH_BYTES = 128 * KIB, PATCH_COLUMNS = 512 };
+enum { BLOCK_COLUMNS = 128, BLOCK_ROW_BYTES = 2 * KIB, PATCH_BYTES = 128 * KIB, PATCH_COLUMNS = 512 };
 
-/* Rows this far apart share too few sets of the first-level cache for a slanting walk. */
-enum { CONFLICTING_PITCH = 512, FEW_ROWS = 8 };
+/* Less stays in the second-level cache. */
+enum { PREFETCHED_BYTES = 512 * KIB };
 
-enum { WIDEST_MOVE = 32, SPARSEST_BOX = 6 };
+/* Larger pixels go in runs of one column, so that scratch stays in proportion to the image. */
+enum { LARGE_PIXEL_BYTES = 64 };
 
 typedef struct warp_run {
     image_run base;
     const warp_kernels *kernels;
+    void (*sample)(const pixel_run *run, void *pixels);
     warp_map map;
     int side;
-    int64_t height, width, pitch; /* of the source; the pitch is in bytes */
-    int64_t pixel_bytes, block_columns, output_pitch, patch_bytes, plane_bytes;
-    bool conflicts;
+    int64_t height, width, pitch; /* of the source; pitches are in bytes */
+    int64_t pixel_bytes, output_pitch, staging_pitch, patch_bytes, plane_bytes;
+    int64_t block_columns, run_columns, run_rows; /* a block is as tall as a run */
+    int64_t block_step;                           /* from one's source to the next's, in bytes */
+    bool prefetches;
     /* Offsets in scratch. */
-    int64_t columns, element_lows[2], offsets, planes, staging, patch;
+    int64_t table, element_lows[2], offsets, planes, pixels, staging, patch;
 } warp_run;
 
 typedef struct box {
@@ -47,11 +51,6 @@ static const char *first_pixel(const warp_run *run, const image_tile *tile) {
     const operand *input = run->base.task->inputs;
     return (const char *)input->memory +
            (input->layout.offset + tile->image * input->layout.strides[BATCH]) * run->base.size;
-}
-
-/* One instruction moves a power of two. */
-static int64_t move_of(int64_t bytes) {
-    return bytes > WIDEST_MOVE ? bytes : power_of_two_above(bytes);
 }
 
 INLINE void copy_by(char *target, const char *row, const i32 *pixels, int64_t count,
@@ -95,109 +94,83 @@ static void fill_patch(const warp_run *run, const image_tile *tile, box source, 
     }
 }
 
-static warp_columns *columns_of(const warp_run *run, const image_tile *tile) {
-    return (warp_columns *)(tile->scratch + run->columns);
+static run_table *table_of(const warp_run *run, const image_tile *tile) {
+    return (run_table *)(tile->scratch + run->table);
 }
 
-static void begin_columns(const warp_run *run, const image_tile *tile) {
-    warp_columns *columns = columns_of(run, tile);
-    const int64_t channels = run->base.channels, count = round_up(run->block_columns, WARP_SLACK);
-    columns->pitch = INT64_MIN;
-    for (int axis = 0; axis < 2; axis++) {
-        u32 step = (u32)(axis ? run->map.y : run->map.x).across;
-        for (u32 x = 0; x < count; x++) columns->lows[axis][x] = x * step;
-        if (run->side == 1) continue;
+static u64 step_to(const warp_run *run, warp_axis axis, int64_t pixel) {
+    axis.start = 0;
+    return run->run_columns == 1 ? warp_position(axis, 0, pixel) : warp_position(axis, pixel % RUN_COLUMNS, pixel / RUN_COLUMNS);
+}
+
+static void begin_table(const warp_run *run, const image_tile *tile) {
+    run_table *table = table_of(run, tile);
+    table->pitch = INT64_MIN;
+    table->pixel_bytes = run->pixel_bytes;
+    table->channels = run->base.channels;
+    table->side = run->side;
+    for (int i = 0; i < RUN_PIXELS; i++) {
+        table->columns[i] = run->run_columns == 1 ? 0 : i % RUN_COLUMNS;
+        table->lows[0][i] = (u32)step_to(run, run->map.x, i);
+        table->lows[1][i] = (u32)step_to(run, run->map.y, i);
+    }
+    for (int axis = 0; axis < 2 && run->side > 1; axis++) {
         u32 *lows = (u32 *)(tile->scratch + run->element_lows[axis]);
-        columns->element_lows[axis] = lows;
-        for (u32 x = 0; x < run->block_columns; x++)
-            for (int64_t channel = 0; channel < channels; channel++) *lows++ = x * step;
-        memset(lows, 0, WARP_SLACK * sizeof *lows);
+        table->element_lows[axis] = lows;
+        for (int64_t i = 0; i < run->run_columns * run->run_rows; i++)
+            for (int64_t channel = 0; channel < table->channels; channel++) *lows++ = table->lows[axis][i];
+        memset(lows, 0, RUN_SLACK * sizeof *lows);
     }
 }
 
-/* Offsets wrap for columns that no block with this pitch has. */
-static void set_pitch(const warp_run *run, warp_columns *columns, int64_t pitch) {
-    if (columns->pitch == pitch) return;
-    columns->pitch = pitch;
-    for (int64_t x = 0; x < round_up(run->block_columns, WARP_SLACK); x++)
-        columns->offsets[x] = (i32)((u32)warp_whole(x * run->map.x.across) * (u32)run->pixel_bytes +
-                                    (u32)warp_whole(x * run->map.y.across) * (u32)pitch);
-}
-
-/* `pixels` has room for WARP_SLACK more elements, unless row_is_exact. */
-static void make_row(const warp_run *run, char *scratch, const warp_row *row, char *pixels) {
-    const int64_t side = run->side, channels = run->base.channels;
-    const int64_t planes = channels == 1 ? 1 : side, bytes = run->pixel_bytes * side / planes;
-    i32 *offsets = (i32 *)(scratch + run->offsets);
-    warp_taps taps = {side == 1 ? pixels : scratch + run->planes, run->plane_bytes, channels};
-    run->kernels->locate(row, offsets);
-    for (int64_t i = 0; i < side; i++) {
-        warp_taps part = taps;
-        part.planes += i * planes * taps.plane_bytes;
-        run->kernels->pick(part, planes, row->source + i * row->columns->pitch, offsets, row->count,
-                           bytes, move_of(bytes));
-    }
-    if (side > 1)
-        run->kernels->blend[run->base.task->outputs[0].dtype](row, taps, run->side, pixels);
-}
-
-static bool row_is_exact(const warp_run *run, int64_t count) {
-    return run->side == 1 ? move_of(run->pixel_bytes) == run->pixel_bytes
-                          : count * run->base.channels % WARP_SLACK == 0;
+/* Offsets wrap for pixels that no block with this pitch has. */
+static void set_pitch(const warp_run *run, run_table *table, int64_t pitch) {
+    if (table->pitch == pitch) return;
+    table->pitch = pitch;
+    for (int i = 0; i < RUN_PIXELS; i++)
+        table->offsets[i] = (i32)((u32)warp_whole(step_to(run, run->map.x, i)) * (u32)run->pixel_bytes +
+                                  (u32)warp_whole(step_to(run, run->map.y, i)) * (u32)pitch);
 }
 
 static char *block_output(const warp_run *run, const image_tile *tile, box block) {
     return output_row(&run->base, tile, block.top) + block.left * run->pixel_bytes;
 }
 
-/* What the block to the right will read from the image, unless it would skip most of that. */
-static box box_ahead(const warp_run *run, box block) {
-    block.left += block.columns;
-    if (block.left + block.columns > run->base.task->outputs[0].layout.shape[WIDTH])
-        return (box){0};
-    box source = source_box(run, block);
-    int64_t left = clamp64(source.left, 0, run->width), top = clamp64(source.top, 0, run->height);
-    source = (box){left, top, clamp64(source.left + source.columns, 0, run->width) - left,
-                   clamp64(source.top + source.rows, 0, run->height) - top};
-    return source.columns * source.rows <= SPARSEST_BOX * block.columns * block.rows ? source
-                                                                                     : (box){0};
+static void prefetch_at(const char *base, int64_t offset) {
+    __builtin_prefetch((const void *)((uintptr_t)base + offset), 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
 
-static void prefetch_bytes(const char *start, int64_t bytes) {
-    for (int64_t i = -(int64_t)((uintptr_t)start % LINE_BYTES); i < bytes; i += LINE_BYTES)
-        __builtin_prefetch(start + i, 0, 2);
+/* For the same run of the next block: the hardware cannot follow so many rows, or slanting ones. */
+static void prefetch_source(const warp_run *run, const pixel_run *pixels) {
+    const int64_t every = clamp64(LINE_BYTES / run->pixel_bytes, 1, RUN_COLUMNS);
+    for (int64_t i = 0; i < pixels->count; i += every) prefetch_at(pixels->source, pixels->offsets[i] + run->block_step);
 }
 
 /* `corner` is where the first pixel of the box `source` lies. */
 static void sample_block(const warp_run *run, const image_tile *tile, box block, box source,
                          const char *corner, int64_t pitch) {
-    set_pitch(run, columns_of(run, tile), pitch);
-    warp_row row = {columns_of(run, tile), .pixel_bytes = (i32)run->pixel_bytes,
-                    .count = block.columns};
-    const int64_t bytes = block.columns * run->pixel_bytes;
-    char *target = block_output(run, tile, block), *staging = tile->scratch + run->staging;
-    const bool streams =
-        run->base.streams && ((uintptr_t)target | run->output_pitch | bytes) % LINE_BYTES == 0;
-    const bool direct = row_is_exact(run, block.columns) && !streams;
-    box ahead = box_ahead(run, block);
-    const char *next = first_pixel(run, tile) + ahead.left * run->pixel_bytes;
-    for (int64_t y = block.top, share = divide_up(ahead.rows, block.rows);
-         y < block.top + block.rows; y++, target += run->output_pitch) {
-        for (int64_t i = 0; i < share && ahead.rows > 0; i++, ahead.rows--)
-            prefetch_bytes(next + ahead.top++ * run->pitch, ahead.columns * run->pixel_bytes);
-        if (!streams) prefetch_bytes(target + bytes, bytes);
-        u64 across = warp_position(run->map.x, block.left, y),
-            down = warp_position(run->map.y, block.left, y);
-        row.source = corner + (warp_whole(down) - source.top) * pitch +
-                     (warp_whole(across) - source.left) * run->pixel_bytes;
-        row.lows[0] = (u32)across;
-        row.lows[1] = (u32)down;
-        make_row(run, tile->scratch, &row, direct ? target : staging);
-        if (streams)
-            run->base.cpu->moves->stream(target, staging, bytes);
-        else if (!direct)
-            memcpy(target, staging, bytes);
+    char *scratch = tile->scratch, *output = block_output(run, tile, block);
+    const bool streams = run->base.streams, in_place = corner != scratch + run->patch;
+    const int64_t bytes = run->pixel_bytes, target_pitch = streams ? run->staging_pitch : run->output_pitch;
+    char *target = streams ? scratch + run->staging : output;
+    set_pitch(run, table_of(run, tile), pitch);
+    pixel_run pixels = {table_of(run, tile), .count = block.rows * run->run_columns, .offsets = (i32 *)(scratch + run->offsets),
+                        .planes = scratch + run->planes, .plane_bytes = run->plane_bytes};
+    for (int64_t x = 0, fetched = 0; x < block.columns; x += run->run_columns) {
+        u64 across = warp_position(run->map.x, block.left + x, block.top), down = warp_position(run->map.y, block.left + x, block.top);
+        pixels.source = corner + (warp_whole(down) - source.top) * pitch + (warp_whole(across) - source.left) * bytes;
+        pixels.lows[0] = (u32)across;
+        pixels.lows[1] = (u32)down;
+        pixels.columns = (i32)min64(run->run_columns, block.columns - x);
+        run->kernels->locate(&pixels);
+        if (in_place && run->prefetches) prefetch_source(run, &pixels);
+        for (; run->prefetches && !streams && fetched < (x + pixels.columns) * bytes; fetched += LINE_BYTES)
+            for (int64_t y = 0; y < block.rows; y++) prefetch_at(output, y * target_pitch + block.columns * bytes + fetched);
+        run->sample(&pixels, scratch + run->pixels);
+        run->kernels->copy_rows(target + x * bytes, target_pitch, scratch + run->pixels, run->run_columns * bytes, block.rows, pixels.columns * bytes);
     }
+    for (int64_t y = 0; streams && y < block.rows; y++)
+        run->base.cpu->moves->stream(output + y * run->output_pitch, target + y * target_pitch, block.columns * bytes);
 }
 
 static void warp_block(const warp_run *run, const image_tile *tile, box block) {
@@ -217,7 +190,7 @@ static void warp_block(const warp_run *run, const image_tile *tile, box block) {
     bool in_place = source.left >= 0 && source.top >= 0 && bottom <= run->height &&
                     (run->width - right) * run->pixel_bytes >= WIDEST_MOVE &&
                     (source.rows - 1) * abs64(run->pitch) + pitch <= INT32_MAX;
-    if (in_place && !(fits && run->conflicts)) {
+    if (in_place) {
         sample_block(run, tile, block, source,
                      first_pixel(run, tile) + source.top * run->pitch +
                          source.left * run->pixel_bytes,
@@ -241,43 +214,45 @@ static void warp_block(const warp_run *run, const image_tile *tile, box block) {
 static void warp_tile(const image_run *base, const image_tile *tile) {
     const warp_run *run = CONTAINER_OF(base, warp_run, base);
     const int64_t width = base->task->outputs[0].layout.shape[WIDTH];
-    if (tile->starts_strip) begin_columns(run, tile);
-    for (int64_t y = tile->top; y < tile->bottom; y += BLOCK_ROWS)
+    if (tile->starts_strip) begin_table(run, tile);
+    for (int64_t y = tile->top; y < tile->bottom; y += run->run_rows)
         for (int64_t x = 0; x < width; x += run->block_columns)
-            warp_block(run, tile,
-                       (box){x, y, min64(run->block_columns, width - x),
-                             min64(BLOCK_ROWS, tile->bottom - y)});
+            warp_block(run, tile, (box){x, y, min64(run->block_columns, width - x), min64(run->run_rows, tile->bottom - y)});
+}
+
+static void reserve_parts(warp_run *run, tile_plan *plan) {
+    const int64_t size = run->base.size, taps = (int64_t)run->side * run->side;
+    const int64_t elements = run->run_columns * run->run_rows * run->base.channels + RUN_SLACK;
+    run->plane_bytes = round_up(elements * size * (run->base.channels == 1 ? run->side : 1), LINE_BYTES);
+    run->staging_pitch = round_up(run->block_columns * run->pixel_bytes, LINE_BYTES) | LINE_BYTES;
+    run->patch_bytes = PATCH_BYTES + taps * run->pixel_bytes;
+    run->table = reserve_scratch(plan, sizeof(run_table));
+    run->offsets = reserve_scratch(plan, (RUN_PIXELS + RUN_SLACK) * sizeof(i32));
+    for (int axis = 0; axis < 2; axis++)
+        run->element_lows[axis] = reserve_scratch(plan, elements * (int64_t)sizeof(u32));
+    run->pixels = reserve_scratch(plan, elements * size);
+    run->planes = reserve_scratch(plan, taps * run->plane_bytes);
+    run->staging = reserve_scratch(plan, run->run_rows * run->staging_pitch);
+    run->patch = reserve_scratch(plan, run->patch_bytes);
 }
 
 kiln_status cpu_run_warp(device *self, const task *work_item) {
     const warp_parameters *given = warp_of(work_item);
-    const layout *input = &work_item->inputs[0].layout;
-    warp_run run = {image_run_of(self, work_item, given->border),
-                    ISA_PICK(as_cpu(self)->isa, warp_table),
-                    given->map,
-                    given->side,
-                    input->shape[HEIGHT],
-                    input->shape[WIDTH]};
-    const int64_t size = run.base.size, taps = run.side * run.side;
-    tile_plan plan = {image_row_elements(work_item->outputs), BLOCK_ROWS, .body = warp_tile};
-    run.pitch = input->strides[HEIGHT] * size;
-    run.output_pitch = plan.strip * size;
-    run.pixel_bytes = run.base.channels * size;
-    run.block_columns =
-        min64(power_of_two_below(clamp64(BLOCK_ROW_BYTES / run.pixel_bytes, 1, WARP_COLUMNS)),
-              work_item->outputs[0].layout.shape[WIDTH]);
-    run.conflicts = run.pitch % CONFLICTING_PITCH == 0 &&
-                    abs64(warp_whole(run.block_columns * run.map.y.across)) > FEW_ROWS;
-    const int64_t elements = run.block_columns * run.base.channels + WARP_SLACK;
-    run.plane_bytes =
-        round_up(elements * size * (run.base.channels == 1 ? run.side : 1), LINE_BYTES);
-    run.patch_bytes = PATCH_BYTES + taps * run.pixel_bytes;
-    run.columns = reserve_scratch(&plan, sizeof(warp_columns));
-    run.offsets = reserve_scratch(&plan, WARP_COLUMNS * sizeof(i32));
-    for (int axis = 0; axis < 2; axis++)
-        run.element_lows[axis] = reserve_scratch(&plan, elements * (int64_t)sizeof(u32));
-    run.planes = reserve_scratch(&plan, taps * run.plane_bytes);
-    run.staging = reserve_scratch(&plan, elements * size);
-    run.patch = reserve_scratch(&plan, run.patch_bytes);
+    const operand *input = work_item->inputs;
+    const warp_kernels *kernels = ISA_PICK(as_cpu(self)->isa, warp_table);
+    warp_run run = {image_run_of(self, work_item, given->border), kernels,
+                    given->side == 1 ? kernels->nearest : kernels->blend[input->dtype],
+                    given->map, given->side, input->layout.shape[HEIGHT], input->layout.shape[WIDTH]};
+    run.pitch = input->layout.strides[HEIGHT] * run.base.size;
+    run.output_pitch = image_row_elements(work_item->outputs) * run.base.size;
+    run.pixel_bytes = run.base.channels * run.base.size;
+    run.block_columns = power_of_two_below(clamp64(BLOCK_ROW_BYTES / run.pixel_bytes, 1, BLOCK_COLUMNS));
+    run.run_columns = run.pixel_bytes > LARGE_PIXEL_BYTES ? 1 : RUN_COLUMNS;
+    run.run_rows = min64(run.block_columns, RUN_ROWS);
+    run.prefetches = work_item->work.bytes > PREFETCHED_BYTES;
+    run.block_step = (i64)((u64)warp_whole(run.block_columns * run.map.x.across) * run.pixel_bytes +
+                           (u64)warp_whole(run.block_columns * run.map.y.across) * run.pitch);
+    tile_plan plan = {image_row_elements(work_item->outputs), run.run_rows, .body = warp_tile};
+    reserve_parts(&run, &plan);
     return run_tiles(&run.base, &plan);
 }

@@ -2,14 +2,14 @@
  * 6 ulps of the largest pixel for linear, and 16 for cubic. */
 #include "cpu/kernels/image/blending_of_type.h"
 
-INLINE REAL TYPED(tap)(warp_taps taps, int side, bool grey, int row, int column, int64_t i) {
+INLINE REAL TYPED(tap)(const pixel_run *run, int side, bool grey, int row, int column, int64_t i) {
     const T *plane =
-        (const T *)(taps.planes + (grey ? row : row * side + column) * taps.plane_bytes);
+        (const T *)(run->planes + (grey ? row : row * side + column) * run->plane_bytes);
     return TYPED(to_working)(plane[grey ? i * side + column : i]);
 }
-#define TAP(row, column) TYPED(tap)(taps, side, grey, row, column, i)
+#define TAP(row, column) TYPED(tap)(run, side, grey, row, column, i)
 
-INLINE T TYPED(blend_window)(warp_taps taps, int side, bool grey, int64_t i, u32 low_x, u32 low_y) {
+INLINE T TYPED(blend_window)(const pixel_run *run, int side, bool grey, int64_t i, u32 low_x, u32 low_y) {
     REAL x = JOIN(warp_fraction_, REAL)(low_x), y = JOIN(warp_fraction_, REAL)(low_y);
     if (side == 2)
         return TYPED(round_within)(BLEND(finite)(BLEND(finite)(TAP(0, 0), TAP(0, 1), x),
@@ -21,27 +21,24 @@ INLINE T TYPED(blend_window)(warp_taps taps, int side, bool grey, int64_t i, u32
     return TYPED(round_any)(BLEND(cubic)(down, ALONG(0), ALONG(1), ALONG(2), ALONG(3)));
 }
 
-INLINE void TYPED(blend_by)(warp_row row, warp_taps taps, int side, bool grey, T *pixels) {
-    const u32 *x = row.columns->element_lows[0], *y = row.columns->element_lows[1];
-    const int64_t block = max64(LANES(T), LANES(u32));
-    for (int64_t first = 0; first < row.count * taps.channels; first += block) {
+INLINE void TYPED(blend_by)(pixel_run run, int side, bool grey, T *pixels) {
+    const u32 *x = run.table->element_lows[0], *y = run.table->element_lows[1];
+    const int64_t block = max64(LANES(T), LANES(u32)), count = run.count * run.table->channels;
+    for (int64_t first = 0; first < count; first += block) {
 #pragma omp simd
         for (int64_t i = 0; i < block; i++)
-            pixels[first + i] =
-                TYPED(blend_window)(taps, side, grey, first + i, x[first + i] + row.lows[0],
-                                    y[first + i] + row.lows[1]);
+            pixels[first + i] = TYPED(blend_window)(&run, side, grey, first + i, x[first + i] + run.lows[0], y[first + i] + run.lows[1]);
     }
 }
 
-static void TYPED(blend)(const warp_row *row, warp_taps taps, int side, void *pixels) {
-    if (side == 2 && taps.channels == 1)
-        TYPED(blend_by)(*row, taps, 2, true, pixels);
-    else if (side == 2)
-        TYPED(blend_by)(*row, taps, 2, false, pixels);
-    else if (taps.channels == 1)
-        TYPED(blend_by)(*row, taps, 4, true, pixels);
+static void TYPED(blend)(const pixel_run *run, void *pixels) {
+    const bool linear = run->table->side == 2;
+    if (TRAIT(DTYPE) == KILN_U8 && blend_bytes(run, pixels)) return;
+    pick_windows(run);
+    if (TRAIT(DTYPE) != KILN_U8 && run->table->channels == 1)
+        linear ? TYPED(blend_by)(*run, 2, true, pixels) : TYPED(blend_by)(*run, 4, true, pixels);
     else
-        TYPED(blend_by)(*row, taps, 4, false, pixels);
+        linear ? TYPED(blend_by)(*run, 2, false, pixels) : TYPED(blend_by)(*run, 4, false, pixels);
 }
 
 #undef TAP

@@ -8,19 +8,16 @@
 
 enum { WORDS = LANES(u32) };
 
-/* rule(i, ...) for each word of a vector. */
-#define FOUR_FROM(i, rule, ...)                                                     \
-    rule((i), __VA_ARGS__), rule((i) + 1, __VA_ARGS__), rule((i) + 2, __VA_ARGS__), \
-        rule((i) + 3, __VA_ARGS__)
+/* rule(i, ...) for each segment of a vector, and for each word. */
 #if VECTOR_BYTES == 16
-#define EACH_WORD(...) FOUR_FROM(0, __VA_ARGS__)
+#define EACH_SEGMENT(rule, ...) rule(0, __VA_ARGS__)
 #elif VECTOR_BYTES == 32
-#define EACH_WORD(...) FOUR_FROM(0, __VA_ARGS__), FOUR_FROM(4, __VA_ARGS__)
+#define EACH_SEGMENT(rule, ...) rule(0, __VA_ARGS__), rule(1, __VA_ARGS__)
 #else
-#define EACH_WORD(...)                                                               \
-    FOUR_FROM(0, __VA_ARGS__), FOUR_FROM(4, __VA_ARGS__), FOUR_FROM(8, __VA_ARGS__), \
-        FOUR_FROM(12, __VA_ARGS__)
+#define EACH_SEGMENT(rule, ...) rule(0, __VA_ARGS__), rule(1, __VA_ARGS__), rule(2, __VA_ARGS__), rule(3, __VA_ARGS__)
 #endif
+#define WORDS_OF(i, rule, ...) rule(4 * (i), __VA_ARGS__), rule(4 * (i) + 1, __VA_ARGS__), rule(4 * (i) + 2, __VA_ARGS__), rule(4 * (i) + 3, __VA_ARGS__)
+#define EACH_WORD(...) EACH_SEGMENT(WORDS_OF, __VA_ARGS__)
 
 #ifdef __x86_64__
 #define INTEGERS(vector) ((__typeof__(X86(set1_epi8)(0)))(vector))
@@ -83,11 +80,20 @@ INLINE vector_u32 saturate_in_order(const vector_i32 *parts) {
 }
 
 /* Stores WORDS pixels of 3 or 4 channels, and unless `exact` is set, the rest of a vector. */
+#define THIRD_QUARTER(i, unused) (WORDS / 2 + (i))
 #define WITHOUT_GAPS(i, unused) (((i) / 3 * 4 + (i) % 3) % WORDS)
 INLINE void write_pixels(u8 *target, vector_u32 bytes, vector_u8 order, int channels, bool exact) {
     bytes = shuffle_bytes(bytes, order);
     if (channels == 3) bytes = __builtin_shufflevector(bytes, bytes, EACH_WORD(WITHOUT_GAPS, 0));
-    memcpy(target, &bytes, exact ? channels * WORDS : VECTOR_BYTES);
+    if (exact && channels == 3) {
+        /* In two parts that are powers of two, or GCC would pass it through the stack. */
+        typedef u32 quarter __attribute__((vector_size(VECTOR_BYTES / 4)));
+        quarter third = __builtin_shufflevector(bytes, bytes, EACH_SEGMENT(THIRD_QUARTER, 0));
+        memcpy(target, &bytes, VECTOR_BYTES / 2);
+        memcpy(target + VECTOR_BYTES / 2, &third, sizeof third);
+    } else {
+        store_u32(target, bytes);
+    }
 }
 
 #endif

@@ -5,42 +5,44 @@
 #include "cpu/isa.h"
 #include "src/core/warp.h"
 
-/* The most pixels in a row of a warp's tile. A warp's kernels work in whole vectors, so what they
- * write, and each table that they read, has WARP_SLACK elements to spare. */
-enum { WARP_COLUMNS = 128, WARP_SLACK = 64 };
+/* A warp is made in runs of pixels, which are listed row by row. A narrow run reads few lines of the
+ * source at any angle, so they stay in the cache even if they all share a set. The kernels work in
+ * whole vectors: what they write, and each table that they read, has RUN_SLACK elements to spare. */
+enum { RUN_COLUMNS = 8, RUN_ROWS = 16, RUN_PIXELS = RUN_COLUMNS * RUN_ROWS, RUN_SLACK = 64 };
 
-/* How each of a tile's columns lies from its first. */
-typedef struct warp_columns {
-    _Alignas(64) i32 offsets[WARP_COLUMNS]; /* of the whole steps, in bytes */
-    u32 lows[2][WARP_COLUMNS];              /* the fractions of x and y */
-    const u32 *element_lows[2];             /* the same, repeated for each channel */
-    int64_t pitch;                          /* of the source */
-} warp_columns;
+/* A kernel may read this far from the start of any pixel in a window. */
+enum { WIDEST_MOVE = 32 };
 
-/* One row of a tile. */
-typedef struct warp_row {
-    const warp_columns *columns;
-    const char *source; /* the first column's window */
+/* How each pixel of any run lies from the first. */
+typedef struct run_table {
+    _Alignas(64) i32 offsets[RUN_PIXELS]; /* of the whole steps, in bytes */
+    u32 lows[2][RUN_PIXELS];              /* the fractions of x and y */
+    i32 columns[RUN_PIXELS];
+    const u32 *element_lows[2]; /* `lows`, repeated for each channel */
+    int64_t pitch, pixel_bytes; /* of the source */
+    int64_t channels, side;
+} run_table;
+
+typedef struct pixel_run {
+    const run_table *table;
+    const char *source; /* the first pixel's window */
     u32 lows[2];        /* and its fractions */
-    i32 pixel_bytes;
-    int64_t count; /* of pixels */
-} warp_row;
-
-/* The windows of a row's pixels. With one channel, each plane has a row of each window. With more,
- * it has one pixel of each. */
-typedef struct warp_taps {
+    int64_t count;
+    i32 columns; /* pixels in later columns are junk */
+    i32 *offsets;
+    /* Scratch for the windows. With one channel, each plane has a row of every window. With more,
+     * it has one pixel of each. */
     char *planes;
-    int64_t plane_bytes, channels;
-} warp_taps;
+    int64_t plane_bytes;
+} pixel_run;
 
 typedef struct warp_kernels {
-    /* Each window's distance from `source`, in bytes. */
-    void (*locate)(const warp_row *row, i32 *offsets);
-    /* Packs the `bytes` at each offset into the first plane, the next `bytes` into the second, and
-     * so on for 1, 2 or 4 planes. Each copy moves `moved` bytes, which may be more. */
-    void (*pick)(warp_taps target, int64_t planes, const char *source, const i32 *offsets,
-                 int64_t count, int64_t bytes, int64_t moved);
-    void (*blend[DTYPE_COUNT])(const warp_row *row, warp_taps taps, int side, void *pixels);
+    /* Sets `offsets` to each window's distance from `source`. Those of junk are 0. */
+    void (*locate)(const pixel_run *run);
+    void (*nearest)(const pixel_run *run, void *pixels);
+    void (*blend[DTYPE_COUNT])(const pixel_run *run, void *pixels);
+    void (*copy_rows)(char *target, int64_t target_pitch, const char *source, int64_t source_pitch,
+                      int64_t rows, int64_t bytes);
 } warp_kernels;
 
 ISA_DECLARE(warp_kernels, warp_table);
