@@ -6,7 +6,12 @@
 #include <string.h>
 
 /* Measured on rotations of 2048 x 2048 images. */
-enum { BLOCK_COLUMNS = 128, BLOCK_ROW_BYTES = 2 * KIB, PATCH_BYTES = 128 * KIB, PATCH_COLUMNS = 512 };
+enum {
+    BLOCK_COLUMNS = 128,
+    BLOCK_ROW_BYTES = 2 * KIB,
+    PATCH_BYTES = 128 * KIB,
+    PATCH_COLUMNS = 512
+};
 
 /* Less stays in the second-level cache. */
 enum { PREFETCHED_BYTES = 512 * KIB };
@@ -44,6 +49,9 @@ static box source_box(const warp_run *run, box block) {
     box source;
     span_of(run->map.x, block, run->side, &source.left, &source.columns);
     span_of(run->map.y, block, run->side, &source.top, &source.rows);
+    /* The margin that shuffles need. */
+    if (run->side == 1 && run->pixel_bytes <= 2)
+        return (box){source.left - 1, source.top - 1, source.columns + 2, source.rows + 2};
     return source;
 }
 
@@ -64,7 +72,8 @@ static void copy_pixels(char *target, const char *row, const i32 *pixels, int64_
     case size: copy_by(target, row, pixels, count, size); break;
     switch (bytes) {
         CASE_OF(1)
-        CASE_OF(2) CASE_OF(3) CASE_OF(4) CASE_OF(8) CASE_OF(12) CASE_OF(16) default
+        CASE_OF(2)
+        CASE_OF(3) CASE_OF(4) CASE_OF(8) CASE_OF(12) CASE_OF(16) default
             : copy_by(target, row, pixels, count, bytes);
     }
 }
@@ -100,7 +109,8 @@ static run_table *table_of(const warp_run *run, const image_tile *tile) {
 
 static u64 step_to(const warp_run *run, warp_axis axis, int64_t pixel) {
     axis.start = 0;
-    return run->run_columns == 1 ? warp_position(axis, 0, pixel) : warp_position(axis, pixel % RUN_COLUMNS, pixel / RUN_COLUMNS);
+    return run->run_columns == 1 ? warp_position(axis, 0, pixel)
+                                 : warp_position(axis, pixel % RUN_COLUMNS, pixel / RUN_COLUMNS);
 }
 
 static void begin_table(const warp_run *run, const image_tile *tile) {
@@ -111,39 +121,31 @@ static void begin_table(const warp_run *run, const image_tile *tile) {
     table->side = run->side;
     for (int i = 0; i < RUN_PIXELS; i++) {
         table->columns[i] = run->run_columns == 1 ? 0 : i % RUN_COLUMNS;
-        table->lows[0][i] = (u32)step_to(run, run->map.x, i);
-        table->lows[1][i] = (u32)step_to(run, run->map.y, i);
+        for (int axis = 0; axis < 2; axis++) {
+            u64 step = step_to(run, axis ? run->map.y : run->map.x, i);
+            table->lows[axis][i] = (u32)step;
+            table->wholes[axis][i] = warp_whole(step);
+        }
     }
     for (int axis = 0; axis < 2 && run->side > 1; axis++) {
         u32 *lows = (u32 *)(tile->scratch + run->element_lows[axis]);
         table->element_lows[axis] = lows;
         for (int64_t i = 0; i < run->run_columns * run->run_rows; i++)
-            for (int64_t channel = 0; channel < table->channels; channel++) *lows++ = table->lows[axis][i];
+            for (int64_t channel = 0; channel < table->channels; channel++)
+                *lows++ = table->lows[axis][i];
         memset(lows, 0, RUN_SLACK * sizeof *lows);
     }
-}
-
-/* Offsets wrap for pixels that no block with this pitch has. */
-static void set_pitch(const warp_run *run, run_table *table, int64_t pitch) {
-    if (table->pitch == pitch) return;
-    table->pitch = pitch;
-    for (int i = 0; i < RUN_PIXELS; i++)
-        table->offsets[i] = (i32)((u32)warp_whole(step_to(run, run->map.x, i)) * (u32)run->pixel_bytes +
-                                  (u32)warp_whole(step_to(run, run->map.y, i)) * (u32)pitch);
 }
 
 static char *block_output(const warp_run *run, const image_tile *tile, box block) {
     return output_row(&run->base, tile, block.top) + block.left * run->pixel_bytes;
 }
 
-static void prefetch_at(const char *base, int64_t offset) {
-    __builtin_prefetch((const void *)((uintptr_t)base + offset), 0, 2); // NOLINT(performance-no-int-to-ptr)
-}
-
 /* For the same run of the next block: the hardware cannot follow so many rows, or slanting ones. */
 static void prefetch_source(const warp_run *run, const pixel_run *pixels) {
     const int64_t every = clamp64(LINE_BYTES / run->pixel_bytes, 1, RUN_COLUMNS);
-    for (int64_t i = 0; i < pixels->count; i += every) prefetch_at(pixels->source, pixels->offsets[i] + run->block_step);
+    for (int64_t i = 0; i < pixels->count; i += every)
+        prefetch_at(pixels->source, pixels->offsets[i] + run->block_step);
 }
 
 /* `corner` is where the first pixel of the box `source` lies. */
@@ -151,26 +153,44 @@ static void sample_block(const warp_run *run, const image_tile *tile, box block,
                          const char *corner, int64_t pitch) {
     char *scratch = tile->scratch, *output = block_output(run, tile, block);
     const bool streams = run->base.streams, in_place = corner != scratch + run->patch;
-    const int64_t bytes = run->pixel_bytes, target_pitch = streams ? run->staging_pitch : run->output_pitch;
+    const int64_t bytes = run->pixel_bytes,
+                  target_pitch = streams ? run->staging_pitch : run->output_pitch;
     char *target = streams ? scratch + run->staging : output;
-    set_pitch(run, table_of(run, tile), pitch);
-    pixel_run pixels = {table_of(run, tile), .count = block.rows * run->run_columns, .offsets = (i32 *)(scratch + run->offsets),
-                        .planes = scratch + run->planes, .plane_bytes = run->plane_bytes};
+    run_table *table = table_of(run, tile);
+    if (table->pitch != pitch) {
+        table->pitch = pitch;
+        run->kernels->plan(table);
+    }
+    pixel_run pixels = {table, .count = block.rows * run->run_columns,
+                        .offsets = (i32 *)(scratch + run->offsets), .planes = scratch + run->planes,
+                        .plane_bytes = run->plane_bytes};
     for (int64_t x = 0, fetched = 0; x < block.columns; x += run->run_columns) {
-        u64 across = warp_position(run->map.x, block.left + x, block.top), down = warp_position(run->map.y, block.left + x, block.top);
-        pixels.source = corner + (warp_whole(down) - source.top) * pitch + (warp_whole(across) - source.left) * bytes;
+        u64 across = warp_position(run->map.x, block.left + x, block.top),
+            down = warp_position(run->map.y, block.left + x, block.top);
+        pixels.source = corner + (warp_whole(down) - source.top) * pitch +
+                        (warp_whole(across) - source.left) * bytes;
         pixels.lows[0] = (u32)across;
         pixels.lows[1] = (u32)down;
         pixels.columns = (i32)min64(run->run_columns, block.columns - x);
+        for (; run->prefetches && !streams && fetched < (x + pixels.columns) * bytes;
+             fetched += LINE_BYTES)
+            for (int64_t y = 0; y < block.rows; y++)
+                prefetch_at(output, y * target_pitch + block.columns * bytes + fetched);
+        if (table->shuffles.piece_count > 0 && pixels.columns * block.rows == RUN_PIXELS) {
+            run->kernels->shuffle(
+                &pixels, target + x * bytes, target_pitch,
+                in_place && run->prefetches && x / RUN_COLUMNS % 2 ? run->block_step : 0);
+            continue;
+        }
         run->kernels->locate(&pixels);
         if (in_place && run->prefetches) prefetch_source(run, &pixels);
-        for (; run->prefetches && !streams && fetched < (x + pixels.columns) * bytes; fetched += LINE_BYTES)
-            for (int64_t y = 0; y < block.rows; y++) prefetch_at(output, y * target_pitch + block.columns * bytes + fetched);
         run->sample(&pixels, scratch + run->pixels);
-        run->kernels->copy_rows(target + x * bytes, target_pitch, scratch + run->pixels, run->run_columns * bytes, block.rows, pixels.columns * bytes);
+        run->kernels->copy_rows(target + x * bytes, target_pitch, scratch + run->pixels,
+                                run->run_columns * bytes, block.rows, pixels.columns * bytes);
     }
     for (int64_t y = 0; streams && y < block.rows; y++)
-        run->base.cpu->moves->stream(output + y * run->output_pitch, target + y * target_pitch, block.columns * bytes);
+        run->base.cpu->moves->stream(output + y * run->output_pitch, target + y * target_pitch,
+                                     block.columns * bytes);
 }
 
 static void warp_block(const warp_run *run, const image_tile *tile, box block) {
@@ -217,13 +237,16 @@ static void warp_tile(const image_run *base, const image_tile *tile) {
     if (tile->starts_strip) begin_table(run, tile);
     for (int64_t y = tile->top; y < tile->bottom; y += run->run_rows)
         for (int64_t x = 0; x < width; x += run->block_columns)
-            warp_block(run, tile, (box){x, y, min64(run->block_columns, width - x), min64(run->run_rows, tile->bottom - y)});
+            warp_block(run, tile,
+                       (box){x, y, min64(run->block_columns, width - x),
+                             min64(run->run_rows, tile->bottom - y)});
 }
 
 static void reserve_parts(warp_run *run, tile_plan *plan) {
     const int64_t size = run->base.size, taps = (int64_t)run->side * run->side;
     const int64_t elements = run->run_columns * run->run_rows * run->base.channels + RUN_SLACK;
-    run->plane_bytes = round_up(elements * size * (run->base.channels == 1 ? run->side : 1), LINE_BYTES);
+    run->plane_bytes =
+        round_up(elements * size * (run->base.channels == 1 ? run->side : 1), LINE_BYTES);
     run->staging_pitch = round_up(run->block_columns * run->pixel_bytes, LINE_BYTES) | LINE_BYTES;
     run->patch_bytes = PATCH_BYTES + taps * run->pixel_bytes;
     run->table = reserve_scratch(plan, sizeof(run_table));
@@ -240,13 +263,18 @@ kiln_status cpu_run_warp(device *self, const task *work_item) {
     const warp_parameters *given = warp_of(work_item);
     const operand *input = work_item->inputs;
     const warp_kernels *kernels = ISA_PICK(as_cpu(self)->isa, warp_table);
-    warp_run run = {image_run_of(self, work_item, given->border), kernels,
+    warp_run run = {image_run_of(self, work_item, given->border),
+                    kernels,
                     given->side == 1 ? kernels->nearest : kernels->blend[input->dtype],
-                    given->map, given->side, input->layout.shape[HEIGHT], input->layout.shape[WIDTH]};
+                    given->map,
+                    given->side,
+                    input->layout.shape[HEIGHT],
+                    input->layout.shape[WIDTH]};
     run.pitch = input->layout.strides[HEIGHT] * run.base.size;
     run.output_pitch = image_row_elements(work_item->outputs) * run.base.size;
     run.pixel_bytes = run.base.channels * run.base.size;
-    run.block_columns = power_of_two_below(clamp64(BLOCK_ROW_BYTES / run.pixel_bytes, 1, BLOCK_COLUMNS));
+    run.block_columns =
+        power_of_two_below(clamp64(BLOCK_ROW_BYTES / run.pixel_bytes, 1, BLOCK_COLUMNS));
     run.run_columns = run.pixel_bytes > LARGE_PIXEL_BYTES ? 1 : RUN_COLUMNS;
     run.run_rows = min64(run.block_columns, RUN_ROWS);
     run.prefetches = work_item->work.bytes > PREFETCHED_BYTES;

@@ -14,20 +14,26 @@ enum { WORDS = LANES(u32) };
 #elif VECTOR_BYTES == 32
 #define EACH_SEGMENT(rule, ...) rule(0, __VA_ARGS__), rule(1, __VA_ARGS__)
 #else
-#define EACH_SEGMENT(rule, ...) rule(0, __VA_ARGS__), rule(1, __VA_ARGS__), rule(2, __VA_ARGS__), rule(3, __VA_ARGS__)
+#define EACH_SEGMENT(rule, ...) \
+    rule(0, __VA_ARGS__), rule(1, __VA_ARGS__), rule(2, __VA_ARGS__), rule(3, __VA_ARGS__)
 #endif
-#define WORDS_OF(i, rule, ...) rule(4 * (i), __VA_ARGS__), rule(4 * (i) + 1, __VA_ARGS__), rule(4 * (i) + 2, __VA_ARGS__), rule(4 * (i) + 3, __VA_ARGS__)
+#define WORDS_OF(i, rule, ...)                                                                  \
+    rule(4 * (i), __VA_ARGS__), rule(4 * (i) + 1, __VA_ARGS__), rule(4 * (i) + 2, __VA_ARGS__), \
+        rule(4 * (i) + 3, __VA_ARGS__)
 #define EACH_WORD(...) EACH_SEGMENT(WORDS_OF, __VA_ARGS__)
 
 #ifdef __x86_64__
 #define INTEGERS(vector) ((__typeof__(X86(set1_epi8)(0)))(vector))
 #endif
 
-#define WITHIN_SEGMENT(i, unused) ((i) % 4)
 INLINE vector_u8 repeat_segment(const u8 *bytes) {
-    u32 __attribute__((vector_size(SEGMENT_BYTES))) segment;
-    memcpy(&segment, bytes, sizeof segment);
-    return (vector_u8)__builtin_shufflevector(segment, segment, EACH_WORD(WITHIN_SEGMENT, 0));
+#if VECTOR_BYTES == 64
+    return (vector_u8)_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)bytes));
+#elif VECTOR_BYTES == 32
+    return (vector_u8)_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)bytes));
+#else
+    return load_u8(bytes);
+#endif
 }
 
 /* Each byte of `order` picks one of its own segment, or is NO_BYTE for 0. */
@@ -42,6 +48,20 @@ INLINE vector_u32 shuffle_bytes(vector_u32 words, vector_u8 order) {
         result[i] = order[i] & NO_BYTE ? 0 : ((vector_u8)words)[order[i] % SEGMENT_BYTES];
     return (vector_u32)result;
 #endif
+}
+
+#if defined(__AVX2__) || defined(__aarch64__)
+#define SHUFFLES_BYTES 1
+#else
+#define SHUFFLES_BYTES 0
+#endif
+
+/* The same, but any order beyond the segment gives 0. */
+INLINE vector_u32 look_up_bytes(vector_u32 words, vector_u8 order) {
+#ifdef __x86_64__
+    order = (vector_u8)X86(adds_epu8)(INTEGERS(order), X86(set1_epi8)(NO_BYTE - SEGMENT_BYTES));
+#endif
+    return shuffle_bytes(words, order);
 }
 
 /* The dot product of the two i16 in each lane. */

@@ -5,19 +5,36 @@
 #include "cpu/isa.h"
 #include "src/core/warp.h"
 
-/* A warp is made in runs of pixels, which are listed row by row. A narrow run reads few lines of the
- * source at any angle, so they stay in the cache even if they all share a set. The kernels work in
- * whole vectors: what they write, and each table that they read, has RUN_SLACK elements to spare. */
+/* A warp is made in runs of pixels, which are listed row by row. A narrow run reads few lines of
+ * the source at any angle, so they stay in the cache even if they all share a set. The kernels work
+ * in whole vectors: what they write, and each table that they read, has RUN_SLACK elements to
+ * spare. */
 enum { RUN_COLUMNS = 8, RUN_ROWS = 16, RUN_PIXELS = RUN_COLUMNS * RUN_ROWS, RUN_SLACK = 64 };
 
 /* A kernel may read this far from the start of any pixel in a window. */
 enum { WIDEST_MOVE = 32 };
 
+/* The orders of shuffles; see bytes.h. */
+enum { SEGMENT_BYTES = 16, NO_BYTE = 0x80 };
+
+/* Pixels of one or two bytes lie so close together that a vector of them can be shuffled out of a
+ * few pieces of the source, each a segment long. */
+enum { MOST_PIECES = 16, SHUFFLED_BYTES = 2 * RUN_PIXELS };
+
+typedef struct run_shuffles {
+    u8 orders[SHUFFLED_BYTES];                   /* into each vector's pieces, if nothing carries */
+    i32 origins[SHUFFLED_BYTES / SEGMENT_BYTES]; /* of each vector's first piece */
+    i32 pieces[MOST_PIECES];                     /* from that origin */
+    i32 piece_count;                             /* 0 if it cannot be done */
+    i32 span;                                    /* of the pieces in one row, in bytes */
+} run_shuffles;
+
 /* How each pixel of any run lies from the first. */
 typedef struct run_table {
     _Alignas(64) i32 offsets[RUN_PIXELS]; /* of the whole steps, in bytes */
     u32 lows[2][RUN_PIXELS];              /* the fractions of x and y */
-    i32 columns[RUN_PIXELS];
+    i32 wholes[2][RUN_PIXELS], columns[RUN_PIXELS];
+    run_shuffles shuffles;
     const u32 *element_lows[2]; /* `lows`, repeated for each channel */
     int64_t pitch, pixel_bytes; /* of the source */
     int64_t channels, side;
@@ -36,7 +53,18 @@ typedef struct pixel_run {
     int64_t plane_bytes;
 } pixel_run;
 
+/* The address may lie outside any object. */
+static inline void prefetch_at(const char *base, int64_t offset) {
+    __builtin_prefetch((const void *)((uintptr_t)base + offset), 0,
+                       2); // NOLINT(performance-no-int-to-ptr)
+}
+
 typedef struct warp_kernels {
+    /* Sets a table's offsets and shuffles, from the rest. They wrap for pixels that are too far. */
+    void (*plan)(run_table *table);
+    /* Makes a whole run by its shuffles, which may read one pixel further on every side. It
+     * prefetches what lies `ahead` of that, unless that is 0. */
+    void (*shuffle)(const pixel_run *run, char *target, int64_t target_pitch, int64_t ahead);
     /* Sets `offsets` to each window's distance from `source`. Those of junk are 0. */
     void (*locate)(const pixel_run *run);
     void (*nearest)(const pixel_run *run, void *pixels);
@@ -46,9 +74,6 @@ typedef struct warp_kernels {
 } warp_kernels;
 
 ISA_DECLARE(warp_kernels, warp_table);
-
-/* The orders of shuffles; see bytes.h. */
-enum { SEGMENT_BYTES = 16, NO_BYTE = 0x80 };
 
 typedef struct colour_form {
     int step, source, channels; /* the last is of the result */
