@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    STRIP_BYTES = 4 * KIB, /* the five rows in use fit in a first-level cache */
+    STRIP_BYTES = 4 * KIB, /* the rows in use fit in a first-level cache */
     SHORTEST_STRIP_IN_HALOS = 6,
     ROWS_AHEAD = 3,
     RADIX = 4,
@@ -16,17 +16,13 @@ enum {
 
 typedef struct box_run {
     image_run base;
-    const box_kernels *kernels;
-    int64_t height, width, halo;
+    const box_kernels *kernels, *working_kernels;
+    int64_t height, width;
     double scale;
     int64_t pitch; /* of the rows in scratch, in bytes */
     /* Offsets in scratch. `runs` has the sums of 1, 4 and 16 pixels. */
-    int64_t runs[3], start, ends, staging;
+    int64_t zeros, runs[3], start, ends, staging;
 } box_run;
-
-static void add_pair(const box_run *run, int64_t count, char *out, const char *a, const char *b) {
-    run->kernels->add(count, out, 2, (const void *[]){a, b}, 1);
-}
 
 /* Adds to `terms` those for `count` adjacent runs, each `length` pixels long, from pixel `at`. */
 static const void **list_runs(const box_run *run, const void **terms, const char *runs,
@@ -36,88 +32,112 @@ static const void **list_runs(const box_run *run, const void **terms, const char
     return terms;
 }
 
-/* From the vertical sums, which are in the first of the runs, to row y of the output. */
-static void sum_across(const box_run *run, const image_tile *tile, int64_t y) {
+/* From the vertical sums to row y of the output. `sums` is a spare row. */
+static void sum_across(const box_run *run, const image_tile *tile, char *vertical, char *sums,
+                       int64_t y) {
     const int64_t channels = run->base.channels, width = run->width, longs = width / LONG_RUN;
     const void *terms[MOST_LONG_RUNS + 2 * RADIX], **end = terms;
-    char *runs[] = {tile->scratch + run->runs[0], tile->scratch + run->runs[1],
-                    tile->scratch + run->runs[2]};
+    char *runs[] = {vertical, tile->scratch + run->runs[1], tile->scratch + run->runs[2]};
     for (int64_t level = 0, length = 1; level < 2 && RADIX * length <= width;
          level++, length *= RADIX) {
         list_runs(run, terms, runs[level], length, 0, RADIX);
-        run->kernels->add(tile->count + (width - RADIX * length) * channels, runs[level + 1], RADIX,
-                          terms, 1);
+        run->working_kernels->add(tile->count + (width - RADIX * length) * channels,
+                                  runs[level + 1], RADIX, terms, 1);
     }
-    /* The ends of row y have been used. */
-    char *sums = tile->scratch + run->ends + (y - tile->top) % run->height * run->pitch;
     if (longs > MOST_LONG_RUNS) {
-        run->kernels->slide(divide_up(tile->count, LONG_RUN * channels), LONG_RUN * channels, sums,
-                            runs[2], longs);
+        run->working_kernels->slide(divide_up(tile->count, LONG_RUN * channels),
+                                    LONG_RUN * channels, sums, runs[2], longs);
         *end++ = sums;
     } else {
         end = list_runs(run, end, runs[2], LONG_RUN, 0, longs);
     }
     end = list_runs(run, end, runs[1], RADIX, longs * LONG_RUN, width % LONG_RUN / RADIX);
     end = list_runs(run, end, runs[0], 1, width - width % RADIX, width % RADIX);
-    run->kernels->add(tile->count, sums, end - terms, terms, run->scale);
-    store_working(&run->base, tile, y, sums, tile->scratch + run->staging);
+    run->kernels->add(tile->count, tile->scratch + run->staging, end - terms, terms, run->scale);
+    store_pixels(&run->base, tile, y, tile->scratch + run->staging);
+}
+
+/* Gives pixels [first, end) of a row of sums their values under the border rule. A strip is wide
+ * enough to hold the pixels that they repeat. `row` has pixel `origin` first. */
+static void fill_border(const box_run *run, char *row, int64_t origin, int64_t first, int64_t end) {
+    const int64_t bytes = run->base.channels * run->base.working_size;
+    const i32 width = (i32)run->base.task->inputs[0].layout.shape[WIDTH];
+    for (int64_t x = first; x < end; x++) {
+        const int64_t source = border_index((i32)x, width, run->base.border);
+        copy_words(row + (x - origin) * bytes,
+                   source == READS_ZERO ? NULL : row + (source - origin) * bytes, bytes);
+    }
+}
+
+/* The ends of the windows of `rows` output rows, the first of which starts at input row y. */
+static void sum_ends(const box_run *run, const image_tile *tile, int64_t y, int64_t rows,
+                     int64_t first, int64_t count) {
+    const char *zeros = tile->scratch + run->zeros, *below = zeros;
+    for (int64_t i = run->height - 1; i >= 0; i--) {
+        char *sums = tile->scratch + run->ends + min64(i, rows - 1) * run->pitch;
+        const char *row = input_row(&run->base, tile->image, y + i);
+        run->kernels->accumulate(count, sums, below, row ? row + first * run->base.size : zeros,
+                                 NULL, NULL);
+        below = sums;
+    }
 }
 
 /* Output rows [top, top + rows), which are no more than the window has. */
 static void filter_band(const box_run *run, const image_tile *tile, int64_t top, int64_t rows) {
     const image_run *base = &run->base;
-    const int64_t first = tile->first - run->width / 2 * base->channels;
-    const int64_t count = tile->count + run->halo, y = top - run->height / 2;
-    char *row = tile->scratch + run->runs[0], *start = tile->scratch + run->start;
-    char *ends = tile->scratch + run->ends, *below = ends + (rows - 1) * run->pitch;
-    load_row(base, below, tile->image, y + run->height - 1, first, count);
-    for (int64_t i = run->height - 2; i >= 0; i--) {
-        char *sums = ends + min64(i, rows - 1) * run->pitch;
-        load_row(base, row, tile->image, y + i, first, count);
-        add_pair(run, count, sums, below, row);
-        below = sums;
-    }
-    memset(start, 0, count * base->working_size);
+    const int64_t channels = base->channels, y = top - run->height / 2;
+    const int64_t left = tile->first / channels - run->width / 2;
+    const int64_t right = left + tile->count / channels + run->width - 1;
+    const int64_t low = max64(left, 0),
+                  high = min64(right, base->task->inputs->layout.shape[WIDTH]);
+    const int64_t first = low * channels, count = (high - low) * channels;
+    const int64_t margin = (low - left) * channels * base->working_size;
+    char *inside = tile->scratch + run->runs[0] + round_up(margin, LINE_BYTES);
+    char *start = tile->scratch + run->start;
+    const char *zeros = tile->scratch + run->zeros;
+    sum_ends(run, tile, y, rows, first, count);
     for (int64_t i = 0; i < rows; i++) {
+        char *ends = tile->scratch + run->ends + i * run->pitch;
+        const char *row = i > 0 ? input_row(base, tile->image, y + run->height - 1 + i) : NULL;
         prefetch_input(base, tile->image, y + run->height + i + ROWS_AHEAD, first, count);
-        if (i > 0) {
-            load_row(base, row, tile->image, y + run->height - 1 + i, first, count);
-            add_pair(run, count, start, start, row);
-        }
-        add_pair(run, count, row, start, ends + i * run->pitch);
-        sum_across(run, tile, top + i);
+        run->kernels->accumulate(count, start, i > 0 ? start : zeros,
+                                 row ? row + first * base->size : zeros, inside, ends);
+        fill_border(run, inside - margin, left, left, low);
+        fill_border(run, inside - margin, left, high, right);
+        sum_across(run, tile, inside - margin, ends, top + i);
     }
 }
 
 static void filter_tile(const image_run *base, const image_tile *tile) {
     const box_run *run = CONTAINER_OF(base, box_run, base);
     /* Junk beyond the sums would not reach the output, but subnormal junk would be slow. */
-    if (tile->starts_strip) memset(tile->scratch, 0, run->staging);
+    if (tile->starts_strip) memset(tile->scratch, 0, run->start);
     for (int64_t top = tile->top; top < tile->bottom; top += run->height)
         filter_band(run, tile, top, min64(run->height, tile->bottom - top));
 }
 
 kiln_status cpu_run_box(device *self, const task *work_item) {
     const axis_taps *axes = separable_of(work_item)->axes;
+    const box_table *kernels = ISA_PICK(as_cpu(self)->isa, filter_box);
     box_run run = {.base = image_run_of(self, work_item, separable_of(work_item)->border),
+                   .kernels = &kernels->of[work_item->inputs[0].dtype],
                    .height = axes[VERTICAL].rule.count,
                    .width = axes[HORIZONTAL].rule.count,
                    .scale = axes[HORIZONTAL].scale};
-    const int64_t size = run.base.working_size, channels = run.base.channels;
-    run.kernels = &ISA_PICK(as_cpu(self)->isa, filter_box)->of[run.base.working];
-    run.halo = (run.width - 1) * channels;
-    tile_plan plan = {.strip =
-                          even_strip(image_row_elements(work_item->inputs),
-                                     max64(STRIP_BYTES / size, SHORTEST_STRIP_IN_HALOS * run.halo),
-                                     IMAGE_BLOCK_BYTES / size),
-                      .band = run.height,
-                      .body = filter_tile};
-    run.pitch = round_up((plan.strip + run.halo + LONG_RUN * channels) * size + IMAGE_BLOCK_BYTES,
-                         LINE_BYTES);
+    run.working_kernels = &kernels->of[run.base.working];
+    const int64_t size = run.base.working_size, *shape = work_item->inputs[0].layout.shape;
+    const int64_t widest =
+        run.base.border == KILN_BORDER_WRAP
+            ? shape[WIDTH]
+            : max64(STRIP_BYTES / size / shape[CHANNELS], SHORTEST_STRIP_IN_HALOS * run.width);
+    const int64_t pixels = even_strip(shape[WIDTH], widest, 1);
+    tile_plan plan = {.strip = pixels * shape[CHANNELS], .band = run.height, .body = filter_tile};
+    run.pitch = round_up((pixels + run.width + LONG_RUN) * shape[CHANNELS] * size, LINE_BYTES) +
+                IMAGE_BLOCK_BYTES + LINE_BYTES;
+    run.zeros = reserve_scratch(&plan, run.pitch);
     for (int i = 0; i < COUNT_OF(run.runs); i++) run.runs[i] = reserve_scratch(&plan, run.pitch);
     run.start = reserve_scratch(&plan, run.pitch);
-    run.ends = reserve_scratch(&plan, min64(run.height, work_item->inputs[0].layout.shape[HEIGHT]) *
-                                          run.pitch);
-    run.staging = reserve_scratch(&plan, plan.strip * run.base.size);
+    run.ends = reserve_scratch(&plan, min64(run.height, shape[HEIGHT]) * run.pitch);
+    run.staging = reserve_scratch(&plan, plan.strip * run.base.size + IMAGE_BLOCK_BYTES);
     return run_tiles(&run.base, &plan);
 }

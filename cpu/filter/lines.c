@@ -43,7 +43,16 @@ static void sum_down(void *context, int64_t begin, int64_t end, int worker) {
     }
 }
 
-/* A chunk that reaches beyond its line is copied among zeros. */
+const char *padded_values(char *spare, const char *line, int64_t line_bytes, int64_t first,
+                          int64_t last, int64_t slack) {
+    if (first >= 0 && last + slack <= line_bytes) return line + first;
+    const int64_t low = max64(first, 0), high = min64(last, line_bytes);
+    memset(spare, 0, low - first);
+    memcpy(spare + low - first, line + low, high - low);
+    memset(spare + high - first, 0, last - high);
+    return spare;
+}
+
 static void sum_along(void *context, int64_t begin, int64_t end, int worker) {
     const line_run *run = context;
     const int64_t size = run->size, length = run->length * run->inner;
@@ -53,14 +62,8 @@ static void sum_along(void *context, int64_t begin, int64_t end, int worker) {
         const int64_t line = item / run->chunks, start = (item - line * run->chunks) * run->chunk;
         const int64_t count = min64(run->chunk, results - start);
         const int64_t first = start - run->anchor * run->inner, last = first + count + halo;
-        const int64_t low = max64(first, 0), high = min64(last, length);
-        const char *values = run->input + (line * length + low) * size;
-        if (first < 0 || last + IMAGE_BLOCK_BYTES / size > length) {
-            memset(padded, 0, (low - first) * size);
-            memcpy(padded + (low - first) * size, values, (high - low) * size);
-            memset(padded + (high - first) * size, 0, (last - high) * size);
-            values = padded;
-        }
+        const char *values = padded_values(padded, run->input + line * length * size, length * size,
+                                           first * size, last * size, IMAGE_BLOCK_BYTES);
         run->kernels->across(&(across_sums){values, run->taps, run->tap_count, run->inner, count,
                                             run->output + (line * results + start) * size,
                                             run->streams});

@@ -9,8 +9,14 @@
 kiln_status cpu_run_separable(device *self, const task *work_item);
 kiln_status cpu_run_box(device *self, const task *work_item);
 kiln_status cpu_run_correlate1d(device *self, const task *work_item);
+kiln_status cpu_run_frames(device *self, const task *work_item);
 
 /* Writes the taps, packed, in a working type. `given` is as for placed_taps. */
 void write_taps(void *target, kiln_dtype working, axis_taps taps, const operand *given);
+
+/* Bytes [first, last) of a line with zeros around it. They overlap the line. They are in place if
+ * `slack` more can be read there, and otherwise copied to `spare`. */
+const char *padded_values(char *spare, const char *line, int64_t line_bytes, int64_t first,
+                          int64_t last, int64_t slack);
 
 #endif

@@ -55,15 +55,9 @@ static void sum_inside(const separable_run *run, const row_window *window, char 
                            window->output_rows, sums, run->pitch, rows + used});
 }
 
-/* A few sums of each row, in words: a call to memcpy would take longer. NULL stands for zeros. */
 static void copy_sums(char *target, const char *source, int64_t bytes, int64_t pitch) {
-    for (int64_t at = 0; at < bytes; at += sizeof(u32)) {
-        for (int r = 0; r < DOWN_ROWS; r++) {
-            u32 word = 0;
-            if (source) memcpy(&word, source + r * pitch + at, sizeof word);
-            memcpy(target + r * pitch + at, &word, sizeof word);
-        }
-    }
+    for (int r = 0; r < DOWN_ROWS; r++)
+        copy_words(target + r * pitch, source ? source + r * pitch : NULL, bytes);
 }
 
 /* The sums of elements [first, end), a pixel at a time. Those of [low, high) are in `known`. */

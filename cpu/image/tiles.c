@@ -78,19 +78,22 @@ const char *input_row(const image_run *run, int64_t image, int64_t y) {
                run->input_size;
 }
 
-/* Elements [first, end), a pixel at a time. */
+/* Elements [first, end), a pixel at a time. Those of [low, high) are in `known` already. */
 static void load_outside(const image_run *run, char *working, const char *row, int64_t first,
-                         int64_t end) {
+                         int64_t end, const char *known, int64_t low, int64_t high) {
+    const int64_t size = run->working_size;
     i32 width = (i32)run->task->inputs[0].layout.shape[WIDTH];
     i32 x = pixel_of(first, (i32)run->channels);
-    for (int64_t taken; first < end; first += taken, working += taken * run->working_size, x++) {
-        int64_t channel = first - x * run->channels, source = border_index(x, width, run->border);
+    for (int64_t taken; first < end; first += taken, working += taken * size, x++) {
+        int64_t channel = first - x * run->channels, pixel = border_index(x, width, run->border);
+        int64_t source = pixel * run->channels + channel;
         taken = min64(run->channels - channel, end - first);
-        if (source == READS_ZERO)
-            memset(working, 0, taken * run->working_size);
+        if (pixel == READS_ZERO)
+            memset(working, 0, taken * size);
+        else if (size >= (int64_t)sizeof(u32) && source >= low && source + taken <= high)
+            copy_words(working, known + (source - low) * size, taken * size);
         else
-            run->rows->widen(taken, working,
-                             row + (source * run->channels + channel) * run->input_size);
+            run->rows->widen(taken, working, row + source * run->input_size);
     }
 }
 
@@ -103,11 +106,12 @@ void load_row(const image_run *run, char *working, int64_t image, int64_t y, int
     }
     int64_t end = first + count, low = clamp64(0, first, end),
             high = clamp64(image_row_elements(run->task->inputs), low, end);
-    if (low < high)
-        run->rows->widen(high - low, working + (low - first) * run->working_size,
-                         row + low * run->input_size);
-    if (first < low) load_outside(run, working, row, first, low);
-    if (high < end) load_outside(run, working + (high - first) * run->working_size, row, high, end);
+    char *inside = working + (low - first) * run->working_size;
+    if (low < high) run->rows->widen(high - low, inside, row + low * run->input_size);
+    if (first < low) load_outside(run, working, row, first, low, inside, low, high);
+    if (high < end)
+        load_outside(run, working + (high - first) * run->working_size, row, high, end, inside, low,
+                     high);
 }
 
 char *output_row(const image_run *run, const image_tile *tile, int64_t y) {

@@ -6,6 +6,7 @@
 #include "cpu/device.h"
 #include "cpu/kernels/image/kernels.h"
 #include "src/core/image.h"
+#include <string.h>
 
 enum { LINE_BYTES = 64 };
 
@@ -67,6 +68,16 @@ char *output_row(const image_run *run, const image_tile *tile, int64_t y);
 void store_pixels(const image_run *run, const image_tile *tile, int64_t y, const void *pixels);
 void store_working(const image_run *run, const image_tile *tile, int64_t y, const void *working,
                    void *staging);
+
+/* For a few working values, where a call to memcpy would take longer. NULL stands for zeros. */
+static inline void copy_words(char *target, const char *source, int64_t bytes) {
+    for (int64_t at = 0; at < bytes; at += sizeof(u32)) {
+        u32 word = 0;
+        if (source) memcpy(&word, source + at, sizeof word);
+        __asm__("" : "+r"(word)); /* or the compiler makes that call */
+        memcpy(target + at, &word, sizeof word);
+    }
+}
 
 static inline void set_working(const image_run *run, void *values, int64_t index, double value) {
     if (run->working == KILN_F32)

@@ -50,8 +50,8 @@ typedef enum kiln_extent {
  *     correlate1d: out[i] = sum of conj(taps[j]) array[i + j - (k - 1)]
  * The result has the promoted type. If both are integers or bool it is i64, computed in f64, and
  * exact while the largest value times the sum of the taps' sizes is under 2^44.
- * Over 128 taps it may go by Fourier transforms. Rounding errors are then relative to the largest
- * value within about 16 k places, and a value that is not finite may spoil all of those.
+ * Over 64 taps it may go by Fourier transforms. Rounding errors are then relative to the largest
+ * value within 20 k places, and a value that is not finite may spoil all of those.
  * Errors: taps that are empty or not 1-D; an empty axis; a valid extent with k > n. */
 KILN_API kiln_array kiln_convolve1d(kiln_scope *scope, kiln_array array, kiln_array taps, int axis,
                                     kiln_extent mode);

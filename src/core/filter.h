@@ -3,6 +3,7 @@
 #define SRC_CORE_FILTER_H
 
 #include "cl/common/taps.h"
+#include "cl/filter/frames.h"
 #include "src/core/device.h"
 #include "src/core/image.h"
 
@@ -28,6 +29,9 @@ typedef struct separable_parameters {
  * out[i] = the sum of taps[j] in[i + j - anchor], with zeros outside. */
 extern const task_kind correlate1d_task;
 
+/* The same with an inner size of 1, by transforms. The parameters are line_frames. */
+extern const task_kind correlate_frames_task;
+
 enum { OUTER, ALONG, INNER };
 
 static inline const separable_parameters *separable_of(const task *self) {
@@ -43,7 +47,7 @@ static inline axis_taps placed_taps(axis_taps taps, const operand *given) {
 }
 
 /* Running sums cost about as much as a box whose sides add up to this. Measured with AVX2. */
-enum { RUNNING_SUM_TAPS = 28 };
+enum { RUNNING_SUM_TAPS = 22 };
 
 static inline bool is_box(const separable_parameters *filter) {
     return filter->axes[VERTICAL].rule.kind == TAPS_FLAT;

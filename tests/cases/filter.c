@@ -82,7 +82,7 @@ static expectation line_reference(const op_case *row, const tensor *inputs) {
     for (int64_t index = 0, at[KILN_MAX_RANK]; index < expected.form.count; index++) {
         tensor_unravel(&expected.form, index, at);
         const int64_t i = at[axis] + (full ? 0 : same ? (k - 1) / 2 : k - 1);
-        long double magnitude = k > 128 ? (long double)k / 8 : 0;
+        long double magnitude = k > 64 ? (long double)k / 8 : 0;
         for (int64_t j = i < n ? 0 : i - n + 1; j < k && j <= i; j++) {
             at[axis] = i - j;
             number tap = strcmp(row->op, "convolve1d") == 0 ? tensor_get(taps, j)
@@ -136,6 +136,7 @@ static const op_case lines[] = {
     LINE_ROW(convolve1d, TYPE(F32), "3x2 9", "mode=same", NULL, 0),
     LINE_ROW(convolve1d, TYPE(F32), "5x33 100", "axis=0", NULL, 0),
     EACH_EXTENT("1100x2 700", 0, ONLY_CPU),
+    LINE_ROW(convolve1d, TYPE(F32), "2x4200 150", "mode=same", NULL, 0),
     LINE_ROW(correlate1d, TYPE(F32), "9 4100", "mode=same", NULL, 0),
 };
 

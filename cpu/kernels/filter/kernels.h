@@ -37,14 +37,15 @@ typedef struct tap_table {
 
 ISA_DECLARE(tap_table, filter_taps);
 
-/* For working types. */
 typedef struct box_kernels {
-    /* out = scale times the sum of the terms. It rounds `count` up to whole blocks, and `out` may
-     * be a term. */
-    void (*add)(int64_t count, void *out, int64_t term_count, const void *const *terms,
+    /* sums = before + pixels; and if `ends` is given, windows = sums + ends. */
+    void (*accumulate)(int64_t count, void *sums, const void *before, const void *pixels,
+                       void *windows, const void *ends);
+    /* pixels = scale times the sum of the terms. It rounds `count` up to whole blocks. */
+    void (*add)(int64_t count, void *pixels, int64_t term_count, const void *const *terms,
                 double scale);
-    /* Row i of `out` is the sum of rows i to i + window - 1 of `values`, for the first `rows`. A
-     * row is a multiple of 16 values. */
+    /* For working types. Row i of `out` is the sum of rows i to i + window - 1 of `values`, for the
+     * first `rows`. A row is a multiple of 16 values. */
     void (*slide)(int64_t rows, int64_t row_values, void *out, const void *values, int64_t window);
 } box_kernels;
 
@@ -53,5 +54,17 @@ typedef struct box_table {
 } box_table;
 
 ISA_DECLARE(box_table, filter_box);
+
+/* Between two real lines and the parts of complex numbers. */
+typedef struct frame_kernels {
+    void (*join)(int64_t count, void *numbers, const void *re, const void *im);
+    void (*split)(int64_t count, void *re, void *im, const void *numbers);
+} frame_kernels;
+
+typedef struct frame_table {
+    frame_kernels of[DTYPE_COUNT];
+} frame_table;
+
+ISA_DECLARE(frame_table, filter_frames);
 
 #endif

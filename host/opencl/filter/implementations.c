@@ -1,5 +1,6 @@
 /* Launches the separable and one-dimensional filters. */
 #include "cl/filter/axis_grid.h"
+#include "host/opencl/filter/frames.h"
 #include "host/opencl/image/tiles.h"
 #include "src/core/filter.h"
 
@@ -190,5 +191,6 @@ const implementation opencl_filter_implementations[] = {
     {&separable_task, "one_pass", NULL, run_one_pass},
     {&separable_task, "two_passes", NULL, run_two_passes},
     {&correlate1d_task, "direct", NULL, run_correlate1d},
+    {&correlate_frames_task, "fft", NULL, opencl_run_frames},
     {0},
 };

@@ -1,119 +1,77 @@
-/* Convolution along one axis. It is a correlation of real outer x n x inner arrays: a task for
- * short taps, and transforms of overlapping frames for long ones. */
+/* Convolution along one axis, as correlations of real outer x n x inner arrays. */
 #include "src/core/fft.h"
 #include "src/core/filter.h"
 #include "src/ops/compose.h"
-#include "src/ops/manipulation.h"
 #include <kiln/filter.h>
 
 enum {
-    FEWEST_TRANSFORMED_TAPS = 129,
+    FEWEST_TRANSFORMED_TAPS = 65,
     MOST_DIRECT_TAPS = 4096, /* bounds the rounding error of a sum in order */
-    FRAME_IN_TAPS = 8
+    FRAME_IN_TAPS = 5,       /* at least; a longer frame saves less than it loses in cache */
+    TRANSFORM_LAUNCHES = 8
 };
 
-/* In multiply-adds of the direct sums, measured with AVX2: the passes over a value of a frame, and
- * starting them. */
-#define FRAME_VALUE_COST 220.0
-#define TRANSFORM_START_COST 4e5
+/* In multiply-adds of the direct sums, measured with AVX2: all the steps for one complex number of
+ * a pair of frames, and transposing a value. */
+#define FRAME_NUMBER_COST 120.0
+#define TRANSPOSE_COST 60.0
 
 /* A correlation: out[i] = the sum of taps[j] in[i + j - anchor], for i under `results`. */
 typedef struct line_filter {
     int64_t tap_count, anchor, results;
 } line_filter;
 
-/* The last axis gets `before` zeros, and then more up to `length`. */
-static kiln_status pad_lines(call *self, array_view *array, int64_t before, int64_t length) {
-    const int last = array->layout.rank - 1;
-    layout shape = array->layout;
-    int64_t starts[KILN_MAX_RANK] = {0};
-    shape.shape[last] = length;
-    starts[last] = before;
-    TRY(shape_check(shape.rank, shape.shape));
-    array_view zeros;
-    TRY(call_fill(self, 0, view_type(array), &shape, &zeros));
-    return build_inset(self, view_type(array), &zeros, array, starts, array);
+static line_frames lay_frames(line_filter filter) {
+    const int64_t halo = filter.tap_count - 1;
+    const int64_t length = min64(power_of_two_above(FRAME_IN_TAPS * filter.tap_count),
+                                 fft_fast_length(divide_up(filter.results, 2) + halo));
+    return (line_frames){length, length - halo, divide_up(filter.results, 2 * (length - halo)),
+                         filter.anchor};
 }
 
-/* Between real lines of `length` and their spectra, on the last axis. */
-static kiln_status transform(call *self, array_view *array, fft_kind kind, kiln_dtype real,
-                             int64_t length) {
-    const kiln_dtype number = dtype_promote(real, KILN_C64);
-    const bool back = kind == FFT_TO_REAL;
-    TRY(call_require(self, array, back ? number : real, 0));
-    layout shape = array->layout;
-    const int last = shape.rank - 1;
-    const double count = (double)(layout_count(&shape) / shape.shape[last] * length / 2);
-    shape.shape[last] = back ? length : length / 2 + 1;
-    fft_parameters parameters = {kind, back, 1U << last, back ? 1 / (double)length : 1};
-    work cost = {2 * count * (double)dtype_size(number), count * fft_operations(length), count / 8,
-                 3, real == KILN_F64};
-    task_request request = {&fft_task, cost,  TASK_PARAMETERS(parameters),
-                            1,         array, .results = {{back ? real : number, &shape}}};
-    return call_task(self, &request, array);
-}
-
-/* Even, which halves a real transform. */
-static int64_t frame_length(line_filter filter) {
-    return min64(power_of_two_above(FRAME_IN_TAPS * filter.tap_count),
-                 2 * fft_fast_length(divide_up(filter.results + filter.tap_count - 1, 2)));
-}
-
-static kiln_status correlate_frames(call *self, array_view *array, array_view taps,
-                                    line_filter filter) {
+/* The request has its kind, parameters, operations and launches. */
+static kiln_status add_task(call *self, task_request request, array_view *array, array_view taps,
+                            int64_t results) {
     const kiln_dtype real = view_type(array);
-    const int64_t length = frame_length(filter), kept = length - filter.tap_count + 1;
-    const int64_t frames = divide_up(filter.results, kept);
-    layout *view = &array->layout;
-    const int64_t outer = view->shape[OUTER], inner = view->shape[INNER];
-    layout_swap_axes(view, ALONG, INNER);
-    TRY(pad_lines(self, array, filter.anchor, frames * kept + filter.tap_count - 1));
-    layout_insert_axis(view, 2);
-    view->shape[2] = frames;
-    view->strides[2] = kept;
-    view->shape[3] = length;
-    TRY(transform(self, array, FFT_FROM_REAL, real, length));
-    TRY(pad_lines(self, &taps, 0, length));
-    TRY(transform(self, &taps, FFT_FROM_REAL, real, length));
-    *array = COMPOSE(self, mul, *array, COMPOSE(self, conj, taps));
-    TRY(self->status);
-    TRY(transform(self, array, FFT_TO_REAL, real, length));
-    view->shape[3] = kept;
-    TRY(call_reshape(self, array, 3, (int64_t[]){outer, inner, frames * kept}));
-    view->shape[2] = filter.results;
-    layout_swap_axes(view, ALONG, INNER);
-    return KILN_OK;
-}
-
-static bool transforms_repay(line_filter filter, double lines) {
-    if (filter.tap_count < FEWEST_TRANSFORMED_TAPS) return false;
-    const int64_t length = frame_length(filter);
-    const double values =
-        (double)(divide_up(filter.results, length - filter.tap_count + 1) * length);
-    return filter.tap_count > MOST_DIRECT_TAPS ||
-           lines * (double)filter.results * (double)filter.tap_count >
-               lines * values * FRAME_VALUE_COST + TRANSFORM_START_COST;
+    TRY(call_require(self, array, real, 0));
+    layout shape = array->layout;
+    shape.shape[ALONG] = results;
+    request.work.parallelism = (double)layout_count(&shape);
+    request.work.bytes = (double)request.work.launches * (double)dtype_size(real) *
+                         ((double)layout_count(&array->layout) + request.work.parallelism);
+    request.work.fp64 = real == KILN_F64;
+    request.operand_count = 2;
+    request.operands = (array_view[]){*array, taps};
+    request.results[0].dtype = real;
+    request.results[0].shape = &shape;
+    return call_task(self, &request, array);
 }
 
 static kiln_status correlate_lines(call *self, array_view *array, array_view taps,
                                    line_filter filter) {
-    const kiln_dtype real = view_type(array);
-    layout shape = array->layout;
-    shape.shape[ALONG] = filter.results;
-    if (transforms_repay(filter, (double)(shape.shape[OUTER] * shape.shape[INNER])))
-        return correlate_frames(self, array, taps, filter);
-    TRY(call_require(self, array, real, 0));
-    const double outputs = (double)layout_count(&shape);
-    axis_taps parameters = {{filter.tap_count, filter.anchor, .kind = TAPS_GIVEN}};
-    work cost = {((double)layout_count(&array->layout) + outputs) * (double)dtype_size(real),
-                 outputs * (double)filter.tap_count, outputs, 1, real == KILN_F64};
-    task_request request = {&correlate1d_task,
-                            cost,
-                            TASK_PARAMETERS(parameters),
-                            2,
-                            (array_view[]){*array, taps},
-                            .results = {{real, &shape}}};
-    return call_task(self, &request, array);
+    const int64_t outer = array->layout.shape[OUTER], inner = array->layout.shape[INNER];
+    const line_frames frames = lay_frames(filter);
+    const double outputs = (double)(outer * inner * filter.results);
+    const double direct = outputs * (double)filter.tap_count;
+    const double transformed =
+        ((double)(outer * inner * frames.pairs) + 1) * (double)frames.length * FRAME_NUMBER_COST;
+    if (filter.tap_count < FEWEST_TRANSFORMED_TAPS ||
+        (filter.tap_count <= MOST_DIRECT_TAPS &&
+         direct <= transformed + (inner > 1) * outputs * TRANSPOSE_COST)) {
+        axis_taps given = {{filter.tap_count, filter.anchor, .kind = TAPS_GIVEN}};
+        task_request request = {
+            &correlate1d_task, {.operations = direct, .launches = 1}, TASK_PARAMETERS(given)};
+        return add_task(self, request, array, taps, filter.results);
+    }
+    layout_swap_axes(&array->layout, ALONG, INNER);
+    TRY(call_reshape(self, array, 3, (int64_t[]){outer * inner, array->layout.shape[INNER], 1}));
+    task_request request = {&correlate_frames_task,
+                            {.operations = transformed, .launches = TRANSFORM_LAUNCHES},
+                            TASK_PARAMETERS(frames)};
+    TRY(add_task(self, request, array, taps, filter.results));
+    TRY(call_reshape(self, array, 3, (int64_t[]){outer, inner, filter.results}));
+    layout_swap_axes(&array->layout, ALONG, INNER);
+    return KILN_OK;
 }
 
 /* As the compose_ functions. */
