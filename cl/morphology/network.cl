@@ -5,8 +5,9 @@
 #include "cl/morphology/keys.h"
 
 #define VALUE pixel_lanes
-#define LESSER min
-#define GREATER max
+/* With min and max, Intel's CPU compiler crashes on the largest network. */
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) < (b) ? (b) : (a))
 
 #ifdef SIDE
 #define SQUARE(name) square_##name
@@ -23,7 +24,8 @@ INLINE void load_rows(__local const T *keys, int pitch, int step, VALUE *upper, 
 __kernel void median_network(__global const T *restrict input, __global T *restrict output,
                              image_grid grid, key_rule rule, image_window window, __local T *tile) {
     place at = find_place(&grid);
-    __local const T *keys = fill_keys(tile, &window, input, &grid, &rule, TYPED(to_key)(0, rule), at);
+    __local const T *keys =
+        fill_keys(tile, &window, input, &grid, &rule, TYPED(to_key)(0, rule), at);
 #ifdef SIDE
     square_column column;
     VALUE upper[SIDE], lower[SIDE], medians[2];
@@ -40,7 +42,8 @@ __kernel void median_network(__global const T *restrict input, __global T *restr
     _Pragma("nounroll") for (int r = 0; r < ITEM_ROWS; r++) {
         VALUE v[SORTED];
         EACH_OF(i, SORTED)
-        v[i] = LOAD_LANES(keys + (r + i / window.columns) * window.pitch + i % window.columns * grid.channels);
+        v[i] = LOAD_LANES(keys + (r + i / window.columns) * window.pitch +
+                          i % window.columns * grid.channels);
         SORT_VALUES()
         write_keys(output, &grid, &rule, at, r, v[SORTED / 2]);
     }

@@ -1,7 +1,7 @@
-/* Erosion and dilation. A mask is cut into chords: runs along its rows. Folding over a run of a + b - 1
- * pixels is folding over a and then over b, so chords are taken longest first, as in Horner's rule:
- * each adds one shifted row of the input, and what has been folded so far is widened whenever the
- * length drops. A pixel costs one comparison for each chord and a logarithm for each drop.
+/* Erosion and dilation. A mask is cut into chords: runs along its rows. Folding over a run of a + b
+ * - 1 pixels is folding over a and then over b, so chords are taken longest first, as in Horner's
+ * rule: each adds one shifted row of the input, and what has been folded so far is widened whenever
+ * the length drops. A pixel costs one comparison for each chord and a logarithm for each drop.
  *
  * A rectangle is folded down its columns first, which leaves one chord. A tall one goes by van
  * Herk's method: a window is a suffix of one block of rows and a prefix of the next. */
@@ -10,13 +10,15 @@
 #include <string.h>
 
 enum {
-    STRIP_BYTES = 8 * KIB,  /* long enough for the hardware to prefetch */
+    STRIP_BYTES = 16 * KIB, /* long enough for the hardware to prefetch */
     HELD_BYTES = 256 * KIB, /* the rows that are used again stay in a core's second-level cache */
     SHORTEST_STRIP = KIB,   /* in bytes */
     BAND_ROWS = 16,
-    MOST_SOURCES = 16, /* of one pass */
-    WIDENING = 4,      /* how many times longer one pass makes a run */
-    TALLEST_DIRECT = 7, /* measured on Zen 3 */
+    MOST_SOURCES = 24, /* of one pass */
+    /* Measured on Zen 3: a pass costs about as much as two more of its loads. */
+    WIDENING = 4,
+    LAST_WIDENING = 6,
+    TALLEST_SHARED = MOST_SOURCES - WINDOWS_AT_ONCE + 1,
     TALLEST_BLOCK = 64
 };
 
@@ -26,14 +28,14 @@ typedef struct chord {
 
 typedef struct chord_run {
     image_run base;
-    void (*fold)(const row_fold *job);
+    const extreme_kernels *kernels;
     const chord *chords;
     int64_t count;
     bool is_rectangle;
     int64_t rows, columns, step; /* of the mask; and a pixel's bytes */
     int64_t held_rows;           /* a ring of input rows, or a block of a rectangle's suffixes */
     int64_t pitch;
-    int64_t neutral, line, prefix, passes, held; /* in scratch */
+    int64_t neutral, lines, prefix, passes, held; /* in scratch */
 } chord_run;
 
 /* Rows whose fold is put off, so that one pass takes several. */
@@ -44,7 +46,8 @@ typedef struct pending {
     const char *sources[MOST_SOURCES];
 } pending;
 
-static void pending_init(pending *self, const chord_run *run, const image_tile *tile, int64_t bytes) {
+static void pending_init(pending *self, const chord_run *run, const image_tile *tile,
+                         int64_t bytes) {
     self->run = run;
     self->next = tile->scratch + run->passes;
     self->other = self->next + run->pitch;
@@ -54,7 +57,7 @@ static void pending_init(pending *self, const chord_run *run, const image_tile *
 
 /* The target becomes the one pending row. */
 static void fold_into(pending *self, char *target) {
-    self->run->fold(&(row_fold){self->sources, self->count, self->bytes, target});
+    self->run->kernels->rows(&(row_fold){self->sources, self->count, self->bytes, target});
     self->sources[0] = target;
     self->count = 1;
 }
@@ -75,7 +78,7 @@ static void add_source(pending *self, const char *source) {
 static void widen(pending *self, int64_t span) {
     const int64_t step = self->run->step;
     for (int64_t covered = 1, reach; covered < span; covered += reach) {
-        reach = min64(span - covered, (WIDENING - 1) * covered);
+        reach = span <= LAST_WIDENING * covered ? span - covered : (WIDENING - 1) * covered;
         if (self->count > (reach > covered ? 1 : 2)) fold_pending(self);
         for (int64_t shift = 0, count = self->count; shift < reach;) {
             shift = min64(shift + covered, reach);
@@ -92,7 +95,8 @@ typedef struct extent {
 
 static extent extent_of(const chord_run *run, const image_tile *tile) {
     const image_run *base = &run->base;
-    int64_t first = tile->first * base->size - extreme_filter_of(base->task)->anchor_column * run->step;
+    int64_t first =
+        tile->first * base->size - extreme_filter_of(base->task)->anchor_column * run->step;
     int64_t end = min64(first + tile->count * base->size + (run->columns - 1) * run->step,
                         image_row_elements(base->task->inputs) * base->size);
     return (extent){max64(first, 0), max64(-first, 0), end - max64(first, 0)};
@@ -100,20 +104,22 @@ static extent extent_of(const chord_run *run, const image_tile *tile) {
 
 /* Under the mask's first row when it is on output row y; NULL outside the image. */
 static const char *row_under(const chord_run *run, const image_tile *tile, extent part, int64_t y) {
-    const char *row = input_row(&run->base, tile->image, y - extreme_filter_of(run->base.task)->anchor_row);
+    const char *row =
+        input_row(&run->base, tile->image, y - extreme_filter_of(run->base.task)->anchor_row);
     return row ? row + part.source : NULL;
 }
 
 static void finish_row(pending *self, const image_tile *tile, extent part, int64_t y) {
     const chord_run *run = self->run;
     if (self->count == 0) add_source(self, tile->scratch + run->neutral);
-    run->fold(&(row_fold){self->sources, self->count, tile->count * run->base.size,
-                          output_row(&run->base, tile, y), row_under(run, tile, part, y + run->rows),
-                          run->base.streams});
+    run->kernels->rows(&(row_fold){
+        self->sources, self->count, tile->count * run->base.size, output_row(&run->base, tile, y),
+        row_under(run, tile, part, y + run->rows + WINDOWS_AT_ONCE - 1), run->base.streams});
 }
 
 /* Sets what lies outside the image in some held rows. */
-static void pad_rows(const chord_run *run, const image_tile *tile, extent part, char *rows, int64_t count) {
+static void pad_rows(const chord_run *run, const image_tile *tile, extent part, char *rows,
+                     int64_t count) {
     const char *neutral = tile->scratch + run->neutral;
     int64_t end = part.target + part.bytes;
     for (char *row = rows; row < rows + count * run->pitch; row += run->pitch) {
@@ -157,7 +163,8 @@ static void add_rows(pending *self, const image_tile *tile, extent part, int64_t
     }
 }
 
-/* For each window of a block that starts at output row `top`: its rows that the first one has too. */
+/* For each window of a block that starts at output row `top`: its rows that the first one has too.
+ */
 static void fold_suffixes(const chord_run *run, const image_tile *tile, extent part, int64_t top) {
     pending sum;
     pending_init(&sum, run, tile, part.bytes);
@@ -169,31 +176,50 @@ static void fold_suffixes(const chord_run *run, const image_tile *tile, extent p
     }
 }
 
-static void fold_rectangle(const chord_run *run, const image_tile *tile, extent part) {
-    char *line = tile->scratch + run->line;
-    pending sum, prefix;
-    if (tile->starts_strip) pad_rows(run, tile, part, line, 1);
-    for (int64_t y = tile->top, place = 0; y < tile->bottom; y++) {
-        pending_init(&sum, run, tile, part.bytes);
-        if (run->rows <= TALLEST_DIRECT) {
-            add_rows(&sum, tile, part, y, run->rows);
-        } else {
-            if (place == 0) {
-                fold_suffixes(run, tile, part, y);
-                pending_init(&prefix, run, tile, part.bytes);
-            } else {
-                add_rows(&prefix, tile, part, y + run->rows - 1, 1);
-            }
-            if (prefix.count > 2) fold_into(&prefix, tile->scratch + run->prefix);
-            add_source(&sum, tile->scratch + run->held + place * run->pitch);
-            for (int64_t i = 0; i < prefix.count; i++) add_source(&sum, prefix.sources[i]);
-            place = place + 1 < run->held_rows ? place + 1 : 0;
+/* `line` has a rectangle's columns folded. */
+static void finish_line(const chord_run *run, const image_tile *tile, extent part, int64_t y,
+                        const char *line) {
+    pending sum;
+    pending_init(&sum, run, tile, tile->count * run->base.size + (run->columns - 1) * run->step);
+    add_source(&sum, line);
+    widen(&sum, run->columns);
+    finish_row(&sum, tile, part, y);
+}
+
+static void fold_low_rectangle(const chord_run *run, const image_tile *tile, extent part,
+                               char *lines) {
+    bool shares = run->rows >= WINDOWS_AT_ONCE && part.bytes >= SHORTEST_WINDOW_ROW;
+    int64_t taken = shares ? WINDOWS_AT_ONCE : 1;
+    for (int64_t y = tile->top; y < tile->bottom; y += taken) {
+        const char *rows[MOST_SOURCES];
+        row_fold job = {rows, run->rows + taken - 1, part.bytes, lines + part.target};
+        for (int64_t i = 0; i < job.count; i++) {
+            const char *row = row_under(run, tile, part, y + i);
+            rows[i] = row ? row : tile->scratch + run->neutral;
         }
-        fold_into(&sum, line + part.target);
-        sum.sources[0] = line;
-        sum.bytes = tile->count * run->base.size + (run->columns - 1) * run->step;
-        widen(&sum, run->columns);
-        finish_row(&sum, tile, part, y);
+        if (shares)
+            run->kernels->windows(&job, run->pitch);
+        else
+            run->kernels->rows(&job);
+        for (int64_t i = 0; i < min64(taken, tile->bottom - y); i++)
+            finish_line(run, tile, part, y + i, lines + i * run->pitch);
+    }
+}
+
+static void fold_tall_rectangle(const chord_run *run, const image_tile *tile, extent part,
+                                char *line) {
+    for (int64_t top = tile->top; top < tile->bottom; top += run->held_rows) {
+        fold_suffixes(run, tile, part, top);
+        pending prefix, sum;
+        pending_init(&prefix, run, tile, part.bytes);
+        for (int64_t i = 0; i < min64(run->held_rows, tile->bottom - top); i++) {
+            if (i > 0) add_rows(&prefix, tile, part, top + i + run->rows - 1, 1);
+            if (prefix.count > 2) fold_into(&prefix, tile->scratch + run->prefix);
+            sum = prefix;
+            add_source(&sum, tile->scratch + run->held + i * run->pitch);
+            fold_into(&sum, line + part.target);
+            finish_line(run, tile, part, top + i, line);
+        }
     }
 }
 
@@ -201,13 +227,23 @@ static void filter_tile(const image_run *base, const image_tile *tile) {
     const chord_run *run = CONTAINER_OF(base, chord_run, base);
     if (tile->starts_strip) {
         key_rule rule = extreme_filter_rule(base->task);
-        u64 neutral = base->size == 4 ? from_key_u32(HIGHEST_u32, rule) : from_key_u64(HIGHEST_u64, rule);
+        u64 neutral =
+            base->size == 4 ? from_key_u32(HIGHEST_u32, rule) : from_key_u64(HIGHEST_u64, rule);
         char *row = tile->scratch + run->neutral;
         memcpy(row, &neutral, base->size);
         for (int64_t done = base->size; done < run->pitch; done *= 2)
             memcpy(row + done, row, min64(done, run->pitch - done));
     }
-    (run->is_rectangle ? fold_rectangle : fold_chords)(run, tile, extent_of(run, tile));
+    extent part = extent_of(run, tile);
+    if (!run->is_rectangle) {
+        fold_chords(run, tile, part);
+        return;
+    }
+    /* So that the part within the image starts a cache line. */
+    char *lines = tile->scratch + run->lines + (-part.target & (LINE_BYTES - 1));
+    if (tile->starts_strip) pad_rows(run, tile, part, lines, WINDOWS_AT_ONCE);
+    (run->rows <= TALLEST_SHARED ? fold_low_rectangle : fold_tall_rectangle)(run, tile, part,
+                                                                             lines);
 }
 
 /* With no `chords`, counts those of each length in `places`. Otherwise puts each at its place. */
@@ -219,7 +255,8 @@ static void find_chords(const operand *mask, int64_t *places, chord *chords) {
             if (j < shape[1] && row[j * strides[1]]) {
                 length++;
             } else if (length > 0) {
-                if (chords) chords[places[length]] = (chord){(i16)i, (i16)(j - length), (i16)length};
+                if (chords)
+                    chords[places[length]] = (chord){(i16)i, (i16)(j - length), (i16)length};
                 places[length]++;
                 length = 0;
             }
@@ -230,7 +267,8 @@ static void find_chords(const operand *mask, int64_t *places, chord *chords) {
 static kiln_status read_mask(chord_run *run) {
     const task *work_item = run->base.task;
     int64_t *places, place_bytes = (run->columns + 1) * (int64_t)sizeof *places;
-    TRY(task_scratch(work_item, place_bytes + run->rows * divide_up(run->columns, 2) * sizeof(chord),
+    TRY(task_scratch(work_item,
+                     place_bytes + run->rows * divide_up(run->columns, 2) * sizeof(chord),
                      (void **)&places));
     chord *chords = (chord *)(places + run->columns + 1);
     find_chords(&work_item->inputs[1], memset(places, 0, place_bytes), NULL);
@@ -250,22 +288,24 @@ kiln_status cpu_run_chords(device *self, const task *work_item) {
     chord_run run = {.base = image_run_of(self, work_item, KILN_BORDER_ZERO),
                      .rows = work_item->inputs[1].layout.shape[0],
                      .columns = work_item->inputs[1].layout.shape[1]};
-    run.fold = ISA_PICK(run.base.cpu->isa, morphology_extremes)
-                   ->of[extreme_filter_of(work_item)->greatest][dtype_in_kernels(image->dtype)];
+    run.kernels = &ISA_PICK(run.base.cpu->isa, morphology_extremes)
+                       ->of[dtype_in_kernels(image->dtype)][extreme_filter_of(work_item)->greatest];
     run.step = run.base.channels * run.base.size;
     TRY(read_mask(&run));
     int64_t ring_rows = min64(run.rows, image->layout.shape[HEIGHT]);
     int64_t halo = (run.columns - 1) * run.step;
-    int64_t widest = clamp64(HELD_BYTES / min64(ring_rows, TALLEST_BLOCK), SHORTEST_STRIP, STRIP_BYTES);
+    int64_t widest =
+        clamp64(HELD_BYTES / min64(ring_rows, TALLEST_BLOCK), SHORTEST_STRIP, STRIP_BYTES);
     run.held_rows = run.is_rectangle ? min64(ring_rows, TALLEST_BLOCK) : ring_rows;
     /* Whole blocks, so that which of two equal zeros is kept does not depend on the threads. */
-    tile_plan plan = {.strip = even_strip(image_row_elements(image), max64(widest, halo) / run.base.size,
-                                          LINE_BYTES / run.base.size),
-                      .band = round_up(BAND_ROWS, min64(ring_rows, TALLEST_BLOCK)),
-                      .body = filter_tile};
+    tile_plan plan = {
+        .strip = even_strip(image_row_elements(image), max64(widest, halo) / run.base.size,
+                            LINE_BYTES / run.base.size),
+        .band = run.rows <= TALLEST_SHARED ? BAND_ROWS : min64(ring_rows, TALLEST_BLOCK),
+        .body = filter_tile};
     run.pitch = round_up(plan.strip * run.base.size + halo, LINE_BYTES);
     run.neutral = reserve_scratch(&plan, run.pitch);
-    run.line = reserve_scratch(&plan, run.pitch);
+    run.lines = reserve_scratch(&plan, WINDOWS_AT_ONCE * run.pitch + LINE_BYTES);
     run.prefix = reserve_scratch(&plan, run.pitch);
     run.passes = reserve_scratch(&plan, 2 * run.pitch);
     run.held = reserve_scratch(&plan, ring_rows * run.pitch);

@@ -11,4 +11,7 @@ kiln_status cpu_run_chords(device *self, const task *work_item);
 fitness cpu_offer_median_network(const device *self, const task *work_item);
 kiln_status cpu_run_median_network(device *self, const task *work_item);
 
+fitness cpu_offer_median_histograms(const device *self, const task *work_item);
+kiln_status cpu_run_median_histograms(device *self, const task *work_item);
+
 #endif

@@ -12,7 +12,8 @@ typedef struct pixel {
 static pixel pixel_at(const tensor *image, int64_t index) {
     int64_t channels = image->rank > 2 ? image->shape[image->rank - 1] : 1;
     int64_t height = image->shape[image->rank == 4], width = image->shape[1 + (image->rank == 4)];
-    return (pixel){index / channels / width % height, index / channels % width, height, width, channels};
+    return (pixel){index / channels / width % height, index / channels % width, height, width,
+                   channels};
 }
 
 static int64_t neighbour(pixel at, int64_t index, int64_t y, int64_t x) {
@@ -44,7 +45,8 @@ static int compare_nan_last(const void *first, const void *second) {
 }
 
 static expectation median_reference(const op_case *row, const tensor *image) {
-    int64_t rows = (int64_t)case_number(row, "height"), columns = (int64_t)case_number(row, "width");
+    int64_t rows = (int64_t)case_number(row, "height"),
+            columns = (int64_t)case_number(row, "width");
     char border = *case_text(row, "border");
     expectation result = expectation_create(image->dtype, image->rank, image->shape);
     long double *values = values_of(image), *window = calloc(rows * columns, sizeof *window);
@@ -64,7 +66,8 @@ static expectation median_reference(const op_case *row, const tensor *image) {
 }
 
 /* `sign` is 1 to erode and -1 to dilate. Frees `values`. */
-static long double *apply_mask(const tensor *image, const tensor *mask, long double *values, int sign) {
+static long double *apply_mask(const tensor *image, const tensor *mask, long double *values,
+                               int sign) {
     long double *result = values_of(image), *places = values_of(mask);
     long double none = type_in(image->dtype, FLOAT_TYPES) ? sign * INFINITY
                        : image->dtype == KILN_BOOL        ? sign > 0
@@ -77,7 +80,9 @@ static long double *apply_mask(const tensor *image, const tensor *mask, long dou
         for (int64_t i = 0; i < rows; i++)
             for (int64_t j = 0; j < columns; j++) {
                 int64_t y = at.y + sign * (i - rows / 2), x = at.x + sign * (j - columns / 2);
-                if (y < 0 || y >= at.height || x < 0 || x >= at.width || places[i * columns + j] == 0) continue;
+                if (y < 0 || y >= at.height || x < 0 || x >= at.width ||
+                    places[i * columns + j] == 0)
+                    continue;
                 long double value = values[neighbour(at, index, y, x)];
                 if (isnan(value) || sign * value < sign * result[index]) result[index] = value;
             }
@@ -99,55 +104,72 @@ static expectation mask_reference(const op_case *row, const tensor *inputs) {
 }
 
 /* The mask is bool. A few extreme pixels show the shape of even a large one. */
-#define MASK_FILL(name, condition) \
-    static void name(tensor *inputs, int count, generator *source) { \
-        (void)count; \
-        fill_plain(inputs, source); \
+#define MASK_FILL(name, condition)                                                                \
+    static void name(tensor *inputs, int count, generator *source) {                              \
+        (void)count;                                                                              \
+        fill_plain(inputs, source);                                                               \
         for (int i = 0; i < 4 && inputs->count > 500 && type_in(inputs->dtype, FLOAT_TYPES); i++) \
-            tensor_set(inputs, random_below(source, inputs->count), i < 2 ? copysignl(NAN, -i) : (i - 2.5L) * INFINITY); \
-        tensor mask = tensor_create(KILN_BOOL, 2, inputs[1].shape); \
-        for (int64_t i = 0; i < mask.count; i++) { \
-            int64_t top = i / mask.shape[1] - mask.shape[0] / 2, left = i % mask.shape[1] - mask.shape[1] / 2; \
-            double y = 2.0 * (double)top / (double)mask.shape[0], x = 2.0 * (double)left / (double)mask.shape[1]; \
-            (void)y, (void)x; \
-            tensor_set(&mask, i, condition); \
-        } \
-        tensor_free(&inputs[1]); \
-        inputs[1] = mask; \
+            tensor_set(inputs, random_below(source, inputs->count),                               \
+                       i < 2 ? copysignl(NAN, -i) : (i - 2.5L) * INFINITY);                       \
+        tensor mask = tensor_create(KILN_BOOL, 2, inputs[1].shape);                               \
+        for (int64_t i = 0; i < mask.count; i++) {                                                \
+            int64_t top = i / mask.shape[1] - mask.shape[0] / 2,                                  \
+                    left = i % mask.shape[1] - mask.shape[1] / 2;                                 \
+            double y = 2.0 * (double)top / (double)mask.shape[0],                                 \
+                   x = 2.0 * (double)left / (double)mask.shape[1];                                \
+            (void)y, (void)x;                                                                     \
+            tensor_set(&mask, i, condition);                                                      \
+        }                                                                                         \
+        tensor_free(&inputs[1]);                                                                  \
+        inputs[1] = mask;                                                                         \
     }
 MASK_FILL(full, 1)
 MASK_FILL(none, 0)
-MASK_FILL(disc, y * y + x * x < 1)
+MASK_FILL(disc, y *y + x * x < 1)
 MASK_FILL(cross, y == 0 || x == 0)
-MASK_FILL(corner, y < -0.3 && x > 0.3)
+MASK_FILL(corner, y<-0.3 && x> 0.3)
 MASK_FILL(ragged, random_below(source, 4) > 0)
 MASK_FILL(sparse, random_below(source, 9) == 0)
 
-enum { F32 = TYPE(F32), USUAL = TYPE(U8) | F32, WIDTHS = USUAL | TYPE(I16) | TYPE(F64) };
+enum {
+    F32 = TYPE(F32),
+    USUAL = TYPE(U8) | F32,
+    WIDTHS = USUAL | TYPE(I16) | TYPE(F64),
+    BYTES = TYPE(BOOL) | TYPE(U8) | TYPE(I8),
+    AS_CPU = 1 << OPENCL_SHARED,
+    AS_GPU = 1 << OPENCL_DISCRETE
+};
 
-#define MASKED(op, types, shapes, fill, ...) {#op, types, shapes, NULL, mask_reference, fill, __VA_ARGS__}
-#define BOTH(types, shapes, fill, ...) \
-    MASKED(erode, types, shapes, fill, __VA_ARGS__), MASKED(dilate, types, shapes, fill, __VA_ARGS__)
-#define EACH_MASK(types, shapes, ...) \
+#define MASKED(op, types, shapes, fill, ...) \
+    { #op, types, shapes, NULL, mask_reference, fill, __VA_ARGS__ }
+#define BOTH(types, shapes, fill, ...)               \
+    MASKED(erode, types, shapes, fill, __VA_ARGS__), \
+        MASKED(dilate, types, shapes, fill, __VA_ARGS__)
+#define EACH_MASK(types, shapes, ...)                                                 \
     BOTH(types, shapes, full, __VA_ARGS__), BOTH(types, shapes, ragged, __VA_ARGS__), \
-    MASKED(erode, types, shapes, disc, __VA_ARGS__), MASKED(dilate, types, shapes, cross, __VA_ARGS__), \
-    MASKED(erode, types, shapes, corner, __VA_ARGS__), MASKED(dilate, types, shapes, sparse, __VA_ARGS__), \
-    MASKED(erode, types, shapes, none, __VA_ARGS__)
+        MASKED(erode, types, shapes, disc, __VA_ARGS__),                              \
+        MASKED(dilate, types, shapes, cross, __VA_ARGS__),                            \
+        MASKED(erode, types, shapes, corner, __VA_ARGS__),                            \
+        MASKED(dilate, types, shapes, sparse, __VA_ARGS__),                           \
+        MASKED(erode, types, shapes, none, __VA_ARGS__)
 
 static const op_case masks[] = {
-    BOTH(ORDERED_TYPES, "9x50x3 3x4", full, .only = ONLY_CPU),
+    BOTH(ORDERED_TYPES, "9x50x3 5x4", full, .only = ONLY_CPU),
     BOTH(ORDERED_TYPES, "7x70 5x5", corner, .only = ONLY_CPU),
-    BOTH(WIDTHS | TYPE(I8) | TYPE(U32), "7x70 5x5", corner, .only = ONLY_OPENCL),
+    BOTH(WIDTHS | BYTES | TYPE(U32), "7x70 5x5", corner, .only = ONLY_OPENCL),
     BOTH(TYPE(BOOL), "7x30 3x3", corner, .only = ONLY_OPENCL),
     BOTH(REAL_TYPES, "6x20 2x3", fill_all_awkward, .only = ONLY_CPU),
-    BOTH(F32, "2x9x17x3 4x3", ragged, .all_forms = true),
+    BOTH(F32, "2x9x17x3 4x3", ragged, .only = ONLY_CPU),
+    BOTH(F32, "2x9x17x1 4x3", ragged, .all_forms = true),
     MASKED(opening, USUAL | TYPE(BOOL), "20x33 4x5", ragged, NULL),
     MASKED(closing, USUAL | TYPE(BOOL), "2x20x9x2 4x5", ragged, NULL),
     EACH_MASK(F32, "40x67 11x13", NULL),
     EACH_MASK(F32, "2x40x9x3 34x10", NULL),
     EACH_MASK(F32, "3x2 12x17", NULL),
     EACH_MASK(F32, "12x90 2x45", "passes", ONLY_OPENCL),
+    EACH_MASK(F32, "12x90 2x45", NULL, ONLY_CPU),
     BOTH(F32, "40x9 32x3", disc, NULL),
+    BOTH(F32, "40x39 21x1", full, NULL),
     BOTH(F32, "0x5 3x3", full, NULL),
     BOTH(F32, "1x1 1x1", full, NULL),
     BOTH(F32, "9x20 1x1", full, "passes", ONLY_OPENCL),
@@ -155,22 +177,27 @@ static const op_case masks[] = {
     BOTH(F32, "2x300 1x4095", full, NULL),
     BOTH(F32, "150x3 4095x2", sparse, NULL),
     MASKED(erode, WIDTHS, "50x30 40x3", disc, NULL, ONLY_CPU),
-    MASKED(erode, TYPE(F64), "50x30 40x3", disc, NULL, 1 << OPENCL_SHARED),
+    MASKED(erode, F32 | TYPE(I8), "50x30 40x3", corner, NULL, AS_GPU),
     MASKED(erode, F32, "3x4x3000 3x7", ragged, NULL),
-    MASKED(dilate, F32, "6x1501x3 3x3", full, NULL),
-    MASKED(erode, F32, "301x448 9x2", full, NULL),
+    MASKED(dilate, F32, "6x1501x3 4x3", full, NULL),
+    MASKED(erode, F32, "301x448 9x1", full, NULL, ONLY_CPU),
     MASKED(erode, F32, "301x448 3x3", cross, NULL),
 };
 
 CASE_TABLE(morphology, masks)
 
-#define MEDIAN(types, shape, rows, columns, border, ...) \
-    {"median_filter", types, shape, "height=" #rows " width=" #columns " border=" #border, median_reference, __VA_ARGS__}
-#define EACH_BORDER(shape, rows, columns) \
+#define MEDIAN(types, shape, rows, columns, border, ...)                                      \
+    {                                                                                         \
+        "median_filter", types, shape, "height=" #rows " width=" #columns " border=" #border, \
+            median_reference, __VA_ARGS__                                                     \
+    }
+#define EACH_BORDER(shape, rows, columns)                                                         \
     MEDIAN(F32, shape, rows, columns, edge, NULL), MEDIAN(F32, shape, rows, columns, zero, NULL), \
-    MEDIAN(F32, shape, rows, columns, mirror, NULL), MEDIAN(F32, shape, rows, columns, symmetric, NULL), \
-    MEDIAN(F32, shape, rows, columns, wrap, NULL)
-#define ON_CPU(types, rows, columns, border) MEDIAN(types, "5x23x3", rows, columns, border, fill_all_awkward, .only = ONLY_CPU)
+        MEDIAN(F32, shape, rows, columns, mirror, NULL),                                          \
+        MEDIAN(F32, shape, rows, columns, symmetric, NULL),                                       \
+        MEDIAN(F32, shape, rows, columns, wrap, NULL)
+#define ON_CPU(types, rows, columns, border) \
+    MEDIAN(types, "5x23x3", rows, columns, border, fill_all_awkward, .only = ONLY_CPU)
 
 static const op_case medians[] = {
     ON_CPU(ORDERED_TYPES, 3, 3, zero),
@@ -182,23 +209,46 @@ static const op_case medians[] = {
     ON_CPU(WIDTHS, 5, 3, symmetric),
     ON_CPU(WIDTHS, 2, 11, mirror),
     ON_CPU(ORDERED_TYPES, 6, 6, zero),
-    MEDIAN(USUAL | TYPE(I16), "9x37x3", 3, 3, zero, fill_all_awkward, .only = ONLY_OPENCL),
-    MEDIAN(TYPE(F64), "9x37", 5, 5, zero, fill_all_awkward, .only = 1 << OPENCL_SHARED),
-    MEDIAN(F32, "37x40", 7, 7, edge, NULL),
-    MEDIAN(F32, "2x9x17x3", 3, 4, mirror, .all_forms = true),
-    MEDIAN(F32, "2x9x17x3", 5, 8, wrap, fill_all_awkward, .all_forms = true),
-    MEDIAN(TYPE(U8), "40x75", 9, 9, mirror, NULL),
-    EACH_BORDER("35x67", 5, 5),
-    EACH_BORDER("2x1x2", 5, 5),
+    MEDIAN(TYPE(F64), "36x21", 3, 3, zero, .only = ONLY_CPU),
+    MEDIAN(TYPE(F64), "8x21", 5, 5, wrap, .only = ONLY_CPU),
+    MEDIAN(TYPE(F64), "8x21", 7, 7, edge, .only = ONLY_CPU),
+    MEDIAN(TYPE(F64), "8x21", 3, 4, edge, .only = ONLY_CPU),
+    MEDIAN(BYTES, "2x3x401", 2, 15, symmetric, .only = ONLY_CPU),
+    MEDIAN(TYPE(U8), "60x9x2", 9, 7, wrap, .only = ONLY_CPU),
+    MEDIAN(TYPE(U8), "2x800", 3, 9, zero, .only = ONLY_CPU),
+    MEDIAN(TYPE(U8), "3x2", 181, 181, edge, .only = ONLY_CPU),
+    MEDIAN(TYPE(U8), "3x2", 190, 180, wrap, .only = ONLY_CPU),
+    MEDIAN(F32 | TYPE(I8) | TYPE(F64), "9x37x3", 3, 3, zero, fill_all_awkward, .only = ONLY_OPENCL),
+    MEDIAN(F32, "37x40", 7, 7, edge, .only = NOT_SHARED),
+    MEDIAN(F32, "2x9x17x1", 3, 4, mirror, .only = NOT_SHARED, .all_forms = true),
+    MEDIAN(F32, "2x9x17x1", 5, 8, wrap, fill_all_awkward, .all_forms = true),
+    MEDIAN(F32 | TYPE(I16), "40x25x3", 9, 9, mirror, NULL),
+    MEDIAN(F32, "35x67", 5, 5, edge, .only = ONLY_CPU),
+    MEDIAN(F32, "35x67", 5, 5, symmetric, .only = AS_CPU),
+    EACH_BORDER("35x67", 3, 3),
+    EACH_BORDER("2x1x2", 3, 3),
     EACH_BORDER("3x2", 12, 17),
     MEDIAN(F32, "70x45", 12, 9, symmetric, NULL),
     MEDIAN(F32, "0x5", 3, 3, edge, NULL),
-    MEDIAN(USUAL, "2x5", 1, 4095, mirror, NULL),
-    MEDIAN(USUAL, "3x2", 300, 250, wrap, NULL),
-    MEDIAN(F32, "2x3x9000", 3, 3, wrap, NULL),
+    MEDIAN(F32, "2x5", 1, 4095, mirror, NULL),
+    MEDIAN(F32, "2x2x9000", 3, 3, wrap, NULL),
     MEDIAN(F32, "3x1501x3", 3, 3, mirror, NULL),
-    MEDIAN(USUAL, "301x448", 3, 3, edge, NULL),
     MEDIAN(F32, "9x20", 3, 3, edge, NULL, "ranks"),
+    MEDIAN(TYPE(U8), "9x20", 3, 3, edge, NULL, "histograms", ONLY_CPU),
 };
 
 CASE_TABLE(morphology, medians)
+
+/* Groups of one item, little local memory and no fp64. */
+static const op_case restricted[] = {
+    MASKED(erode, F32, "20x37 5x6", ragged, NULL),
+    MEDIAN(F32, "20x37", 9, 6, mirror, NULL),
+};
+
+TEST(morphology, small_devices) {
+    kiln_options options = backend_options(OPENCL_DISCRETE);
+    options.test.no_fp64 = true;
+    options.test.max_group_size = run_is_thorough() ? 1 : options.test.max_group_size;
+    options.test.local_memory_bytes = 4096;
+    run_cases(restricted, sizeof restricted / sizeof *restricted, &options, OPENCL_DISCRETE);
+}

@@ -5,20 +5,21 @@
 
 #include "cpu/kernels/simd.h"
 
-#define DEFINE_CHOICE(name, type, comparison) \
-    INLINE vector_##type name##_##type(vector_##type a, vector_##type b) { \
-        vector_u8 first = (vector_u8)(a comparison b); \
-        return (vector_##type)(((vector_u8)a & first) | ((vector_u8)b & ~first)); \
+#define DEFINE_CHOICE(name, type, condition)                                       \
+    INLINE vector_##type name##_##type(vector_##type a, vector_##type b) {         \
+        vector_u8 change = ((vector_u8)a ^ (vector_u8)b) & (vector_u8)(condition); \
+        return (vector_##type)((vector_u8)b ^ change);                             \
     }
-#define COMPARED_ORDER(type, ...) DEFINE_CHOICE(lesser, type, <) DEFINE_CHOICE(greater, type, >)
+#define COMPARED_ORDER(type, ...) \
+    DEFINE_CHOICE(lesser, type, a < b) DEFINE_CHOICE(greater, type, a > b)
 
 #ifdef __x86_64__
 typedef long long vector_words __attribute__((vector_size(VECTOR_BYTES)));
-#define DEFINE_INSTRUCTION(name, type, instruction, operand) \
-    INLINE vector_##type name##_##type(vector_##type a, vector_##type b) { \
+#define DEFINE_INSTRUCTION(name, type, instruction, operand)                              \
+    INLINE vector_##type name##_##type(vector_##type a, vector_##type b) {                \
         return (vector_##type)X86(instruction)((vector_##operand)a, (vector_##operand)b); \
     }
-#define ORDER_FROM_16(type, suffix, operand) \
+#define ORDER_FROM_16(type, suffix, operand)                \
     DEFINE_INSTRUCTION(lesser, type, min_##suffix, operand) \
     DEFINE_INSTRUCTION(greater, type, max_##suffix, operand)
 #else

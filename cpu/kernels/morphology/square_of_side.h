@@ -13,7 +13,8 @@ INLINE const char *SQUARE(load_rows)(const median_band *job, const char *keys, V
 
 static void SQUARE(square)(const median_band *given) {
     const median_band job = *given;
-    for (int64_t at = 0; at < job.bytes; at += VECTOR_BYTES) {
+    for (int64_t next = 0; next < job.bytes; next += VECTOR_BYTES) {
+        int64_t at = min64(next, job.bytes - VECTOR_BYTES);
         const char *keys = job.keys + at;
         SQUARE(column) column;
         VALUE upper[SIDE], lower[SIDE], medians[2];
@@ -24,7 +25,9 @@ static void SQUARE(square)(const median_band *given) {
         for (int64_t y = 0; y < job.rows; y += 2) {
             keys = SQUARE(load_rows)(&job, keys, upper, lower);
             SQUARE(advance)(&column, upper, lower, medians);
-            EACH_OF(i, 2) TYPED(store_decoded)(job.pixels + (y + i) * job.pitch + at, medians[i], &job.rule);
+            EACH_OF(i, 2)
+            TYPED(store_decoded)(job.pixels + (y + i) * job.pixel_pitch + at, medians[i],
+                                 &job.rule);
         }
     }
 }

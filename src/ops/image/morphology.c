@@ -5,12 +5,15 @@
 /* Comparisons, or their equivalent in scalar work, for each value of a median filter that ranks. */
 enum { RANKING_OPERATIONS = 1500 };
 
+/* A bool image is checked through a cast that is never computed. */
 static kiln_status prepare(call *self, array_view *image, image_form *form) {
-    bool is_bool = view_type(image) == KILN_BOOL;
-    if (is_bool) TRY(call_cast(self, image, KILN_U8));
-    TRY(image_prepare(self, image, form));
-    if (is_bool) TRY(call_cast(self, image, form->dtype = KILN_BOOL));
-    return KILN_OK;
+    if (view_type(image) != KILN_BOOL) return image_prepare(self, image, form);
+    array_view bytes = *image;
+    TRY(call_cast(self, &bytes, KILN_U8));
+    TRY(image_prepare(self, &bytes, form));
+    form->dtype = KILN_BOOL;
+    TRY(call_reshape(self, image, bytes.layout.rank, bytes.layout.shape));
+    return call_require(self, image, KILN_BOOL, WIDTH);
 }
 
 /* `comparisons` is for each value. A vector holds more of a narrow type. */

@@ -1,0 +1,189 @@
+/* Medians by selection networks and by histograms. Both work on rows of keys that have their
+ * borders, and so have no edge cases. */
+#include "cpu/morphology/methods.h"
+
+#include <string.h>
+
+enum {
+    /* A band's keys and results stay within a core's second-level cache. */
+    STRIP_BYTES = 4 * KIB,
+    BAND_ROWS = 32,
+    HISTOGRAM_COLUMNS = 384, /* and so do this many columns' counts, of 544 bytes each */
+    WIDEST_HALO = 64 * KIB   /* bounds the scratch when there are very many channels */
+};
+
+typedef struct median_run {
+    image_run base;
+    const median_filter_parameters *window;
+    const network_kernels *kernels;
+    const network_kernels *for_numbers; /* faster ones, for a band whose pixels they accept */
+    key_rule rule;
+    int64_t pitch;
+    int64_t keys, pixels, counts; /* in scratch */
+} median_run;
+
+static int64_t halo_bytes(const task *work_item) {
+    const operand *image = work_item->inputs;
+    return (median_filter_of(work_item)->columns - 1) * image->layout.shape[CHANNELS] *
+           dtype_size(image->dtype);
+}
+
+static median_run median_run_of(const device *self, const task *work_item) {
+    median_run run = {.base = image_run_of(self, work_item, median_filter_of(work_item)->border),
+                      .window = median_filter_of(work_item),
+                      .rule = median_filter_rule(work_item)};
+    const network_table *table = ISA_PICK(run.base.cpu->isa, median_networks);
+    run.kernels = &table->by_size[__builtin_ctzll(run.base.size)];
+    if (work_item->inputs[0].dtype == KILN_F64 && table->for_f64.encode)
+        run.for_numbers = &table->for_f64;
+    if (run.base.size > 1) run.rule = key_rule_signed(run.rule, run.base.size);
+    return run;
+}
+
+/* Elements [first, end) of a row that may be NULL, a pixel at a time. */
+static bool encode_outside(const median_run *run, encoder *encode, char *keys, const char *row,
+                           int64_t first, int64_t end) {
+    const image_run *base = &run->base;
+    i32 width = (i32)base->task->inputs[0].layout.shape[WIDTH];
+    i32 x = pixel_of(first, (i32)base->channels);
+    bool accepted = true;
+    for (int64_t taken; first < end; first += taken, keys += taken * base->size, x++) {
+        int64_t channel = first - x * base->channels, source = border_index(x, width, base->border);
+        taken = row ? min64(base->channels - channel, end - first) : end - first;
+        accepted &= encode(taken, keys,
+                           row && source != READS_ZERO
+                               ? row + (source * base->channels + channel) * base->size
+                               : memset(keys, 0, taken * base->size),
+                           &run->rule);
+    }
+    return accepted;
+}
+
+/* What the tile's windows cover of the top row of those at output row y. */
+static bool encode_row(const median_run *run, encoder *encode, const image_tile *tile, int64_t y,
+                       char *keys) {
+    const image_run *base = &run->base;
+    const char *row = input_row(base, tile->image, y - run->window->rows / 2);
+    int64_t first = tile->first - run->window->columns / 2 * base->channels;
+    int64_t end = first + tile->count + (run->window->columns - 1) * base->channels;
+    if (!row) return encode_outside(run, encode, keys, NULL, first, end);
+    int64_t low = max64(first, 0), high = min64(end, image_row_elements(base->task->inputs));
+    return encode(high - low, keys + (low - first) * base->size, row + low * base->size,
+                  &run->rule) &&
+           (first == low || encode_outside(run, encode, keys, row, first, low)) &&
+           (high == end ||
+            encode_outside(run, encode, keys + (high - first) * base->size, row, high, end));
+}
+
+/* False if the kernels refuse a pixel. */
+static bool filter_band(const median_run *run, const network_kernels *kernels,
+                        const image_tile *tile, int64_t top) {
+    const image_run *base = &run->base;
+    const median_filter_parameters *window = run->window;
+    int64_t rows = min64(BAND_ROWS, tile->bottom - top), bytes = tile->count * base->size;
+    /* Plain stores overlap with the arithmetic, which a streaming copy would not. */
+    bool is_direct = rows % 2 == 0 && bytes >= WIDEST_VECTOR;
+    char *keys = tile->scratch + run->keys;
+    median_band band = {
+        .keys = keys,
+        .pixels = is_direct ? output_row(base, tile, top) : tile->scratch + run->pixels,
+        .pitch = run->pitch,
+        .pixel_pitch =
+            is_direct ? image_row_elements(base->task->outputs) * base->size : run->pitch,
+        .rows = round_up(rows, 2),
+        .bytes = max64(bytes, WIDEST_VECTOR),
+        .step = base->channels * base->size,
+        .window_rows = window->rows,
+        .window_columns = window->columns,
+        .rule = run->rule};
+    for (int64_t i = 0; i < band.rows + window->rows - 1; i++)
+        if (!encode_row(run, kernels->encode, tile, top + i, keys + i * run->pitch)) return false;
+    (median_is_small_square(window) ? kernels->square[window->rows / 2 - 1]
+                                    : kernels->listed)(&band);
+    for (int64_t i = 0; i < rows && !is_direct; i++)
+        store_pixels(base, tile, top + i, band.pixels + i * run->pitch);
+    return true;
+}
+
+static void network_tile(const image_run *base, const image_tile *tile) {
+    const median_run *run = CONTAINER_OF(base, median_run, base);
+    for (int64_t top = tile->top; top < tile->bottom; top += BAND_ROWS)
+        if (!run->for_numbers || !filter_band(run, run->for_numbers, tile, top))
+            filter_band(run, run->kernels, tile, top);
+}
+
+fitness cpu_offer_median_network(const device *self, const task *work_item) {
+    (void)self;
+    const median_filter_parameters *window = median_filter_of(work_item);
+    bool has_network =
+        median_is_small_square(window) || window->rows * window->columns <= MOST_LISTED_PIXELS;
+    return has_network && halo_bytes(work_item) <= WIDEST_HALO ? PREFERRED : DECLINES;
+}
+
+kiln_status cpu_run_median_network(device *self, const task *work_item) {
+    median_run run = median_run_of(self, work_item);
+    int64_t size = run.base.size, halo = halo_bytes(work_item);
+    tile_plan plan = {.strip = even_strip(image_row_elements(work_item->outputs),
+                                          max64(STRIP_BYTES, halo) / size, WIDEST_VECTOR / size),
+                      .band = BAND_ROWS,
+                      .body = network_tile};
+    /* An odd number of cache lines, so that a column of vectors uses every set of the cache. */
+    run.pitch = round_up(plan.strip * size + halo, LINE_BYTES) | LINE_BYTES;
+    run.keys = reserve_scratch(&plan, (BAND_ROWS + run.window->rows - 1) * run.pitch);
+    run.pixels = reserve_scratch(&plan, BAND_ROWS * run.pitch);
+    return run_tiles(&run.base, &plan);
+}
+
+static int64_t histogram_bytes(const median_run *run) {
+    return run->pitch * (HISTOGRAM_BINS + 1) * HISTOGRAM_BINS * (int64_t)sizeof(i16);
+}
+
+static void histogram_tile(const image_run *base, const image_tile *tile) {
+    const median_run *run = CONTAINER_OF(base, median_run, base);
+    const histogram_kernels *kernels = ISA_PICK(base->cpu->isa, median_histograms);
+    const int rows = run->window->rows;
+    char *keys = tile->scratch + run->keys;
+    histogram_row job = {.counts = tile->scratch + run->counts,
+                         .pitch = run->pitch,
+                         .count = tile->count / base->channels,
+                         .step = base->channels,
+                         .window_columns = run->window->columns,
+                         .rank = rows * run->window->columns / 2,
+                         .flip = (u8)run->rule.flip};
+    for (int64_t channel = 0; channel < base->channels; channel++) {
+        memset(job.counts, 0, histogram_bytes(run));
+        for (int64_t y = tile->top - rows + 1; y < tile->bottom; y++) {
+            encode_row(run, run->kernels->encode, tile, y + rows - 1, keys);
+            kernels->add(&job, (u8 *)keys + channel);
+            if (y < tile->top) continue;
+            kernels->find_medians(&job, (u8 *)output_row(base, tile, y) + channel);
+            encode_row(run, run->kernels->encode, tile, y, keys);
+            kernels->take(&job, (u8 *)keys + channel);
+        }
+    }
+}
+
+/* Each channel encodes the rows again, which costs little for as many as a vector holds. */
+fitness cpu_offer_median_histograms(const device *self, const task *work_item) {
+    (void)self;
+    const median_filter_parameters *window = median_filter_of(work_item);
+    const operand *image = work_item->inputs;
+    return dtype_size(image->dtype) == 1 && image->layout.shape[CHANNELS] <= WIDEST_VECTOR &&
+                   window->rows * window->columns <= LARGEST_HISTOGRAM
+               ? PREFERRED
+               : DECLINES;
+}
+
+kiln_status cpu_run_median_histograms(device *self, const task *work_item) {
+    median_run run = median_run_of(self, work_item);
+    int64_t columns = run.window->columns;
+    int64_t width = even_strip(work_item->inputs[0].layout.shape[WIDTH],
+                               max64(HISTOGRAM_COLUMNS, 2 * columns), 1);
+    tile_plan plan = {.strip = width * run.base.channels,
+                      .band = BAND_ROWS + 2 * (int64_t)run.window->rows,
+                      .body = histogram_tile};
+    run.pitch = width + columns - 1;
+    run.keys = reserve_scratch(&plan, run.pitch * run.base.channels);
+    run.counts = reserve_scratch(&plan, histogram_bytes(&run));
+    return run_tiles(&run.base, &plan);
+}
