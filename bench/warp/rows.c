@@ -41,6 +41,13 @@ static void add_turn(sample_array frame, const char *method, const char *name) {
     set_text(added, "method", method);
 }
 
+static void add_shrinking(sample_array frame, const char *method, const char *name) {
+    row *added = add_frame_row("resize", frame, name);
+    set_number(added, "height", 400);
+    set_number(added, "width", 711);
+    set_text(added, "method", method);
+}
+
 void add_warp_rows(void) {
     begin_group("arrayfire", "rotate");
     for (int i = 0; i < COUNT(six_types); i++) {
@@ -58,5 +65,8 @@ void add_warp_rows(void) {
     begin_group("varied", "rotate");
     add_turn(frame, "linear", "Rotate_linear");
     add_turn(frame, "cubic", "Rotate_cubic");
+    begin_group("varied", "resize");
+    add_shrinking(frame, "area", "Shrink_area");
+    add_shrinking(frame, "cubic", "Shrink_cubic");
     add_warp_sweep();
 }

@@ -37,7 +37,7 @@ static void draw_resize(int64_t count) {
     row *added = add_image_row(
         "resize", draw_picture(dtype, (int64_t)((double)count / fmax(scale * scale, 1))));
     set_size(added, scale);
-    set_text(added, "method", DRAW_TEXT("nearest", "linear", "linear"));
+    set_text(added, "method", DRAW_TEXT("nearest", "linear", "linear", "cubic", "area"));
 }
 
 static void draw_rotate(int64_t count) {

@@ -43,6 +43,15 @@ INLINE i32 sample_second(sampler axis, sample at) {
     return sample_first(at) + (sample_parts(axis, at) != 0);
 }
 
+/* By area, an output pixel covers the source from its own position to the next one's. These give
+ * the pixel after the last that it covers, and any pixel's weight in parts of the total. */
+INLINE i32 area_end(sample next) { return next.whole + (next.part > 0); }
+INLINE u32 area_parts(sampler axis, sample at, sample next, i32 pixel) {
+    u32 until = pixel < next.whole ? axis.denominator : pixel == next.whole ? next.part : 0;
+    return until - (pixel == at.whole ? at.part : 0);
+}
+INLINE u32 area_total(sampler axis) { return axis.whole_step * axis.denominator + axis.part_step; }
+
 /* Under 1 after rounding too, so that the first neighbour keeps a weight. */
 INLINE f32 sample_weight_f32(sampler axis, sample at) {
     f32 weight = (f32)sample_parts(axis, at) / (f32)axis.denominator;

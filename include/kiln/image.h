@@ -33,9 +33,10 @@ typedef enum kiln_origin {
     KILN_ORIGIN_CORNER  /* i scale; nearest takes floor(i scale) */
 } kiln_origin;
 
-/* Resamples to height x width. Linear blends the four neighbours, clamped at the edges, with no
- * smoothing when it shrinks. A neighbour of weight 0 has no effect, even if it is not finite, and
- * the same size gives the same bits. Errors: a negative size; an empty image made non-empty. */
+/* Resamples to height x width. Linear blends 2 x 2 neighbours and cubic 4 x 4, clamped at the
+ * edges. Only area smooths when it shrinks, and it ignores the origin. Except in cubic, a neighbour
+ * of weight 0 has no effect, even if it is not finite. The same size gives the same bits. Errors: a
+ * negative size; an empty image made non-empty. */
 KILN_API kiln_array kiln_resize(kiln_scope *scope, kiln_array image, int64_t height, int64_t width,
                                 kiln_interpolation method, kiln_origin origin);
 

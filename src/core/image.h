@@ -16,7 +16,7 @@ extern const task_kind resize_task;
 typedef struct resize_parameters {
     kiln_interpolation method;
     kiln_origin origin;
-} resize_parameters;
+} resize_parameters; /* area has the corner origin */
 
 /* As resize, with equal shapes. inputs[1] is a matrix of taps with any strides, of the image's
  * dtype_working_float. */

@@ -83,6 +83,46 @@ static expectation rotate_reference(const op_case *row, const tensor *input) {
     return warped(row, input, matrix, sized(input, to.height, to.width));
 }
 
+static expectation cubic_reference(const op_case *row, const tensor *input) {
+    expectation expected = sized_by(row, input);
+    picture source = picture_of(input, "edge"), frame = form_of(&expected.form);
+    long double half = case_has(row, "origin", "centre") ? 0.5L : 0;
+    for (int64_t index = 0; index < expected.form.count; index++) {
+        spot at = spot_of(&frame, index);
+        expect_sample(&expected, index, &source, at,
+                      (at.y + half) * source.height / frame.height - half,
+                      (at.x + half) * source.width / frame.width - half, 4);
+    }
+    free(source.values);
+    return expected;
+}
+
+/* How much of output pixel i, which is `from` long, lies in source pixel j, which is `to` long. */
+static long double share(int64_t i, int64_t j, int64_t from, int64_t to) {
+    return (fminl((i + 1) * from, (j + 1) * to) - fmaxl(i * from, j * to)) / from;
+}
+
+static expectation area_reference(const op_case *row, const tensor *input) {
+    expectation expected = sized_by(row, input);
+    picture source = picture_of(input, "edge"), frame = form_of(&expected.form);
+    for (int64_t index = 0; index < expected.form.count; index++) {
+        spot at = spot_of(&frame, index);
+        long double sum = 0, largest = 0;
+        for (int64_t y = at.y * source.height / frame.height;
+             y * frame.height < (at.y + 1) * source.height; y++) {
+            for (int64_t x = at.x * source.width / frame.width;
+                 x * frame.width < (at.x + 1) * source.width; x++) {
+                sum += value_at(&source, at, y, x) * share(at.y, y, source.height, frame.height) *
+                       share(at.x, x, source.width, frame.width);
+                largest = fmaxl(largest, fabsl(value_at(&source, at, y, x)));
+            }
+        }
+        expect(&expected, index, sum, 12 * largest);
+    }
+    free(source.values);
+    return expected;
+}
+
 #define ROTATE(types, shape, arguments, only) \
     { "rotate", types, shape, arguments, rotate_reference, NULL, NULL, only, false }
 #define AFFINE(types, shape, arguments, only) \
@@ -122,3 +162,38 @@ static const op_case warps[] = {
 };
 
 CASE_TABLE(warp, warps)
+
+static void fill_holes(tensor *image, int count, generator *source) {
+    (void)count;
+    fill_plain(image, source);
+    for (int i = 0; i < 12; i++)
+        tensor_set(image, random_below(source, image->count), i % 2 ? NAN : INFINITY);
+}
+
+#define RESIZE(method, types, shape, size, fill, only) \
+    { "resize", types, shape, size " method=" #method, method##_reference, fill, NULL, only, false }
+#define SMOOTH(types, shape, size, only) \
+    RESIZE(cubic, types, shape, size, NULL, only), RESIZE(area, types, shape, size, NULL, only)
+#define SMOOTH_SHAPE(shape, size) \
+    SMOOTH(WIDTHS | TYPE(I32), shape, size, ONLY_CPU), SMOOTH(TYPE(U8), shape, size, ONLY_OPENCL)
+
+static const op_case resamplings[] = {
+    SMOOTH(REAL_TYPES, "9x70x3", "height=14 width=45", ONLY_CPU),
+    SMOOTH(REAL_TYPES, "5x30", "height=7 width=71", ONLY_CPU),
+    RESIZE(area, FLOATS, "16x50", "height=6 width=15", fill_holes, ONLY_CPU),
+    RESIZE(area, FLOATS, "6x20", "height=9 width=30", fill_holes, ONLY_CPU),
+    RESIZE(area, TYPE(F32), "16x250", "height=6 width=3", fill_holes, AS_GPU),
+    SMOOTH_SHAPE("1x1", "height=3 width=5"),
+    SMOOTH_SHAPE("4x5", "height=0 width=3"),
+    SMOOTH_SHAPE("7x5x4", "height=1 width=1"),
+    SMOOTH_SHAPE("2x6x26x2", "height=3 width=13"),
+    SMOOTH_SHAPE("12x92", "height=3 width=23"),
+    SMOOTH_SHAPE("11x30x3", "height=40 width=61 origin=corner"),
+    SMOOTH_SHAPE("3x1500", "height=4 width=7"),
+    SMOOTH_SHAPE("700x3", "height=2 width=4"),
+    SMOOTH_SHAPE("3x4x150", "height=4 width=3"),
+    SMOOTH_SHAPE("3x2x3", "height=2 width=1501"),
+    SMOOTH_SHAPE("3x9001", "height=2 width=4003"),
+};
+
+CASE_TABLE(resample, resamplings)

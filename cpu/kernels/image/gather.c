@@ -29,8 +29,7 @@ INLINE void plan_steps(gather_plan *self, int64_t count, const i32 *positions, i
     const int lanes = size < WORD_BYTES ? PERMUTED_BYTES : PERMUTED_WORDS, most = lanes / units;
     self->step_count = 0;
     for (int64_t done = 0, taken, start; done < count; done += taken) {
-        taken =
-            fit_window(positions + done, min64(most, count - done), 2 * most - self->reach, &start);
+        taken = fit_window(positions + done, min64(most, count - done), 2 * most, &start);
         start = min64(start, row_bytes / size - 2 * most);
         u8 *restrict order = self->orders + self->step_count * lanes;
         memset(order, 0, lanes);
@@ -69,16 +68,4 @@ static void run(const gather_plan *given, void *target, const void *row, const v
     }
 }
 
-#define T f32
-#include "cpu/kernels/image/gather_of_type.h"
-#undef T
-#define T f64
-#include "cpu/kernels/image/gather_of_type.h"
-
-static void blend(const gather_plan *self, void *target, const void *row, const void *ahead,
-                  const void *weights) {
-    (self->element_bytes == sizeof(f32) ? blend_steps_f32 : blend_steps_f64)(self, target, row,
-                                                                             ahead, weights);
-}
-
-const gather_kernels ISA_SYMBOL(image_gather) = {plan, run, blend, VECTOR_BYTES};
+const gather_kernels ISA_SYMBOL(image_gather) = {plan, run};

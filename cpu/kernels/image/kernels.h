@@ -21,24 +21,6 @@ typedef struct row_table {
 
 ISA_DECLARE(row_table, image_rows);
 
-/* Weights are working values. */
-typedef struct linear_kernels {
-    void (*blend_columns)(int64_t count, void *working, const void *first_pixels,
-                          const void *second_pixels, const void *weights);
-    void (*blend_rows)(int64_t count, void *pixels, const void *first_working,
-                       const void *second_working, double weight);
-    /* Pixel i is the mean of elements i step and i step + reach of both rows. `step` is 1, or 2
-     * with a reach of 1. */
-    void (*average)(int64_t count, void *pixels, const void *upper, const void *lower, int64_t step,
-                    int64_t reach);
-} linear_kernels;
-
-typedef struct linear_table {
-    linear_kernels of[DTYPE_COUNT];
-} linear_table;
-
-ISA_DECLARE(linear_table, image_linear);
-
 /* A gather is planned once for many rows. Each step loads a window of the row, permutes it and
  * stores a vector, part of which the next step may overwrite. */
 enum { GATHER_WINDOW_BYTES = 128, GATHER_STEP_BYTES = 64 };
@@ -49,7 +31,6 @@ typedef struct gather_step {
 
 typedef struct gather_plan {
     int64_t element_bytes, step_count;
-    int64_t reach;      /* windows also hold the elements this far after those wanted */
     gather_step *steps; /* room for one an element */
     u8 *orders;         /* room for GATHER_STEP_BYTES an element */
 } gather_plan;
@@ -59,11 +40,6 @@ typedef struct gather_kernels {
     void (*plan)(gather_plan *self, int64_t count, const i32 *positions, int64_t row_bytes);
     /* May write GATHER_STEP_BYTES too many. Prefetches the same parts of the row `ahead`. */
     void (*run)(const gather_plan *self, void *target, const void *row, const void *ahead);
-    /* As `run`, for floats, but blends each element with the one `reach` after it. Weights of
-     * GATHER_STEP_BYTES too many are read. */
-    void (*blend)(const gather_plan *self, void *target, const void *row, const void *ahead,
-                  const void *weights);
-    int64_t longest_reach_bytes; /* that a plan may have */
 } gather_kernels;
 
 ISA_DECLARE(gather_kernels, image_gather);

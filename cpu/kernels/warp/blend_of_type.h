@@ -1,6 +1,16 @@
 /* Template: blends windows of pixels of type T, along their rows and then down. The error is within
  * 6 ulps of the largest pixel for linear, and 16 for cubic. */
-#include "cpu/kernels/image/blending_of_type.h"
+#include "cpu/kernels/image/pixel_of_type.h"
+
+#define BLEND(name) TYPED(blend_##name)
+#define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
+#if HAS_FUSED_MULTIPLY_ADD
+#define MULTIPLY_ADD JOIN(MATHS_, REAL)(fma)
+#else
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#endif
+#include "cl/common/blend.h"
+#include "cl/common/cubic.h"
 
 INLINE REAL TYPED(tap)(const pixel_run *run, int side, bool grey, int row, int column, int64_t i) {
     const T *plane =
@@ -9,7 +19,8 @@ INLINE REAL TYPED(tap)(const pixel_run *run, int side, bool grey, int row, int c
 }
 #define TAP(row, column) TYPED(tap)(run, side, grey, row, column, i)
 
-INLINE T TYPED(blend_window)(const pixel_run *run, int side, bool grey, int64_t i, u32 low_x, u32 low_y) {
+INLINE T TYPED(blend_window)(const pixel_run *run, int side, bool grey, int64_t i, u32 low_x,
+                             u32 low_y) {
     REAL x = JOIN(warp_fraction_, REAL)(low_x), y = JOIN(warp_fraction_, REAL)(low_y);
     if (side == 2)
         return TYPED(round_within)(BLEND(finite)(BLEND(finite)(TAP(0, 0), TAP(0, 1), x),
@@ -27,7 +38,9 @@ INLINE void TYPED(blend_by)(pixel_run run, int side, bool grey, T *pixels) {
     for (int64_t first = 0; first < count; first += block) {
 #pragma omp simd
         for (int64_t i = 0; i < block; i++)
-            pixels[first + i] = TYPED(blend_window)(&run, side, grey, first + i, x[first + i] + run.lows[0], y[first + i] + run.lows[1]);
+            pixels[first + i] =
+                TYPED(blend_window)(&run, side, grey, first + i, x[first + i] + run.lows[0],
+                                    y[first + i] + run.lows[1]);
     }
 }
 
@@ -40,6 +53,3 @@ static void TYPED(blend)(const pixel_run *run, void *pixels) {
     else
         linear ? TYPED(blend_by)(*run, 2, false, pixels) : TYPED(blend_by)(*run, 4, false, pixels);
 }
-
-#undef TAP
-#undef ALONG

@@ -1,7 +1,7 @@
 #include "src/ops/catalog.h"
 #include <kiln/image.h>
 
-static const char *const methods[] = {"linear", "nearest", NULL};
+static const char *const methods[] = {"linear", "nearest", "cubic", "area", NULL};
 static const char *const origins[] = {"centre", "corner", NULL};
 
 static const kiln_parameter_info filter_parameters[] = {CHOICE("border", "edge", border_choices)};
