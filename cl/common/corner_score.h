@@ -4,31 +4,29 @@
  * floats TYPED(where_finite). */
 #include "cl/common/corners.h"
 
-INLINE PIXELS TYPED(ring_pixels)(const GROUP_MEMORY T *centre, i64 pitch, int index) {
-    return TYPED(load_pixels)(centre + ring_y(index) * pitch + ring_x(index));
+INLINE PIXELS TYPED(weaker)(PIXELS a, PIXELS b, bool bright) {
+    return bright ? TYPED(lesser)(a, b) : TYPED(greater)(a, b);
 }
 
-INLINE PIXELS TYPED(contrast)(const GROUP_MEMORY T *centre, PIXELS bright, PIXELS dark) {
-    PIXELS own = TYPED(load_pixels)(centre);
-    return TYPED(greater)(TYPED(excess)(bright, own), TYPED(excess)(own, dark));
+INLINE PIXELS TYPED(contrast)(PIXELS own, PIXELS other, bool bright) {
+    return bright ? TYPED(excess)(other, own) : TYPED(excess)(own, other);
+}
+
+/* The centre, and the ring's pixels at every `step`. */
+INLINE PIXELS TYPED(load_ring)(PIXELS *ring, const GROUP_MEMORY T *centre, i64 pitch, int step) {
+    UNROLL_FULLY
+    for (int i = 0; i < RING_PIXELS; i += step)
+        ring[i] = TYPED(load_pixels)(centre + ring_y(i) * pitch + ring_x(i));
+    return TYPED(load_pixels)(centre);
 }
 
 /* No less than the score, because every arc holds one of each pair of opposite pixels. */
-INLINE PIXELS TYPED(score_bound)(const GROUP_MEMORY T *centre, i64 pitch, int pairs) {
-    PIXELS near = TYPED(ring_pixels)(centre, pitch, 0), far = TYPED(ring_pixels)(centre, pitch, 8);
-    PIXELS bright = TYPED(greater)(near, far), dark = TYPED(lesser)(near, far);
+INLINE PIXELS TYPED(score_bound)(PIXELS own, const PIXELS *ring, int step, bool bright) {
+    PIXELS bound = TYPED(weaker)(ring[0], ring[8], !bright);
     UNROLL_FULLY
-    for (int i = 8 / pairs; i < 8; i += 8 / pairs) {
-        near = TYPED(ring_pixels)(centre, pitch, i);
-        far = TYPED(ring_pixels)(centre, pitch, i + 8);
-        bright = TYPED(lesser)(bright, TYPED(greater)(near, far));
-        dark = TYPED(greater)(dark, TYPED(lesser)(near, far));
-    }
-    return TYPED(contrast)(centre, bright, dark);
-}
-
-INLINE PIXELS TYPED(weaker)(PIXELS a, PIXELS b, bool bright) {
-    return bright ? TYPED(lesser)(a, b) : TYPED(greater)(a, b);
+    for (int i = step; i < 8; i += step)
+        bound = TYPED(weaker)(bound, TYPED(weaker)(ring[i], ring[i + 8], !bright), bright);
+    return TYPED(contrast)(own, bound, bright);
 }
 
 /* The weakest pixel of the brightest or the darkest arc. The arcs from 2i and from 2i + 1 differ
@@ -53,19 +51,23 @@ INLINE PIXELS TYPED(best_arc)(const PIXELS *ring, int arc, bool bright) {
     return best;
 }
 
-INLINE PIXELS TYPED(corner_score)(const GROUP_MEMORY T *centre, i64 pitch, int arc) {
-    PIXELS ring[RING_PIXELS];
-    UNROLL_FULLY
-    for (int i = 0; i < RING_PIXELS; i++) ring[i] = TYPED(ring_pixels)(centre, pitch, i);
-    PIXELS score = TYPED(contrast)(centre, TYPED(best_arc)(ring, arc, true),
-                                   TYPED(best_arc)(ring, arc, false));
+/* Of the bright arcs or of the dark ones. A pixel can be a corner by only one kind. */
+INLINE PIXELS TYPED(corner_score)(const GROUP_MEMORY T *centre, i64 pitch, int arc, bool bright) {
+    PIXELS ring[RING_PIXELS], own = TYPED(load_ring)(ring, centre, pitch, 1);
+    return TYPED(contrast)(own, TYPED(best_arc)(ring, arc, bright), bright);
+}
+
+/* Clears the scores that values which are not finite may have spoilt. */
+INLINE PIXELS TYPED(sound_scores)(const GROUP_MEMORY T *centre, i64 pitch, PIXELS scores) {
 #if T_IS_FLOAT
-    PIXELS sums[2] = {TYPED(load_pixels)(centre) + ring[0], ring[1]};
+    PIXELS ring[RING_PIXELS], sum = TYPED(load_ring)(ring, centre, pitch, 1);
     UNROLL_FULLY
-    for (int i = 2; i < RING_PIXELS; i++) sums[i % 2] += ring[i];
-    score = TYPED(where_finite)(sums[0] + sums[1], score);
+    for (int i = 0; i < RING_PIXELS; i += 2) sum += ring[i] + ring[i + 1];
+    return TYPED(where_finite)(sum, scores);
+#else
+    (void)centre, (void)pitch;
+    return scores;
 #endif
-    return score;
 }
 
 /* The greatest of `least` and the scores of the 8 neighbours. */

@@ -52,6 +52,15 @@ INLINE void stage(__local T *tile, const __global T *pixels, i64 pitch, i32 heig
     }
 }
 
+INLINE PIXELS score_pixels(const __local T *centre, PIXELS threshold) {
+    PIXELS ring[RING_PIXELS], own = TYPED(load_ring)(ring, centre, PITCH, 4), found = 0;
+    if (ANY(TYPED(score_bound)(own, ring, 4, true) > threshold))
+        found = TYPED(corner_score)(centre, PITCH, ARC, true);
+    if (ANY(TYPED(score_bound)(own, ring, 4, false) > threshold))
+        found = TYPED(greater)(found, TYPED(corner_score)(centre, PITCH, ARC, false));
+    return ANY(found > threshold) ? TYPED(sound_scores)(centre, PITCH, found) : (PIXELS)0;
+}
+
 /* Scores outside rows [first.y, end.y) and columns [first.x, end.x) of the tile are 0. */
 INLINE void score(__local T *scores, const __local T *tile, int2 first, int2 end,
                   PIXELS threshold) {
@@ -59,9 +68,7 @@ INLINE void score(__local T *scores, const __local T *tile, int2 first, int2 end
         i32 y = i / TILE_WIDTH, x = i % TILE_WIDTH;
         const __local T *centre = tile + (y + RING_RADIUS) * PITCH + x + RING_RADIUS;
         PIXELS found = 0;
-        if (y >= first.y && y < end.y && x < end.x &&
-            ANY(TYPED(score_bound)(centre, PITCH, 2) > threshold))
-            found = TYPED(corner_score)(centre, PITCH, ARC);
+        if (y >= first.y && y < end.y && x < end.x) found = score_pixels(centre, threshold);
         STORE(found, scores + i);
         if (x < first.x || x + LANES > end.x)
             for (int lane = 0; lane < LANES; lane++)

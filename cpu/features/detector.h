@@ -31,6 +31,16 @@ kiln_status detect_each(device *target, const task *work_item, const pyramid *pl
 /* How many of the image's workers some work repays. */
 int detector_workers(const detector *self, int64_t operations);
 
+/* The scratch that find_corners needs. */
+typedef struct corner_room {
+    int64_t worker_bytes, keys, spare_keys;
+} corner_room;
+
+corner_room corner_room_of(const pyramid *plan, int workers);
+
+/* Sorts the `wanted` best keys to the front. */
+void sort_best(const detector *self, i64 *keys, int64_t count, int64_t wanted);
+
 /* Puts the keys of up to level->kept best corners in `keys`, sorted, and returns their number.
  * `keys` is self->keys, after what the earlier levels have kept. */
 int64_t find_corners(const detector *self, const search_level *level, const void *pixels,
@@ -43,8 +53,8 @@ static inline void *detector_output(const detector *self, int index) {
            self->image * output->layout.strides[0] * dtype_size(output->dtype);
 }
 
-/* Writes the count, and clears the rows after it. */
-void finish_detection(const detector *self, int64_t count);
+/* Of the first two outputs. */
+void clear_rows(const detector *self, int64_t begin, int64_t end);
 
 kiln_status cpu_run_fast(device *self, const task *work_item);
 kiln_status cpu_run_orb(device *self, const task *work_item);

@@ -80,13 +80,14 @@ static void detect_orb(const detector *owner) {
         int64_t found = find_corners(owner, level, self.pixels[i], keys),
                 count = min64(found, level->quota);
         parallel_for(detector_workers(owner, found * RANK_OPERATIONS), found, rank_corners, &self);
-        if (count > 0) owner->sorting->sort_places(keys, owner->spare, found, 0, count);
+        sort_best(owner, keys, found, count);
         self.starts[i + 1] = self.starts[i] + count;
     }
     int64_t count = self.starts[plan->level_count];
     parallel_for(detector_workers(owner, count * DESCRIBE_OPERATIONS), count, describe_points,
                  &self);
-    finish_detection(owner, count);
+    clear_rows(owner, count, detector_of(owner->task)->max_points);
+    *(int64_t *)detector_output(owner, 2) = count;
 }
 
 kiln_status cpu_run_orb(device *self, const task *work_item) {

@@ -92,6 +92,7 @@ static const op_case fast_rows[] = {
     FAST(BYTES, "9x300", "threshold=255", NULL, .result = 2),
     FAST(BYTES, "150x530", "suppress=false max_points=30000"),
     FAST(BYTES, "150x530", "suppress=false max_points=2500"),
+    FAST(BYTES, "400x530", "suppress=false max_points=20000", NULL, .only = ONLY_CPU),
     FAST(BYTES, "330x517", "max_points=40", fill_blocks),
     FAST(BYTES, "6x100x130x1", "max_points=200", fill_blocks, .only = ONLY_CPU),
     FAST(FLOATS, "40x67", "threshold=0.1 arc=12", fill_spoilt),

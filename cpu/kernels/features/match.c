@@ -21,8 +21,10 @@ typedef __typeof__(X86(set1_epi8)(0)) native;
 
 /* The set bits in each byte. */
 INLINE vector_u32 count_bits(vector_u32 words) {
-    vector_u8 table;
-    for (int i = 0; i < VECTOR_BYTES; i++) table[i] = __builtin_popcount(i % 16);
+    /* The counts of 0 to 15, in every 16 bytes. */
+    vector_u64 table;
+    UNROLL_FULLY
+    for (int i = 0; i < LANES(u64); i++) table[i] = i % 2 ? 0x0403030203020201 : 0x0302020102010100;
     return (vector_u32)X86(shuffle_epi8)((native)table, (native)(words & 0x0f0f0f0f)) +
            (vector_u32)X86(shuffle_epi8)((native)table, (native)(words >> 4 & 0x0f0f0f0f));
 }
@@ -44,6 +46,16 @@ INLINE vector_u32 sum_bytes(vector_u32 words) {
 }
 #endif
 
+INLINE vector_u32 slice_distances(const u32 *columns, const u8 *candidate, i64 first, i64 words) {
+    vector_u32 counts = {0};
+    UNROLL_FULLY
+    for (i64 i = 0; i < SLICE_WORDS; i++)
+        if (i < words)
+            counts += count_bits(load_u32(columns + (first + i) * LANES(u32)) ^
+                                 word_at(candidate, first + i));
+    return sum_bytes(counts);
+}
+
 INLINE void keep_nearest(u32 *best, u32 *second, u32 key) {
     u32 loser = key > *best ? key : *best;
     *best = key < *best ? key : *best;
@@ -52,22 +64,21 @@ INLINE void keep_nearest(u32 *best, u32 *second, u32 key) {
 
 INLINE void search_lanes(u32 *keys, descriptor_rows queries, descriptor_rows candidates,
                          i64 words) {
-    vector_u32 columns[KILN_MAX_DESCRIPTOR_BYTES / sizeof(u32)];
+    u32 columns[KILN_MAX_DESCRIPTOR_BYTES / sizeof(u32) * LANES(u32)];
     u32 best[LANES(u32)], second[LANES(u32)];
     for (int lane = 0; lane < LANES(u32); lane++) {
         const u8 *query = queries.first + (lane < queries.count ? lane : 0) * queries.pitch;
-        for (i64 i = 0; i < words; i++) columns[i][lane] = word_at(query, i);
+        for (i64 i = 0; i < words; i++) columns[i * LANES(u32) + lane] = word_at(query, i);
         best[lane] = second[lane] = NO_MATCH;
     }
     for (u32 row = 0; row < candidates.count; row++) {
         const u8 *candidate = candidates.first + row * candidates.pitch;
         vector_u32 distances = {0};
-        for (i64 first = 0; first < words; first += SLICE_WORDS) {
-            vector_u32 counts = {0};
-            for (i64 i = first; i < first + SLICE_WORDS && i < words; i++)
-                counts += count_bits(columns[i] ^ word_at(candidate, i));
-            distances += sum_bytes(counts);
-        }
+        i64 first = 0;
+        for (; first + SLICE_WORDS <= words; first += SLICE_WORDS)
+            distances += slice_distances(columns, candidate, first, SLICE_WORDS);
+        if (first < words)
+            distances += slice_distances(columns, candidate, first, words % SLICE_WORDS);
         vector_u32 found = distances << PIECE_BITS | row;
 #pragma omp simd
         for (int lane = 0; lane < LANES(u32); lane++)

@@ -1,6 +1,13 @@
 /* FAST's search, for u8 and f32. */
 #include "cpu/kernels/features/kernels.h"
-#include "cpu/kernels/simd.h"
+#include "cpu/kernels/image/intrinsics.h"
+#include "src/core/common.h"
+
+enum {
+    ROWS_AHEAD = RING_RADIUS + 1, /* to prefetch: the first that a row does not read */
+    ALIGNED_FROM = 8,             /* vectors in a row, for alignment to repay one more */
+    STRETCH_VECTORS = 64 /* a bit for each fits a register, and their rings a first-level cache */
+};
 
 #ifdef __x86_64__
 #define DEFINE_CHOICE(name, type, instruction, comparison)                                 \
@@ -27,9 +34,6 @@ INLINE vector_f32 excess_f32(vector_f32 a, vector_f32 b) { return a - b; }
 INLINE vector_f32 where_finite_f32(vector_f32 tested, vector_f32 values) {
     return (vector_f32)((vector_i32)values & (tested * 0 == 0));
 }
-
-#define load_pixels_u8 load_u8
-#define load_pixels_f32 load_f32
 
 /* A bit for each byte of a comparison's result. */
 INLINE u64 byte_bits(vector_u8 mask) {
