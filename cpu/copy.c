@@ -4,6 +4,8 @@
 
 #include "cpu/parallel.h"
 #include "cpu/tile_writer.h"
+#include <math.h>
+#include <string.h>
 
 enum { SOURCE, TARGET };
 
@@ -22,7 +24,12 @@ enum {
     /* In memory, both sides need long runs, and the buffer lies in L2. */
     STREAMED_SOURCE_RUN = 1024,
     STREAMED_TARGET_RUN = 512,
-    MOST_STREAMED_ROWS = 512
+    MOST_STREAMED_ROWS = 512,
+    /* Rows that are far apart in the target stay in cache until the next tile fills their gaps. */
+    SPREAD_TILE = 64 << 10,
+    FEWEST_SPREAD_ROWS = 64,
+    REARRANGED_BYTES = 4, /* take as long to copy as a rearranged element does */
+    TINY_TILE = 96        /* elements; fewer cost more to find than to move */
 };
 
 typedef struct copy_run {
@@ -37,7 +44,7 @@ typedef struct copy_run {
 static void prefetch_ahead(patch source, const tile *current) {
     int64_t span = current->rows > 1 ? current->rows * source.row_stride
                                      : current->columns * source.column_stride;
-    if (span > LONGEST_BURST) return;
+    if (span > LONGEST_BURST || span < 0) return;
     for (int64_t line = 0; line < span; line += STREAMED_LINE)
         __builtin_prefetch(source.data + PREFETCH_DISTANCE + line);
 }
@@ -81,28 +88,76 @@ static void set_extents(tiling *tiles, int64_t rows, int64_t elements) {
 static void shape_tiles(tiling *tiles, int64_t size, bool transposes, bool gathers) {
     int64_t rows =
         gathers ? min64(STREAMED_SOURCE_RUN / size, MOST_STREAMED_ROWS) : CACHED_RUN / size;
-    if (transposes)
+    if (transposes) {
         set_extents(tiles, rows, rows * (gathers ? STREAMED_TARGET_RUN / size : CACHED_COLUMNS));
-    else
-        set_extents(tiles, 1, (gathers ? GATHERED_TILE : DIRECT_TILE) / size);
-}
-
-/* The bytes that a copy touches. A stepped source brings in its gaps too. */
-static int64_t footprint(const task *work_item, int64_t size) {
-    int64_t count = layout_count(&work_item->outputs[0].layout), lowest, highest;
-    layout_span(&work_item->inputs[0].layout, &lowest, &highest);
-    return (count + min64(highest - lowest + 1, 2 * count)) * size;
-}
-
-static void plan_copy(copy_run *run, const task *work_item, int64_t size) {
-    tiling *tiles = &run->tiles;
-    tiling_init(tiles, work_item, 1);
+        return;
+    }
     int row = tiles->row_axis, column = tiles->column_axis;
-    const int64_t *strides = tiles->strides[SOURCE], touched = footprint(work_item, size);
-    bool transposes = abs64(strides[row]) == size && abs64(strides[column]) > size &&
+    bool is_thin = abs64(tiles->strides[SOURCE][row]) < abs64(tiles->strides[SOURCE][column]) &&
+                   tiles->shape[row] * size < CACHED_RUN;
+    set_extents(tiles, is_thin ? tiles->shape[row] : 1,
+                (gathers ? GATHERED_TILE : DIRECT_TILE) / size);
+    if (row + 1 < column)
+        tiles->extents[row] =
+            min64(tiles->extents[row],
+                  max64(SPREAD_TILE / abs64(tiles->strides[TARGET][row]), FEWEST_SPREAD_ROWS));
+}
+
+/* Takes the axes that matter, merging neighbours where both sides allow. Axis 0 is a spare one. */
+static void merge_axes(tiling *tiles, const operand *from, const operand *to, int64_t size) {
+    int64_t *sources = tiles->strides[SOURCE], *targets = tiles->strides[TARGET];
+    int last = 0;
+    tiles->shape[0] = tiles->extents[0] = 1;
+    sources[0] = targets[0] = 0;
+    for (int axis = 0; axis < to->layout.rank; axis++) {
+        int64_t length = to->layout.shape[axis], source = from->layout.strides[axis] * size,
+                target = to->layout.strides[axis] * size;
+        if (length == 1) continue;
+        if (last > 0 && sources[last] == source * length && targets[last] == target * length)
+            tiles->shape[last] *= length;
+        else
+            tiles->shape[++last] = length;
+        tiles->extents[last] = 1;
+        sources[last] = source;
+        targets[last] = target;
+    }
+    if (last == 0) {
+        tiles->shape[++last] = 1;
+        sources[last] = targets[last] = size;
+    }
+    tiles->rank = last + 1;
+    tiles->row_axis = last - 1;
+    tiles->column_axis = last;
+    tiles->bases[SOURCE] = operand_address(from);
+    tiles->bases[TARGET] = operand_address(to);
+}
+
+/* Rows follow the source through memory if columns do not, unless that leaves tiles tiny. */
+static void choose_rows(tiling *tiles) {
+    const int64_t *strides = tiles->strides[SOURCE], *shape = tiles->shape;
+    int column = tiles->column_axis, row = column - 1, densest = column;
+    for (int axis = row; axis > 0; axis--)
+        if (strides[axis] != 0 && abs64(strides[axis]) < abs64(strides[densest])) densest = axis;
+    if (densest != column) row = densest;
+    for (int axis = column - 1; axis > 0 && shape[row] * shape[column] < TINY_TILE; axis--)
+        if (shape[axis] > shape[row]) row = axis;
+    tiles->row_axis = row;
+}
+
+bool copy_should_stream(int64_t written, int64_t touched) {
+    return cpu_should_stream(written) && touched > CACHED_FOOTPRINT;
+}
+
+/* `written` and `touched` are the bytes of the whole task. */
+static void plan_copy(copy_run *run, int64_t written, int64_t touched) {
+    tiling *tiles = &run->tiles;
+    choose_rows(tiles);
+    int row = tiles->row_axis, column = tiles->column_axis;
+    const int64_t *strides = tiles->strides[SOURCE], size = run->writer.size;
+    bool transposes = strides[row] != 0 && abs64(strides[row]) < abs64(strides[column]) &&
                       min64(tiles->shape[row], tiles->shape[column]) * size >= CACHED_RUN / 2;
-    bool streams = cpu_should_stream(layout_count(&work_item->outputs[0].layout) * size) &&
-                   (transposes || touched > CACHED_FOOTPRINT) && can_stream(tiles, TARGET, size);
+    bool streams = copy_should_stream(written, transposes ? INT64_MAX : touched) &&
+                   can_stream(tiles, TARGET, size);
     bool gathers = streams && (strides[column] != size ||
                                tiles->shape[column] * size < SHORTEST_UNGATHERED_ROW);
     shape_tiles(tiles, size, transposes, gathers);
@@ -115,24 +170,94 @@ static void plan_copy(copy_run *run, const task *work_item, int64_t size) {
     run->tail_bytes = run->writer.tail_count * (int64_t)sizeof(stream_tail);
     run->space_bytes =
         run->tail_bytes + round_up(tiles->extents[row] * run->buffer_pitch, STREAMED_LINE);
+    run->spaces = (char *)run; /* unused unless it streams */
+}
+
+/* The C library fills with one byte faster than any loop of stores. */
+static void fill_by_bytes(copy_run *run) {
+    tiling *tiles = &run->tiles;
+    const char *value = tiles->bases[SOURCE];
+    if (tiles->rank > 2 || tiles->strides[SOURCE][1] != 0 ||
+        tiles->strides[TARGET][1] != run->writer.size ||
+        memcmp(value, value + 1, run->writer.size - 1) != 0)
+        return;
+    tiles->shape[1] *= run->writer.size;
+    tiles->strides[TARGET][1] = run->writer.size = 1;
+}
+
+static void begin_copy(copy_run *run, const cpu_device *cpu, const operand *from,
+                       const operand *to) {
+    run->writer = (tile_writer){cpu, dtype_size(to->dtype)};
+    merge_axes(&run->tiles, from, to, run->writer.size);
+    fill_by_bytes(run);
+}
+
+void copy_serially(const cpu_device *cpu, const operand *from, const operand *to) {
+    copy_run run;
+    begin_copy(&run, cpu, from, to);
+    const tiling *tiles = &run.tiles;
+    int row = tiles->row_axis, column = tiles->column_axis;
+    if (row <= 1 && tiles->shape[row] * tiles->shape[column] * run.writer.size <= DIRECT_TILE) {
+        const int64_t *sources = tiles->strides[SOURCE], *targets = tiles->strides[TARGET];
+        move_patch(cpu, run.writer.size,
+                   (patch){tiles->bases[TARGET], targets[row], targets[column]},
+                   (patch){tiles->bases[SOURCE], sources[row], sources[column]}, tiles->shape[row],
+                   tiles->shape[column]);
+        return;
+    }
+    plan_copy(&run, 0, 0);
+    copy_tiles(&run, 0, tiling_count(tiles, 0, tiles->rank), 0);
+}
+
+/* The bytes that are touched for each one written. A stepped source brings in its gaps too. */
+static double traffic(const operand *from) {
+    int64_t count = layout_count(&from->layout), lowest, highest;
+    layout_span(&from->layout, &lowest, &highest);
+    return 1 + (double)min64(highest - lowest + 1, 2 * count) / (double)count;
+}
+
+kiln_status copy_part(const cpu_device *cpu, const task *work_item, const operand *from,
+                      const operand *to) {
+    int64_t size = dtype_size(to->dtype), count = layout_count(&to->layout);
+    if (count * size <= DIRECT_TILE) {
+        copy_serially(cpu, from, to);
+        return KILN_OK;
+    }
+    copy_run run;
+    begin_copy(&run, cpu, from, to);
+    int64_t written = layout_count(&work_item->outputs[0].layout) * size;
+    double share = traffic(from);
+    plan_copy(&run, written, (int64_t)(share * (double)written));
+    const tiling *tiles = &run.tiles;
+    int64_t step = tiles->strides[SOURCE][tiles->column_axis];
+    bool is_plain =
+        (step == 0 || step == size) && tiles->shape[tiles->column_axis] * size >= CACHED_RUN;
+    work cost = {.bytes =
+                     fmax(share * (double)size, is_plain ? 0 : REARRANGED_BYTES) * (double)count,
+                 .parallelism = (double)count};
+    int workers = parallel_workers(cpu, &cost);
+    if (run.space_bytes > 0)
+        TRY(task_scratch(work_item, run.space_bytes * workers, (void **)&run.spaces));
+    parallel_for(workers, tiling_count(tiles, 0, tiles->rank), copy_tiles, &run);
+    return KILN_OK;
 }
 
 kiln_status run_copy(device *self, const task *work_item) {
-    const cpu_device *cpu = as_cpu(self);
-    copy_run run;
-    run.writer = (tile_writer){cpu, dtype_size(work_item->outputs[0].dtype)};
-    plan_copy(&run, work_item, run.writer.size);
-    int workers = parallel_workers(cpu, &work_item->work);
-    run.spaces = (char *)&run; /* unused unless it streams */
-    if (run.space_bytes > 0)
-        TRY(task_scratch(work_item, run.space_bytes * workers, (void **)&run.spaces));
-    parallel_for(workers, tiling_count(&run.tiles, 0, run.tiles.rank), copy_tiles, &run);
-    return KILN_OK;
+    const operand *to = work_item->outputs;
+    if (work_item->input_count > 0)
+        return copy_part(as_cpu(self), work_item, work_item->inputs, to);
+    const program *code = work_item->program;
+    operand filler = {(void *)&code->scalars[code->outputs[0] - FIRST_SCALAR], to->dtype,
+                      to->layout};
+    filler.layout.offset = 0;
+    memset(filler.layout.strides, 0, sizeof filler.layout.strides);
+    return copy_part(as_cpu(self), work_item, &filler, to);
 }
 
 fitness offer_copy(const device *self, const task *work_item) {
     (void)self;
     const program *code = work_item->program;
-    bool copies = code->instruction_count == 0 && code->input_count == 1 && code->output_count == 1;
-    return copies ? PREFERRED : DECLINES;
+    bool moves = code->instruction_count == 0 && code->output_count == 1 &&
+                 code->input_count + code->scalar_count == 1;
+    return moves ? PREFERRED : DECLINES;
 }

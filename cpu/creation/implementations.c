@@ -1,6 +1,8 @@
-/* Ranges and random numbers, made a stretch at a time. */
+/* Ranges and random numbers, made a stretch at a time; and the list of ways to make arrays. */
+#include "cpu/copy.h"
 #include "cpu/kernels/creation/kernels.h"
 #include "cpu/parallel.h"
+#include "src/core/assembly.h"
 #include <string.h>
 
 typedef struct generation_run {
@@ -57,5 +59,6 @@ const implementation cpu_creation_implementations[] = {
     {&uniform_task, "stretches", NULL, run_generation},
     {&normal_task, "stretches", NULL, run_generation},
     {&integers_task, "stretches", NULL, run_generation},
+    {&assembly_task, "parts", NULL, run_assembly},
     {0},
 };

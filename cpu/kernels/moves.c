@@ -9,6 +9,8 @@ enum {
     SHORT_ROW_BYTES = 32, /* shorter rows are better walked by columns */
     LONGEST_INLINE = 512, /* from here on, memcpy repays its call */
     FEWEST_SHUFFLED = 32, /* rows, to repay making the pattern */
+    BUFFERED_ROWS = 256,
+    LONGEST_SHUFFLED = 2048, /* bytes; longer lines repay the ends of the compiler's wider loops */
     ROWS_AHEAD = 24 /* the hardware does not prefetch short rows of a target; measured on Zen 3 */
 };
 
@@ -47,48 +49,89 @@ INLINE void move_any_line(char *target, int64_t target_step, const char *source,
         move_line(target, unit, source, source_step, count, size);
 }
 
-/* Contiguous rows of at least `width` bytes, whose last piece overlaps the one before. */
-INLINE void move_rows_by(matrix_move m, int64_t bytes, int width) {
+INLINE vector_u8 repeat_element(const char *source, int size) {
+    u64 bits = 0;
+    memcpy(&bits, source, size < 8 ? size : 8);
+    return size == 1   ? splat_u8((u8)bits)
+           : size == 2 ? (vector_u8)splat_u16((u16)bits)
+           : size == 4 ? (vector_u8)splat_u32((u32)bits)
+                       : (vector_u8)splat_u64(bits);
+}
+
+/* Contiguous rows of at least `width` bytes, whose last piece overlaps the one before. Unless
+ * `repeated` is 0, each source row is one element of that size. */
+INLINE void move_rows_by(matrix_move m, int64_t bytes, int width, int repeated) {
     for (int64_t i = 0; i < m.rows; i++, m.target += m.target_row, m.source += m.source_row) {
+        vector_u8 copies = repeat_element(m.source, repeated);
         for (int64_t done = 0; width == VECTOR_BYTES ? done + width < bytes : done == 0;
              done += width) {
-            if (width == VECTOR_BYTES)
+            if (width == VECTOR_BYTES && !repeated)
                 __builtin_prefetch(m.target + ROWS_AHEAD * m.target_row + done, 1);
-            memcpy(m.target + done, m.source + done, width);
+            memcpy(m.target + done, repeated ? (const char *)&copies : m.source + done, width);
         }
-        memcpy(m.target + bytes - width, m.source + bytes - width, width);
+        memcpy(m.target + bytes - width,
+               repeated ? (const char *)&copies : m.source + bytes - width, width);
     }
+}
+
+INLINE void move_short_rows(matrix_move m, int64_t bytes, int repeated) {
+    if (bytes >= VECTOR_BYTES)
+        move_rows_by(m, bytes, VECTOR_BYTES, repeated);
+    else if (bytes >= 32 && VECTOR_BYTES > 32)
+        move_rows_by(m, bytes, VECTOR_BYTES / 2, repeated);
+    else if (bytes >= 16)
+        move_rows_by(m, bytes, 16, repeated);
+    else if (bytes >= 8)
+        move_rows_by(m, bytes, 8, repeated);
+    else if (bytes >= 4)
+        move_rows_by(m, bytes, 4, repeated);
+    else if (bytes >= 2)
+        move_rows_by(m, bytes, 2, repeated);
+    else
+        move_rows_by(m, bytes, 1, repeated);
 }
 
 static void move_rows(const matrix_move *m, int64_t bytes) {
     if (bytes >= LONGEST_INLINE)
         for (int64_t i = 0; i < m->rows; i++)
             memcpy(m->target + i * m->target_row, m->source + i * m->source_row, bytes);
-    else if (bytes >= VECTOR_BYTES)
-        move_rows_by(*m, bytes, VECTOR_BYTES);
-    else if (bytes >= 32)
-        move_rows_by(*m, bytes, 32);
-    else if (bytes >= 16)
-        move_rows_by(*m, bytes, 16);
-    else if (bytes >= 8)
-        move_rows_by(*m, bytes, 8);
-    else if (bytes >= 4)
-        move_rows_by(*m, bytes, 4);
-    else if (bytes >= 2)
-        move_rows_by(*m, bytes, 2);
     else
-        move_rows_by(*m, bytes, 1);
+        move_short_rows(*m, bytes, 0);
 }
 
 #if defined(__AVX2__) || defined(__aarch64__)
-INLINE void shuffle_block(char *target, const char *source, const u8 *pattern) {
+#define SHUFFLES_BYTES 1
+typedef u8 block __attribute__((vector_size(BLOCK_BYTES)));
+
+/* A byte whose pattern is 0x80 becomes 0. */
+INLINE block load_shuffled(const char *source, block pattern) {
 #ifdef __AVX2__
-    _mm_storeu_si128((__m128i_u *)target,
-                     _mm_shuffle_epi8(_mm_loadu_si128((const __m128i_u *)source),
-                                      _mm_loadu_si128((const __m128i_u *)pattern)));
+    return (block)_mm_shuffle_epi8(_mm_loadu_si128((const __m128i_u *)source), (__m128i)pattern);
 #else
-    vst1q_u8((u8 *)target, vqtbl1q_u8(vld1q_u8((const u8 *)source), vld1q_u8(pattern)));
+    return vqtbl1q_u8(vld1q_u8((const u8 *)source), pattern);
 #endif
+}
+
+/* Rows of a block or more, from every element or every second one, in either direction. A block
+ * comes from two loads, at the two ends of its span, and the last overlaps the one before. */
+INLINE void shuffle_lines(matrix_move m, int size, int step) {
+    const int64_t count = BLOCK_BYTES / size, across = (count - 1) * step * size;
+    const int64_t low = min64(across, 0), high = max64(across, 0) + size - BLOCK_BYTES;
+    block first, second;
+#pragma GCC unroll 16
+    for (int i = 0; i < BLOCK_BYTES; i++) {
+        int64_t place = (int64_t)(i / size) * step * size + i % size;
+        first[i] = place - low < BLOCK_BYTES ? place - low : 0x80;
+        second[i] = place - low < BLOCK_BYTES ? 0x80 : place - high;
+    }
+    for (; m.rows > 0; m.rows--, m.target += m.target_row, m.source += m.source_row)
+#pragma GCC unroll 2
+        for (int64_t j = 0; j < m.columns; j += count) {
+            int64_t done = min64(j, m.columns - count) * size;
+            block moved = load_shuffled(m.source + done * step + low, first);
+            if (high != low) moved |= load_shuffled(m.source + done * step + high, second);
+            memcpy(m.target + done, &moved, BLOCK_BYTES);
+        }
 }
 
 /* To a packed target, from rows that each lie within a block, as pixels do: one byte shuffle moves
@@ -99,21 +142,26 @@ static void shuffle_rows(matrix_move *m, int64_t size) {
     if (span > BLOCK_BYTES || m->target_row > BLOCK_BYTES || pitch == 0) return;
     int64_t group = min64(BLOCK_BYTES / m->target_row, (BLOCK_BYTES - span) / pitch + 1);
     int64_t window = min64(across, 0) + (m->source_row < 0 ? span - BLOCK_BYTES : 0);
-    u8 pattern[BLOCK_BYTES] = {0}, *next = pattern;
+    block pattern = {0};
+    int next = 0;
     for (int64_t row = 0; row < group; row++)
         for (int64_t column = 0; column < m->columns; column++)
             for (int64_t byte = 0; byte < size; byte++)
-                *next++ = (u8)(row * m->source_row + column * m->source_column + byte - window);
+                pattern[next++] =
+                    (u8)(row * m->source_row + column * m->source_column + byte - window);
     int64_t kept = divide_up(BLOCK_BYTES, min64(pitch, m->target_row));
     matrix_move left = *m;
     for (; left.rows > kept; left.rows -= group) {
-        shuffle_block(left.target, left.source + window, pattern);
+        block moved = load_shuffled(left.source + window, pattern);
+        memcpy(left.target, &moved, BLOCK_BYTES);
         left.target += group * left.target_row;
         left.source += group * left.source_row;
     }
     *m = left;
 }
 #else
+#define SHUFFLES_BYTES 0
+INLINE void shuffle_lines(matrix_move m, int size, int step) { (void)m, (void)size, (void)step; }
 INLINE void shuffle_rows(matrix_move *m, int64_t size) { (void)m, (void)size; }
 #endif
 
@@ -148,6 +196,74 @@ INLINE void transpose_matrix(matrix_move m, int size) {
     }
 }
 
+/* Writes a block to each row, whatever the columns, in the order of the rows. There are at least
+ * a strip's. */
+INLINE void transpose_to_blocks(matrix_move m, int size) {
+    const int side = BLOCK_BYTES / size, tall = STRIP_BYTES / size;
+    int64_t offsets[BLOCK_BYTES];
+    for (int i = 0; i < side; i++) offsets[i] = min64(i, m.columns - 1) * m.source_column;
+    for (int64_t first = 0; first < m.rows; first += tall) {
+        int64_t row = min64(first, m.rows - tall);
+        strip_row lines[BLOCK_BYTES];
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            memcpy(&lines[i], m.source + offsets[i] + row * size, STRIP_BYTES);
+        transpose_blocks(lines, size);
+        char *target = m.target + row * m.target_row;
+#pragma GCC unroll 32
+        for (int i = 0; i < tall; i++, target += m.target_row)
+            memcpy(target, (const char *)&lines[i % side] + i / side * BLOCK_BYTES, BLOCK_BYTES);
+    }
+}
+
+/* For columns that are too few for a strip. They pass through a buffer, a block's at a time. */
+INLINE void transpose_few_columns(matrix_move m, int size) {
+    const int64_t width = min64(m.columns, BLOCK_BYTES / size), rows = min64(m.rows, BUFFERED_ROWS);
+    _Alignas(CACHE_LINE_BYTES) char buffer[BUFFERED_ROWS][BLOCK_BYTES];
+    for (int64_t done = 0; done < m.rows; done += rows)
+        for (int64_t j = 0; j < m.columns; j += width) {
+            int64_t count = max64(min64(rows, m.rows - done), STRIP_BYTES / size);
+            int64_t row = min64(done, m.rows - count), column = min64(j, m.columns - width);
+            matrix_move part = {m.target + row * m.target_row + column * size,
+                                m.target_row,
+                                size,
+                                m.source + row * size + column * m.source_column,
+                                size,
+                                m.source_column,
+                                count,
+                                width};
+            bool is_whole = width * size == BLOCK_BYTES;
+            matrix_move first = part;
+            if (!is_whole) first.target = *buffer, first.target_row = BLOCK_BYTES;
+            transpose_to_blocks(first, size);
+            part.source = *buffer, part.source_row = BLOCK_BYTES;
+            if (!is_whole) move_rows(&part, width * size);
+        }
+}
+
+/* For rows that are too few for a block, or a step apart. Blocks reach past the last row, so the
+ * last few columns are left in `m`. */
+INLINE void transpose_some_rows(matrix_move *m, int size) {
+    const int64_t side = BLOCK_BYTES / size, wide = STRIP_BYTES / size, step = m->source_row / size;
+    const int64_t tall = divide_up(side, step);
+    int64_t columns = m->columns - divide_up(BLOCK_BYTES, m->source_column);
+    if (columns < wide) return;
+    for (int64_t j = 0; j < columns; j += wide) {
+        int64_t column = min64(j, columns - wide);
+        for (int64_t row = 0; row < m->rows; row += tall) {
+            strip_row lines[BLOCK_BYTES];
+            load_transposed(lines, m->source + column * m->source_column + row * m->source_row,
+                            m->source_column, size);
+            for (int64_t i = 0; i < min64(tall, m->rows - row); i++)
+                memcpy(m->target + (row + i) * m->target_row + column * size, &lines[i * step],
+                       STRIP_BYTES);
+        }
+    }
+    m->target += columns * size;
+    m->source += columns * m->source_column;
+    m->columns -= columns;
+}
+
 INLINE void move_lines(matrix_move m, int size) {
     if (m.columns * size < SHORT_ROW_BYTES && m.rows > m.columns)
         m = (matrix_move){m.target,        m.target_column, m.target_row, m.source,
@@ -157,21 +273,51 @@ INLINE void move_lines(matrix_move m, int size) {
                       m.source_column, m.columns, size);
 }
 
-INLINE void move_matrix(matrix_move m, int size) {
-    bool contiguous = m.target_column == size;
-    bool packs = contiguous && m.target_row == m.columns * size && m.rows >= FEWEST_SHUFFLED;
+/* To contiguous rows, from a source that is denser down its columns. False if rows are left. */
+INLINE bool move_transposed(matrix_move *m, int size) {
+    bool dense = m->source_row == size, fills_strip = m->columns * size >= STRIP_BYTES;
+    if (dense && fills_strip && m->rows * size >= BLOCK_BYTES) {
+        transpose_matrix(*m, size);
+        return true;
+    }
+    if (dense && size < 8 && m->columns >= 4 && m->rows * size >= STRIP_BYTES) {
+        transpose_few_columns(*m, size);
+        return true;
+    }
+    if (size < 8 && m->rows > 2 && (dense || m->source_row == 2 * size) &&
+        m->source_column > 4 * size)
+        transpose_some_rows(m, size);
+    return false;
+}
+
+INLINE void move_to_rows(matrix_move m, int size) {
+    int64_t bytes = m.columns * size, step = m.source_column;
+    bool packs = m.target_row == bytes && m.rows >= FEWEST_SHUFFLED;
+    bool shuffles = SHUFFLES_BYTES && size < 8 && bytes >= BLOCK_BYTES && bytes <= LONGEST_SHUFFLED;
     if (packs && size < BLOCK_BYTES) shuffle_rows(&m, size);
-    if (contiguous && m.source_column == size)
-        move_rows(&m, m.columns * size);
+    if (step == size)
+        move_rows(&m, bytes);
     else if (packs && m.columns == 2)
         weave_any(m, 2, size);
     else if (packs && m.columns == 3)
         weave_any(m, 3, size);
     else if (packs && m.columns == 4)
         weave_any(m, 4, size);
-    else if (contiguous && m.source_row == size && m.source_column != 0 &&
-             m.rows * size >= BLOCK_BYTES && m.columns * size >= STRIP_BYTES)
-        transpose_matrix(m, size);
+    else if (step == 0 && size < BLOCK_BYTES && bytes < LONGEST_INLINE)
+        move_short_rows(m, bytes, size);
+    else if (shuffles && step == 2 * size)
+        shuffle_lines(m, size, 2);
+    else if (shuffles && step == -size)
+        shuffle_lines(m, size, -1);
+    else if (SHUFFLES_BYTES && size < 8 && bytes >= BLOCK_BYTES && step == -2 * size)
+        shuffle_lines(m, size, -2);
+    else if (step == 0 || !move_transposed(&m, size))
+        move_lines(m, size);
+}
+
+INLINE void move_matrix(matrix_move m, int size) {
+    if (m.target_column == size)
+        move_to_rows(m, size);
     else
         move_lines(m, size);
 }

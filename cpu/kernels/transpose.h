@@ -42,13 +42,9 @@ INLINE strip_row load_blocks(const char *source, int64_t next_block) {
 }
 
 /* Interleaving the first half of the rows with the second, log2(side) times, is a transpose. */
-INLINE void transpose_strip(char *target, int64_t target_row, const char *source,
-                            int64_t source_column, int size) {
+INLINE void transpose_blocks(strip_row *lines, int size) {
     const int side = BLOCK_BYTES / size;
-    strip_row lines[BLOCK_BYTES], zipped[BLOCK_BYTES];
-#pragma GCC unroll 16
-    for (int i = 0; i < side; i++)
-        lines[i] = load_blocks(source + i * source_column, side * source_column);
+    strip_row zipped[BLOCK_BYTES];
 #pragma GCC unroll 4
     for (int reach = 1; reach < side; reach *= 2) {
 #pragma GCC unroll 16
@@ -59,8 +55,23 @@ INLINE void transpose_strip(char *target, int64_t target_row, const char *source
 #pragma GCC unroll 16
         for (int i = 0; i < side; i++) lines[i] = zipped[i];
     }
+}
+
+INLINE void load_transposed(strip_row *lines, const char *source, int64_t source_column, int size) {
+    const int side = BLOCK_BYTES / size;
 #pragma GCC unroll 16
-    for (int i = 0; i < side; i++) memcpy(target + i * target_row, &lines[i], STRIP_BYTES);
+    for (int i = 0; i < side; i++)
+        lines[i] = load_blocks(source + i * source_column, side * source_column);
+    transpose_blocks(lines, size);
+}
+
+INLINE void transpose_strip(char *target, int64_t target_row, const char *source,
+                            int64_t source_column, int size) {
+    strip_row lines[BLOCK_BYTES];
+    load_transposed(lines, source, source_column, size);
+#pragma GCC unroll 16
+    for (int i = 0; i < BLOCK_BYTES / size; i++)
+        memcpy(target + i * target_row, &lines[i], STRIP_BYTES);
 }
 
 #endif

@@ -3,13 +3,8 @@
 #ifndef SRC_OPS_VIEW_H
 #define SRC_OPS_VIEW_H
 
+#include "src/core/assembly.h"
 #include "src/graph/call.h"
-
-/* Keeps `count` elements of an axis, from `start` on. */
-static inline void view_narrow(layout *view, int axis, int64_t start, int64_t count) {
-    if (count > 0) view->offset += start * view->strides[axis];
-    view->shape[axis] = count;
-}
 
 kiln_status view_check_matrix(const layout *view);
 kiln_status view_slice(layout *view, int axis, int64_t start, int64_t stop, int64_t step);

@@ -187,6 +187,9 @@ static expectation update_reference(const op_case *row, const tensor *inputs) {
     { #op, EVERY_TYPE, shapes, arguments, name##_reference, .only = ONLY_CPU }
 #define ROW(op, shapes, arguments, name) \
     CPU_ROW(op, shapes, arguments, name), { #op, TYPE(C64), shapes, arguments, name##_reference }
+/* Short rows, over several blocks. */
+#define BLOCKED(op, shapes, arguments, name) \
+    { #op, TYPE(U8) | TYPE(F64), shapes, arguments, name##_reference, .only = ONLY_CPU }
 #define DIFF(types, shape, arguments, where) \
     { "diff", types, shape, arguments, diff_reference, fill_small, .only = (where) }
 
@@ -196,6 +199,14 @@ static const op_case moves[] = {
     CPU_ROW(concatenate, "2x3x4 2x1x4", "axis=1", concatenate),
     CPU_ROW(concatenate, "2x3 () 5", "axis=all", concatenate),
     CPU_ROW(concatenate, "0x3", NULL, concatenate),
+    BLOCKED(concatenate, "2x900x3 2x900x1 2x900x5", "axis=2", concatenate),
+    BLOCKED(concatenate, "700x1x1 700x1x1", "axis=1", concatenate),
+    BLOCKED(stack, "3x2503 3x2503 3x2503", "axis=-1", stack),
+    BLOCKED(roll, "3x2001x5", "shift=2 axis=0,1,2", roll),
+    BLOCKED(pad, "2x1501x5", "widths=1,1 border=mirror", pad),
+    BLOCKED(pad, "1501x5", "widths=2,1", pad),
+    BLOCKED(block_update, "2x1501x5 1x1200x4", "starts=1,7,1", update),
+    CPU_ROW(pad, "2x3x2x2", "widths=1,1 border=wrap", pad),
     ROW(stack, "5x7 5x7 5x7", "axis=-1", stack),
     CPU_ROW(stack, "5x7 5x7", "axis=1", stack),
     CPU_ROW(stack, "() ()", NULL, stack),

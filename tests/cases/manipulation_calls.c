@@ -18,6 +18,22 @@ TEST(manipulation, pieces_are_promoted_and_fused) {
     close_backend(context, CPU_AVX2);
 }
 
+TEST(manipulation, stored_pieces_go_straight_to_the_caller) {
+    enum { ROWS = 1300021 };
+    kiln_context *context = open_backend(CPU_AVX2);
+    kiln_scope *s = kiln_begin(context);
+    kiln_array all = kiln_reshape(s, kiln_arange(s, 0, 4 * ROWS, 1, KILN_I32), KILN_SHAPE(ROWS, 4));
+    kiln_array pieces[] = {kiln_slice(s, all, 1, 0, 1, 1), kiln_slice(s, all, 1, 1, 4, 1)};
+    tensor joined = tensor_read(s, kiln_concatenate(s, 2, pieces, 1));
+    int wrong = 0;
+    for (int i = 0; i < 4 * ROWS; i++) wrong += ((const int32_t *)joined.data)[i] != i;
+    ck_assert_int_eq(wrong, 0);
+    ck_assert_uint_eq(counters_of(context).cpu_tasks, 2);
+    tensor_free(&joined);
+    ASSERT_OK(kiln_end(s));
+    close_backend(context, CPU_AVX2);
+}
+
 TEST_EACH(manipulation, thousands_of_pieces_take_a_task_each, 2) {
     backend which = _i ? OPENCL_DISCRETE : CPU_AVX2;
     enum { PIECES = 20000, ON_DEVICE = 300 };

@@ -91,6 +91,22 @@ TEST_EACH(copies, every_pattern_of_short_rows, CPU_BACKEND_COUNT) {
     close_backend(context, _i);
 }
 
+TEST_EACH(copies, thin_transposes_and_stepped_lines, CPU_BACKEND_COUNT) {
+    kiln_context *context = open_backend(_i);
+    for (int i = 0; i < 5; i++)
+        for (int64_t few = 2; few < 40; few += 1 + few / 6) {
+            int64_t many = 250 + few;
+            const copy_case copies[] = {
+                {2, {many, few}, {1, many}},        {2, {many, few}, {1, -many}, {few + 3, 1}},
+                {2, {few, many}, {1, few}},         {2, {few, many}, {2, 2 * few - 1}},
+                {2, {3, few}, {2 * few, 2}},        {2, {3, few}, {few, -1}},
+                {2, {3, few}, {-2 * few, -2}},      {2, {few, few}, {1, 0}, {few + 1, 1}},
+                {3, {many, 3, few}, {1, many, 999}}};
+            for (int j = 0; j < 9; j++) check_copy(context, copies[j], sizes[i], false);
+        }
+    close_backend(context, _i);
+}
+
 TEST_EACH(copies, transposes_and_batches, CPU_BACKEND_COUNT) {
     static const copy_case others[] = {
         {3, {301, 3, 3}, {9, 1, 3}},      {4, {5, 40, 2, 2}, {-200, 4, -2, 1}},

@@ -1,5 +1,6 @@
-/* Launches the copies that are transposes. */
+/* Launches the copies that are transposes, and the parts of assemblies. */
 #include "host/opencl/launch.h"
+#include "src/core/assembly.h"
 
 enum {
     GROUP_SIZE = 256,  /* a multiple of every vendor's wave */
@@ -70,7 +71,28 @@ static kiln_status run_transpose(device *base, const task *work_item) {
                                    ARGUMENT(work_item->outputs[0].memory), ARGUMENT(plan)));
 }
 
+static kiln_status run_assembly(device *base, const task *work_item) {
+    part_list list;
+    program code;
+    assembly_list_parts(work_item, &list);
+    program_copy(&code, work_item->outputs[0].dtype);
+    for (int i = 0; i < list.count; i++) {
+        task step = {&map_task,
+                     1,
+                     1,
+                     .program = &code,
+                     .inputs = {list.parts[i].from},
+                     .outputs = {list.parts[i].to}};
+        task_simplify(&step);
+        const implementation *method = device_choose(base, &step, NULL);
+        if (!method) return FAIL(KILN_ERROR_UNSUPPORTED, "%s cannot copy a part", base->selector);
+        TRY(method->run(base, &step));
+    }
+    return KILN_OK;
+}
+
 const implementation opencl_layout_implementations[] = {
     {&map_task, "transpose", offer_transpose, run_transpose},
+    {&assembly_task, "parts", NULL, run_assembly},
     {0},
 };

@@ -1,4 +1,4 @@
-/* Concatenation: each piece is written, with its pending maps, into its part of a blank array. */
+/* Concatenation and stacking. */
 #include "src/graph/context.h"
 #include "src/ops/manipulation.h"
 #include <kiln/manipulation.h>
@@ -41,29 +41,13 @@ static kiln_status join_shapes(int count, const array_view *pieces, int axis, la
 
 kiln_status build_concatenate(call *self, int count, const array_view *pieces, int axis,
                               array_view *result) {
-    bool flat = axis == KILN_ALL_AXES;
-    if (!flat) TRY(layout_resolve_axis(&pieces[0].layout, &axis));
+    if (axis != KILN_ALL_AXES) TRY(layout_resolve_axis(&pieces[0].layout, &axis));
     layout shape;
     kiln_dtype dtype;
-    array_view joined;
     TRY(join_shapes(count, pieces, axis, &shape));
     TRY(promote_pieces(count, pieces, &dtype));
-    TRY(call_blank(self, dtype, &shape, &joined));
-    int64_t start = 0;
-    for (int i = 0; i < count; i++) {
-        const layout *own = &pieces[i].layout;
-        layout part = joined.layout;
-        if (flat) {
-            layout_pack(&part, own->rank, own->shape);
-            part.offset = start;
-        } else {
-            view_narrow(&part, axis, start, own->shape[axis]);
-        }
-        TRY(call_update(self, &joined, &part, &pieces[i]));
-        start += flat ? layout_count(own) : own->shape[axis];
-    }
-    *result = joined;
-    return KILN_OK;
+    return build_assembly(self, &(assembly){ASSEMBLE_JOIN, axis}, dtype, &shape, count, pieces,
+                          result);
 }
 
 static kiln_status add_stacking_axis(int count, array_view *pieces, int axis) {
@@ -78,7 +62,8 @@ static kiln_status add_stacking_axis(int count, array_view *pieces, int axis) {
 static kiln_status join(call *self, int count, const kiln_array *arrays, int axis, bool stacks,
                         array_view *result) {
     if (count < 1 || !arrays) return FAIL(KILN_ERROR_ARGUMENT, "needs at least one array");
-    array_view *pieces = malloc(count * sizeof *pieces);
+    array_view few[MAX_NODE_OPERANDS];
+    array_view *pieces = count <= COUNT_OF(few) ? few : malloc(count * sizeof *pieces);
     if (!pieces) return OUT_OF_MEMORY();
     kiln_status status = KILN_OK;
     int found = 0;
@@ -87,7 +72,7 @@ static kiln_status join(call *self, int count, const kiln_array *arrays, int axi
     if (status == KILN_OK && stacks) status = add_stacking_axis(count, pieces, axis);
     if (status == KILN_OK) status = build_concatenate(self, count, pieces, axis, result);
     while (found > 0) node_release(self->scope->context, pieces[--found].node);
-    free(pieces);
+    if (pieces != few) free(pieces);
     return status;
 }
 

@@ -5,32 +5,20 @@
 #include <kiln/array.h>
 #include <kiln/manipulation.h>
 
-/* Each rolled axis has a part that moves forwards and one that wraps round. */
-static kiln_status roll_parts(call *self, array_view *result, layout part, array_view source,
-                              int64_t shift, unsigned axes) {
-    if (layout_count(&part) == 0) return KILN_OK;
-    if (!axes) return call_update(self, result, &part, &source);
-    int axis = __builtin_ctz(axes);
-    int64_t size = part.shape[axis], wrapped = (shift % size + size) % size;
-    for (int wraps = 0; wraps < 2; wraps++) {
-        layout to = part;
-        array_view from = source;
-        int64_t count = wraps ? wrapped : size - wrapped;
-        view_narrow(&to, axis, wraps ? 0 : wrapped, count);
-        view_narrow(&from.layout, axis, wraps ? size - wrapped : 0, count);
-        TRY(roll_parts(self, result, to, from, shift, axes & (axes - 1)));
-    }
-    return KILN_OK;
-}
-
+/* A roll is a border that wraps round, before an array that is as much shorter. */
 static kiln_status roll(call *self, array_view *array, int64_t shift, int axis) {
     layout shape = array->layout;
     if (axis == KILN_ALL_AXES) TRY(call_reshape(self, array, KILN_SHAPE(layout_count(&shape))));
     axis_set axes;
     TRY(axes_resolve(&array->layout, axis, &axes));
     array_view source = *array;
-    TRY(call_blank(self, view_type(&source), &source.layout, array));
-    TRY(roll_parts(self, array, array->layout, source, shift, axes.mask));
+    assembly plan = {ASSEMBLE_BORDERS, .border = KILN_BORDER_WRAP};
+    for (int i = 0; i < source.layout.rank; i++) {
+        int64_t size = source.layout.shape[i];
+        if (size > 0 && axes.mask >> i & 1U) plan.before[i] = (shift % size + size) % size;
+        plan.after[i] = -plan.before[i];
+    }
+    TRY(build_assembly(self, &plan, view_type(&source), &source.layout, 1, &source, array));
     layout_pack(&array->layout, shape.rank, shape.shape);
     return KILN_OK;
 }

@@ -9,31 +9,6 @@
  * array on, that could save little, and writing the part twice would cost much. */
 enum { LARGE_SHARE = 4 };
 
-kiln_status build_inset(call *self, kiln_dtype dtype, const array_view *around,
-                        const array_view *value, const int64_t *starts, array_view *result) {
-    array_view made, rest = *around;
-    TRY(call_blank(self, dtype, &around->layout, &made));
-    layout inner = made.layout, slabs[2 * KILN_MAX_RANK];
-    array_view sources[2 * KILN_MAX_RANK];
-    int count = 0;
-    for (int axis = 0; axis < inner.rank; axis++) {
-        int64_t length = value->layout.shape[axis], end = starts[axis] + length;
-        for (int after = 0; after < 2; after++, count++) {
-            int64_t start = after ? end : 0, size = after ? inner.shape[axis] - end : starts[axis];
-            slabs[count] = inner;
-            sources[count] = rest;
-            view_narrow(&slabs[count], axis, start, size);
-            view_narrow(&sources[count].layout, axis, start, size);
-        }
-        view_narrow(&inner, axis, starts[axis], length);
-        view_narrow(&rest.layout, axis, starts[axis], length);
-    }
-    TRY(call_update(self, &made, &inner, value));
-    while (count-- > 0) TRY(call_update(self, &made, &slabs[count], &sources[count]));
-    *result = made;
-    return KILN_OK;
-}
-
 static bool is_large_part(const array_view *array, const layout *part) {
     return !node_is_pending(array->node) &&
            layout_count(part) * LARGE_SHARE >= layout_count(&array->layout);
