@@ -25,6 +25,10 @@ enum {
     STREAMED_SOURCE_RUN = 1024,
     STREAMED_TARGET_RUN = 512,
     MOST_STREAMED_ROWS = 512,
+    /* Rows at a multiple of this pitch fall in few sets of the cache, so they use the buffer too.
+     */
+    ALIASING_PITCH = 1024,
+    SMALLEST_ALIASED = 256 << 10,
     /* Rows that are far apart in the target stay in cache until the next tile fills their gaps. */
     SPREAD_TILE = 64 << 10,
     FEWEST_SPREAD_ROWS = 64,
@@ -41,7 +45,8 @@ typedef struct copy_run {
     char *spaces;
 } copy_run;
 
-static void prefetch_ahead(patch source, const tile *current) {
+/* GCC drops a call of a function that only prefetches. */
+INLINE void prefetch_ahead(patch source, const tile *current) {
     int64_t span = current->rows > 1 ? current->rows * source.row_stride
                                      : current->columns * source.column_stride;
     if (span > LONGEST_BURST || span < 0) return;
@@ -160,6 +165,8 @@ static void plan_copy(copy_run *run, int64_t written, int64_t touched) {
                    can_stream(tiles, TARGET, size);
     bool gathers = streams && (strides[column] != size ||
                                tiles->shape[column] * size < SHORTEST_UNGATHERED_ROW);
+    gathers |= transposes && written >= SMALLEST_ALIASED &&
+               tiles->strides[TARGET][row] % ALIASING_PITCH == 0;
     shape_tiles(tiles, size, transposes, gathers);
     int64_t row_bytes = tiles->extents[column] * size;
     /* A line between rows keeps a column of the buffer from falling in one cache set. */
@@ -170,7 +177,7 @@ static void plan_copy(copy_run *run, int64_t written, int64_t touched) {
     run->tail_bytes = run->writer.tail_count * (int64_t)sizeof(stream_tail);
     run->space_bytes =
         run->tail_bytes + round_up(tiles->extents[row] * run->buffer_pitch, STREAMED_LINE);
-    run->spaces = (char *)run; /* unused unless it streams */
+    run->spaces = (char *)run; /* unused unless it gathers or streams */
 }
 
 /* The C library fills with one byte faster than any loop of stores. */

@@ -66,15 +66,21 @@ typedef struct coordinate_rule {
     coordinate_axis axes[PICK_RANK];
 } coordinate_rule;
 
-/* Adds a coordinate's distance from the end of its axis that lies lowest in memory, so that no
- * total is negative. False if it is out of range. */
+/* What a total starts from, so that negative strides leave none negative. */
+INLINE i64 coordinate_start(const coordinate_rule *rule) {
+    i64 start = 0;
+    for (int i = 0; i < PICK_RANK; i++)
+        if (rule->axes[i].stride < 0) start -= (i64)(rule->axes[i].size - 1) * rule->axes[i].stride;
+    return start;
+}
+
+/* False if the coordinate is out of range. */
 INLINE bool coordinate_add(i64 *total, const coordinate_axis *axis, u64 coordinate) {
     if (__builtin_expect(coordinate >= axis->limit, 0)) {
         coordinate += axis->size;
         if (coordinate >= axis->limit) return false;
     }
-    *total += (i64)coordinate * axis->stride -
-              (axis->stride < 0 ? (i64)(axis->size - 1) * axis->stride : 0);
+    *total += (i64)coordinate * axis->stride;
     return true;
 }
 
@@ -100,6 +106,11 @@ DEFINE_ACCUMULATE(f64, a + b)
 DEFINE_ACCUMULATE(c128, ((c128){a.re + b.re, a.im + b.im}))
 #endif
 #undef DEFINE_ACCUMULATE
+
+/* The shape in which an expansion gives its positions as coordinates. */
+typedef struct position_shape {
+    i64 rank, sizes[PICK_RANK];
+} position_shape;
 
 /* Masks and counts are totalled in blocks of this many. Totals stop at TOO_MANY, which is past the
  * limit on an array's elements, so they never overflow. */

@@ -18,17 +18,20 @@ INLINE u64 integer_range_value(const integer_range *range, i64 index) {
 }
 
 /* The first and last elements are given, so that they are exact. */
-#define DEFINE_RANGE(type)                                                          \
-    typedef struct {                                                                \
-        i64 anchor_index;                                                           \
-        type anchor, anchor_low, step, step_low;                                    \
-        type first_distance, first, last_distance, last;                            \
-    } range_##type;                                                                 \
-    INLINE type range_value_##type(const range_##type *range, type distance) {      \
-        type low = distance * range->step_low + range->anchor_low;                  \
-        type value = range->anchor + MATHS_##type(fma)(distance, range->step, low); \
-        value = distance == range->last_distance ? range->last : value;             \
-        return distance == range->first_distance ? range->first : value;            \
+#define DEFINE_RANGE(type)                                                     \
+    typedef struct {                                                           \
+        i64 anchor_index;                                                      \
+        type anchor, anchor_low, step, step_low;                               \
+        type first_distance, first, last_distance, last;                       \
+    } range_##type;                                                            \
+    INLINE type range_inner_##type(const range_##type *range, type distance) { \
+        type low = distance * range->step_low + range->anchor_low;             \
+        return range->anchor + MATHS_##type(fma)(distance, range->step, low);  \
+    }                                                                          \
+    INLINE type range_value_##type(const range_##type *range, type distance) { \
+        type value = range_inner_##type(range, distance);                      \
+        value = distance == range->last_distance ? range->last : value;        \
+        return distance == range->first_distance ? range->first : value;       \
     }
 DEFINE_RANGE(f32)
 #if HAS_FP64

@@ -55,10 +55,22 @@ __kernel void scan_totals(__global i64 *totals, i64 blocks) {
     if (get_local_id(0) == 0) totals[0] = 0;
 }
 
-/* Without values, `out` gets i64 positions. */
+INLINE void store_coordinates(__global i64 *out, i64 pitch, const position_shape *space,
+                              i64 position) {
+#pragma unroll
+    for (int axis = PICK_RANK - 1; axis > 0; axis--) {
+        if (axis >= space->rank) continue;
+        i64 rest = pick_divide(position, space->sizes[axis]);
+        out[axis * pitch] = position - rest * space->sizes[axis];
+        position = rest;
+    }
+    *out = position;
+}
+
+/* Without values, `out` gets i64 coordinates, in rows that lie `pitch` apart. */
 __kernel void expand(__global const stored_count *counts, i64 offset, i64 length,
                      __global const i64 *totals, __global const T *values, i64 value_offset,
-                     __global T *out) {
+                     __global T *out, position_shape space, i64 pitch) {
     __local i64 sums[GROUP_SIZE];
     __local block_count ends[TALLY_BLOCK];
     int item = get_local_id(0);
@@ -79,6 +91,6 @@ __kernel void expand(__global const stored_count *counts, i64 offset, i64 length
         if (values)
             out[start + made] = values[value_offset + first + source];
         else
-            ((__global i64 *)out)[start + made] = first + source;
+            store_coordinates((__global i64 *)out + start + made, pitch, &space, first + source);
     }
 }

@@ -44,7 +44,7 @@ __kernel void claim(i64 count, __global const i64 *targets, volatile __global u3
 __kernel void locate(__global const void *coordinates, i64 offset, int wide, int width, i64 count,
                      coordinate_rule rule, __global void *out, int narrows,
                      volatile __global u32 *fault) {
-    i64 row = get_global_id(0), total = 0;
+    i64 row = get_global_id(0), total = coordinate_start(&rule);
     if (row >= count) return;
     for (int axis = 0; axis < PICK_RANK; axis++)
         if (axis < width &&

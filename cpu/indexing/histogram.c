@@ -9,7 +9,7 @@ enum {
     MOST_FLOAT_PARTS = 64,
     TOTALS_PER_LINE = 8,
     BYTE_VALUES = 256,
-    BYTE_TABLES = 8, /* so that equal neighbours do not wait for one counter */
+    BYTE_TABLES = ADDRESS_BATCH, /* so that equal neighbours do not wait for one counter */
     FEWEST_BYTES = 16 * KIB,
     MOST_BYTES = 1 << 30
 };
@@ -38,29 +38,47 @@ static const int64_t *find_bins(const histogram_run *run, int64_t first, int64_t
 }
 
 /* Only a bincount's sample can be outside the slots. */
-static inline total *slot_of(const histogram_run *run, total *totals, uint64_t slots, uint64_t bin,
-                             int64_t position) {
-    if (__builtin_expect(bin < slots, 1)) return &totals[bin];
-    fault_report(run->task->fault, position);
-    return totals;
+static bool are_in_slots(const histogram_run *run, const int64_t *bins, int64_t first,
+                         int64_t count) {
+    int64_t signs = 0, last = run->slots - 1;
+#pragma omp simd reduction(| : signs)
+    for (int64_t i = 0; i < count; i++) signs |= bins[i] | (int64_t)((uint64_t)last - bins[i]);
+    if (signs >= 0) return true;
+    while (*bins >= 0 && *bins <= last) bins++, first++;
+    fault_report(run->task->fault, first);
+    return false;
+}
+
+INLINE void add_weight(total *sum, const total *weights, int64_t i, bool weighted, bool real) {
+    if (real)
+        sum->real += weights[i].real;
+    else
+        sum->integer += weighted ? weights[i].integer : 1;
+}
+
+INLINE void add_weights(total *totals, const int64_t *bins, const total *weights, int64_t count,
+                        bool weighted, bool real) {
+    int64_t done = 0;
+    for (; done + ADDRESS_BATCH <= count; done += ADDRESS_BATCH) {
+        int64_t batch[ADDRESS_BATCH];
+        EACH_IN_BATCH(i) batch[i] = bins[done + i];
+        EACH_IN_BATCH(i) add_weight(&totals[batch[i]], weights, done + i, weighted, real);
+    }
+    for (; done < count; done++) add_weight(&totals[bins[done]], weights, done, weighted, real);
 }
 
 static void add_block(const histogram_run *run, total *totals, int64_t first, int64_t count) {
     _Alignas(64) int64_t room[2][SEARCH_BLOCK];
-    const int64_t *bins = find_bins(run, first, count, room[0]), slots = run->slots;
-    if (!run->weights.data) {
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < count; i++)
-            slot_of(run, totals, slots, bins[i], first + i)->integer++;
-        return;
-    }
-    const total *weights = read_block(&run->weights, first, count, room[1]);
-    if (run->real)
-        for (int64_t i = 0; i < count; i++)
-            slot_of(run, totals, slots, bins[i], first + i)->real += weights[i].real;
+    const int64_t *bins = find_bins(run, first, count, room[0]);
+    if (!run->searcher.kernels && !are_in_slots(run, bins, first, count)) return;
+    const total *weights =
+        run->weights.data ? read_block(&run->weights, first, count, room[1]) : NULL;
+    if (!weights)
+        add_weights(totals, bins, NULL, count, false, false);
+    else if (run->real)
+        add_weights(totals, bins, weights, count, true, true);
     else
-        for (int64_t i = 0; i < count; i++)
-            slot_of(run, totals, slots, bins[i], first + i)->integer += weights[i].integer;
+        add_weights(totals, bins, weights, count, true, false);
 }
 
 /* Counts each value that a byte can have, and looks up only those. */
@@ -68,9 +86,11 @@ static void add_bytes(const histogram_run *run, total *totals, const uint8_t *by
                       int64_t count) {
     uint32_t counts[BYTE_VALUES][BYTE_TABLES] = {0};
     int64_t done = 0, bins[BYTE_VALUES];
-    for (; done + BYTE_TABLES <= count; done += BYTE_TABLES)
-#pragma GCC unroll 8
-        for (int table = 0; table < BYTE_TABLES; table++) counts[bytes[done + table]][table]++;
+    for (; done + BYTE_TABLES <= count; done += BYTE_TABLES) {
+        int64_t batch[BYTE_TABLES];
+        EACH_IN_BATCH(table) batch[table] = bytes[done + table];
+        EACH_IN_BATCH(table) counts[batch[table]][table]++;
+    }
     for (; done < count; done++) counts[bytes[done]][0]++;
     uint8_t values[BYTE_VALUES];
     for (int i = 0; i < BYTE_VALUES; i++) values[i] = bins[i] = i;

@@ -56,6 +56,22 @@ static void fill_guide(searcher *self, u32 *starts, int64_t entry_size) {
     table->starts = starts;
 }
 
+/* Centres a bucket on each edge, and says whether each falls in its own. */
+static bool fit_even_edges(searcher *self, int64_t entry_size) {
+    search_table *table = &self->table;
+    if (table->length > MOST_BUCKETS || !fit_buckets(self, table->length)) return false;
+    table->low -= 0.5 / table->scale;
+    bool is_even = fabs(table->low) < FLT_MAX;
+    for (int64_t first = 0; is_even && first < table->length; first += SEARCH_BLOCK) {
+        i32 buckets[SEARCH_BLOCK];
+        int64_t count = min64(SEARCH_BLOCK, table->length - first);
+        self->kernels->buckets(buckets, (const char *)table->entries + first * entry_size, count,
+                               table);
+        for (int64_t i = 0; i < count; i++) is_even &= buckets[i] == first + i;
+    }
+    return is_even;
+}
+
 static kiln_status order_edges(searcher *self, const cpu_device *cpu, const task *work_item) {
     search_table *table = &self->table;
     kiln_dtype dtype = work_item->inputs[1].dtype;
@@ -99,7 +115,9 @@ kiln_status searcher_init(searcher *self, const cpu_device *cpu, const task *wor
         return KILN_OK;
     void *starts;
     TRY(task_scratch(work_item, buckets * sizeof(u32), &starts));
-    if (!self->table.flags && fit_buckets(self, buckets))
+    self->table.is_even =
+        work_item->kind == &histogram_task && fit_even_edges(self, dtype_size(table->dtype));
+    if (!self->table.flags && !self->table.is_even && fit_buckets(self, buckets))
         fill_guide(self, starts, dtype_size(table->dtype));
     return KILN_OK;
 }

@@ -35,8 +35,11 @@ kiln_status searcher_init(searcher *self, const cpu_device *cpu, const task *wor
 static inline void searcher_find(const searcher *self, void *out, int64_t first, int64_t count,
                                  search_mode mode) {
     _Alignas(64) char room[SEARCH_BLOCK * 8];
-    self->kernels->search(out, read_block(&self->samples, first, count, room), count, &self->table,
-                          mode);
+    const void *values = read_block(&self->samples, first, count, room);
+    if (self->table.is_even)
+        self->kernels->bin_evenly(out, values, count, &self->table);
+    else
+        self->kernels->search(out, values, count, &self->table, mode);
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 enum {
     SHORT_ROW_BYTES = 32, /* shorter rows are better walked by columns */
-    LONGEST_INLINE = 512, /* from here on, memcpy repays its call */
+    LONGEST_INLINE = 512, /* from here on, a call is repaid */
     FEWEST_SHUFFLED = 32, /* rows, to repay making the pattern */
     BUFFERED_ROWS = 256,
     LONGEST_SHUFFLED = 2048, /* bytes; longer lines repay the ends of the compiler's wider loops */
@@ -21,6 +21,27 @@ typedef struct matrix_move {
     int64_t source_row, source_column, rows, columns;
 } matrix_move;
 
+/* The C library's long copies can be ten times slower on Zen 3 if their ends are aligned unalike.
+ */
+static void move_bytes(char *target, const char *source, int64_t bytes) {
+    enum { BURST = 4 * VECTOR_BYTES };
+    if (bytes < LONGEST_INLINE || ((uintptr_t)target - (uintptr_t)source) % CACHE_LINE_BYTES == 0) {
+        memcpy(target, source, bytes);
+        return;
+    }
+    store_u8(target, load_u8(source));
+    for (int64_t next = (int64_t)(-(uintptr_t)target % VECTOR_BYTES); next < bytes; next += BURST) {
+        int64_t done = min64(next, bytes - BURST);
+        vector_u8 burst[BURST / VECTOR_BYTES];
+#pragma GCC unroll 4
+        for (int i = 0; i < BURST; i += VECTOR_BYTES)
+            burst[i / VECTOR_BYTES] = load_u8(source + done + i);
+#pragma GCC unroll 4
+        for (int i = 0; i < BURST; i += VECTOR_BYTES)
+            store_u8(target + done + i, burst[i / VECTOR_BYTES]);
+    }
+}
+
 /* With constant strides, the compiler makes this a fill, a reversal or a de-interleave. */
 INLINE void move_line(char *restrict target, int64_t target_step, const char *restrict source,
                       int64_t source_step, int64_t count, int size) {
@@ -28,13 +49,21 @@ INLINE void move_line(char *restrict target, int64_t target_step, const char *re
         memcpy(target + i * target_step, source + i * source_step, size);
 }
 
+INLINE void move_spaced_line(char *restrict target, int64_t target_step,
+                             const char *restrict source, int64_t source_step, int64_t count,
+                             int size) {
+#pragma GCC unroll 8
+    for (; count > 0; count--, target += target_step, source += source_step)
+        memcpy(target, source, size);
+}
+
 INLINE void move_any_line(char *target, int64_t target_step, const char *source,
                           int64_t source_step, int64_t count, int size) {
     const int64_t unit = size;
     if (target_step != unit)
-        move_line(target, target_step, source, source_step, count, size);
+        move_spaced_line(target, target_step, source, source_step, count, size);
     else if (source_step == unit)
-        memcpy(target, source, count * unit);
+        move_bytes(target, source, count * unit);
     else if (source_step == 0)
         move_line(target, unit, source, 0, count, size);
     else if (source_step == -unit)
@@ -46,7 +75,7 @@ INLINE void move_any_line(char *target, int64_t target_step, const char *source,
     else if (source_step == 4 * unit)
         move_line(target, unit, source, 4 * unit, count, size);
     else
-        move_line(target, unit, source, source_step, count, size);
+        move_spaced_line(target, unit, source, source_step, count, size);
 }
 
 INLINE vector_u8 repeat_element(const char *source, int size) {
@@ -94,7 +123,7 @@ INLINE void move_short_rows(matrix_move m, int64_t bytes, int repeated) {
 static void move_rows(const matrix_move *m, int64_t bytes) {
     if (bytes >= LONGEST_INLINE)
         for (int64_t i = 0; i < m->rows; i++)
-            memcpy(m->target + i * m->target_row, m->source + i * m->source_row, bytes);
+            move_bytes(m->target + i * m->target_row, m->source + i * m->source_row, bytes);
     else
         move_short_rows(*m, bytes, 0);
 }

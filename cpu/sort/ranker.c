@@ -21,9 +21,9 @@ ranking ranking_create(const ranker *tools, const void *values, int64_t count, i
 void ranking_pack(ranking *self) {
     const rank_kernels *kernels = self->tools->kernels;
     const key_rule *rule = &self->tools->rule;
-    key_range range = kernels->find_range(self->values, 0, self->count, rule, self->place_bits);
-    self->may_hide_order =
-        kernels->pack(self->words, self->values, 0, self->count, rule, self->place_bits, range);
+    self->range = kernels->find_range(self->values, 0, self->count, rule, self->place_bits);
+    self->may_hide_order = kernels->pack(self->words, self->values, 0, self->count, rule,
+                                         self->place_bits, self->range);
 }
 
 void ranking_settle(const ranking *self, int64_t begin, int64_t end) {
@@ -47,6 +47,7 @@ void ranking_settle(const ranking *self, int64_t begin, int64_t end) {
 
 void ranking_sort(ranking *self) {
     ranking_pack(self);
-    self->tools->words.keys->sort(self->words, self->spare, self->count);
+    if (!ranking_deal(self, 1))
+        self->tools->words.keys->sort(self->words, self->spare, self->count);
     ranking_settle(self, 0, self->count);
 }

@@ -23,12 +23,16 @@ typedef struct ranking {
     i64 *words, *spare;
     int64_t count;
     int place_bits;
+    key_range range; /* holds the keys, once they are packed */
     bool may_hide_order;
 } ranking;
 
 ranking ranking_create(const ranker *tools, const void *values, int64_t count, i64 *words,
                        i64 *spare);
 void ranking_pack(ranking *self);
+
+/* Sorts words that have just been packed, if their keys are narrow enough for that to be quick. */
+bool ranking_deal(const ranking *self, int workers);
 
 /* Orders the ties among words [begin, end), which are sorted. */
 void ranking_settle(const ranking *self, int64_t begin, int64_t end);

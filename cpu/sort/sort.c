@@ -1,10 +1,7 @@
 /* Sorting rows: the list of methods, and the two in which each row belongs to one worker. */
 #include "cpu/sort/sorter.h"
 
-/* Two stages lie on the stack and in the first-level cache. */
-enum { STAGE_BYTES = 8 * KIB };
-
-static void encode_rows(const row_sort *self, char *keys, int64_t first, int64_t rows) {
+void encode_rows(const row_sort *self, char *keys, int64_t first, int64_t rows) {
     const sorter *tools = &self->sorter;
     int64_t together = self->input_pitch == self->output_pitch ? rows : 1;
     for (int64_t row = 0; row < rows; row += together)
@@ -25,9 +22,9 @@ static char *sort_stage(const key_kernels *kernels, char *keys, char *spare, int
     return keys;
 }
 
-static int64_t rows_in_stage(const row_sort *self) {
+int64_t rows_in_stage(const row_sort *self) {
     const key_kernels *kernels = self->sorter.keys;
-    int64_t rows = STAGE_BYTES / (self->length * kernels->key_bytes);
+    int64_t rows = ROW_STAGE_BYTES / (self->length * kernels->key_bytes);
     return rows > kernels->lanes ? rows - rows % kernels->lanes : rows;
 }
 
@@ -35,7 +32,7 @@ static void sort_staged_rows(void *context, int64_t begin, int64_t end, int work
     (void)worker;
     const row_sort *self = context;
     const sorter *tools = &self->sorter;
-    _Alignas(64) char stages[2][STAGE_BYTES + SHORT_ROWS_SLACK_BYTES];
+    _Alignas(64) char stages[2][ROW_STAGE_BYTES + SHORT_ROWS_SLACK_BYTES];
     for (int64_t first = begin, most = rows_in_stage(self); first < end; first += most) {
         int64_t rows = min64(most, end - first);
         encode_rows(self, stages[0], first, rows);
@@ -51,7 +48,7 @@ static fitness offer_staged(const device *self, const task *work_item) {
     (void)self;
     const operand *input = work_item->inputs;
     int64_t key_bytes = max64(dtype_size(input->dtype), sizeof(i16));
-    return input->layout.shape[1] * key_bytes <= STAGE_BYTES ? PREFERRED : DECLINES;
+    return input->layout.shape[1] * key_bytes <= ROW_STAGE_BYTES ? PREFERRED : DECLINES;
 }
 
 static kiln_status run_staged(device *self, const task *work_item) {

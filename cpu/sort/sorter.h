@@ -31,6 +31,13 @@ typedef struct row_sort {
 
 row_sort row_sort_create(const device *cpu, const task *work_item);
 
+void encode_rows(const row_sort *self, char *keys, int64_t first, int64_t rows);
+
+/* Two stages lie on the stack and in the first-level cache. */
+enum { ROW_STAGE_BYTES = 8 * KIB };
+
+int64_t rows_in_stage(const row_sort *self);
+
 /* Whether there are rows enough to keep the workers evenly busy with whole ones. */
 bool rows_occupy_workers(int64_t rows, int workers);
 

@@ -102,7 +102,7 @@ typedef struct shared_ranking {
     const stable_sort *owner;
     ranking order;
     int64_t first, cuts[MOST_PARTS + 1];
-    key_range ranges[MOST_PARTS], range;
+    key_range ranges[MOST_PARTS];
     atomic_bool may_hide_order;
 } shared_ranking;
 
@@ -122,7 +122,7 @@ static void pack_words(void *context, int64_t begin, int64_t end, int worker) {
     const ranking *order = &self->order;
     self->may_hide_order =
         order->tools->kernels->pack(order->words, order->values, begin, end, &order->tools->rule,
-                                    order->place_bits, self->range);
+                                    order->place_bits, order->range);
 }
 
 /* Moves a cut on to the end of the run of tied words that it splits. */
@@ -152,10 +152,11 @@ static void write_range(void *context, int64_t begin, int64_t end, int worker) {
 
 static void pack_together(shared_ranking *self, int workers, int64_t parts) {
     parallel_for(workers, parts, find_ranges, self);
-    self->range = self->ranges[0];
+    key_range *range = &self->order.range;
+    *range = self->ranges[0];
     for (const key_range *part = self->ranges; part < self->ranges + parts; part++) {
-        if (part->low < self->range.low) self->range.low = part->low;
-        if (part->high > self->range.high) self->range.high = part->high;
+        if (part->low < range->low) range->low = part->low;
+        if (part->high > range->high) range->high = part->high;
     }
     parallel_for(workers, self->order.count, pack_words, self);
     self->order.may_hide_order = self->may_hide_order;
@@ -168,7 +169,8 @@ static kiln_status sort_shared(const segment_walk *walk, const stretch *keys) {
     for (int64_t i = 1; i <= parts; i++) state.cuts[i] = keys->count * i / parts;
     pack_together(&state, walk->workers, parts);
     operand words = host_row(state.order.words, KILN_I64, keys->count);
-    TRY(sort_together(walk, &words, &words, false, state.order.spare));
+    if (!ranking_deal(&state.order, walk->workers))
+        TRY(sort_together(walk, &words, &words, false, state.order.spare));
     for (int64_t i = 1; i < parts; i++) state.cuts[i] = cut_after_ties(&state.order, state.cuts[i]);
     parallel_for(walk->workers, parts, settle_parts, &state);
     parallel_for(walk->workers, keys->count, write_range, &state);

@@ -41,7 +41,8 @@ extern const task_kind locate_task;
 extern const task_kind tally_task;
 
 /* From counts and their tally to element i of the packed vector inputs[2], counts[i] times, for
- * each i. Without inputs[2], the element is i itself. */
+ * each i. Without inputs[2], the element is i itself: the output has a row for each
+ * axis of a position_shape, with i's coordinate along it. */
 extern const task_kind expand_task;
 
 #endif

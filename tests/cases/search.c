@@ -282,6 +282,8 @@ static const op_case further_searches[] = {
     {"histogram", ORDERED, "9x30", "bins=16", equal_bins, small, .only = ONLY_CPU},
     {"histogram", ORDERED, "30", "bins=4 low=-1", equal_bins, small, .only = ONLY_CPU, .result = 1},
     {"histogram", TYPE(U8) | TYPE(I8), "140001", "bins=16 low=-64 high=192", equal_bins},
+    {"histogram", TYPE(F64) | TYPE(I16), "999", "bins=8 low=-3 high=5", equal_bins, awkward,
+     .only = ONLY_CPU},
     {"histogram", F32, "500 500", "bins=4", equal_bins, small},
     {"histogram", F32, "1", "bins=2", equal_bins, small, .only = ONLY_CPU},
     {"histogram", F32, "0", "bins=2", equal_bins, .only = ONLY_CPU},

@@ -154,6 +154,7 @@ static const op_case uniques[] = {
     UNIQUE("unique", TYPE(F32), "3x4096", fill_keys, NOT_SHARED, 2),
     UNIQUE("unique", TYPE(F32), "9001", fill_keys, NOT_SHARED, 3),
     UNIQUE("unique", TYPE(BOOL), "20001", fill_keys, ONLY_CPU, 3),
+    UNIQUE("unique", TYPE(U8) | TYPE(I16), "40001", NULL, ONLY_CPU, 1),
     UNIQUE("unique", TYPE(I16), "()", NULL, ONLY_CPU, 2),
     UNIQUE("unique", TYPE(I16), "0x3", NULL, ONLY_CPU, 2),
     UNIQUE("unique_values", TYPE(F32), "7x43", fill_keys, NOT_SHARED, 0),
@@ -215,5 +216,9 @@ TEST(sort_order, errors) {
         KILN_ERROR_SHAPE, "[2, 2]")
     REFUSES(kiln_segmented_min(s, kiln_cast(s, four, KILN_C64), filled(s, KILN_U8, 2, 0)),
             KILN_ERROR_TYPE, "c64")
+    REFUSES(kiln_segmented_sum(s, four, filled(s, KILN_U8, 1, 5)), KILN_ERROR_VALUE, "leaves")
+    REFUSES(kiln_segmented_sort(s, kiln_slice(s, four, 0, 0, 0, 1), filled(s, KILN_I8, 2, -1),
+                                KILN_ASCENDING),
+            KILN_ERROR_VALUE, "leaves")
     close_backend(context, CPU_BASELINE);
 }

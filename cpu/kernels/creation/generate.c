@@ -14,6 +14,8 @@ typedef long long intrinsic_lanes __attribute__((vector_size(VECTOR_BYTES)));
 
 enum { BLOCK_BYTES = 16, BLOCKS = LANES(u64) };
 
+#define EXACT_F32 0x1p24F /* it holds every integer up to this */
+
 /* Stores value(i) for each i under `count`, in integers of `size` bytes. */
 #define STORE_AS(type, value) \
     for (int i = 0; i < count; i++) ((type *)out)[i] = (type)(value)
@@ -29,10 +31,18 @@ static void range(const generation *rule, int64_t first, int count, void *restri
     const range_parameters line = *(const range_parameters *)rule->parameters;
     if (rule->dtype == KILN_F32) {
         f64 distance = (f64)(first - line.of_f32.anchor_index);
-        STORE_AS(f32, range_value_f32(&line.of_f32, (f32)(distance + i)));
+        f32 low = (f32)distance, high = (f32)(distance + count);
+        if (low > line.of_f32.first_distance && high < line.of_f32.last_distance &&
+            low > -EXACT_F32 && high < EXACT_F32)
+            STORE_AS(f32, range_inner_f32(&line.of_f32, low + (f32)i));
+        else
+            STORE_AS(f32, range_value_f32(&line.of_f32, (f32)(distance + i)));
     } else if (rule->dtype == KILN_F64) {
         f64 distance = (f64)(first - line.of_f64.anchor_index);
-        STORE_AS(f64, range_value_f64(&line.of_f64, distance + i));
+        if (distance > line.of_f64.first_distance && distance + count < line.of_f64.last_distance)
+            STORE_AS(f64, range_inner_f64(&line.of_f64, distance + i));
+        else
+            STORE_AS(f64, range_value_f64(&line.of_f64, distance + i));
     } else {
         STORE_INTEGERS(dtype_size(rule->dtype), integer_range_value(&line.integers, first + i))
     }

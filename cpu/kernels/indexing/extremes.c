@@ -12,12 +12,21 @@ enum {
     PREFETCH_BYTES = 4096
 };
 
+/* A program can set the processor to compare them as zeros. */
+INLINE bool sees_subnormals(void) {
+    static const volatile f32 smallest = 0x1p-149F;
+    return smallest > 0;
+}
+
+#define REAL f32 /* of the keys' width; narrower ones never use it */
 #define T i8
 #include "cpu/kernels/indexing/extremes_of_width.h"
 #define T i16
 #include "cpu/kernels/indexing/extremes_of_width.h"
 #define T i32
 #include "cpu/kernels/indexing/extremes_of_width.h"
+#undef REAL
+#define REAL f64
 #define T i64
 #include "cpu/kernels/indexing/extremes_of_width.h"
 

@@ -4,6 +4,23 @@
 
 INLINE T TYPED(larger)(T a, T b) { return a > b ? a : b; }
 
+typedef union {
+    T bits;
+    REAL value;
+} TYPED(number);
+
+/* The largest key of four floats, none skipped, for the price of one key. */
+INLINE T TYPED(key_of_four)(const T *const *parts, int lane, extreme_rule rule) {
+#define PART(i) ((TYPED(number)){parts[i][lane] ^ ((T)rule.flip & TRAIT(LOWEST))}).value
+    REAL a = PART(0), b = PART(1), c = PART(2), d = PART(3);
+#undef PART
+    REAL first = a > b ? a : b, second = c > d ? c : d;
+    T bits = ((TYPED(number)){.value = first > second ? first : second}).bits;
+    T key = bits < 0 ? (T) - (bits & TRAIT(HIGHEST)) : bits;
+    key = __builtin_isunordered(a, b) ? (T)rule.nan_key : key;
+    return __builtin_isunordered(c, d) ? (T)rule.nan_key : key;
+}
+
 /* The first position with the key, in the step that starts at `done`. */
 INLINE i32 TYPED(find_in_step)(const T *block, i32 done, i32 last, T key, extreme_rule rule,
                                bool is_float) {
@@ -21,7 +38,7 @@ INLINE i32 TYPED(find_in_step)(const T *block, i32 done, i32 last, T key, extrem
 
 /* From one vector to MOST_STEPS. Vectors that would pass the end are moved back, to `last`. */
 INLINE void TYPED(search_block)(candidate *best, const T *row, i64 first, i64 count,
-                                extreme_rule rule, bool is_float) {
+                                extreme_rule rule, bool is_float, bool compares) {
     enum { WIDTH = LANES(T), STEP = STEP_VECTORS * WIDTH };
     const T *block = row + first;
     i64 last = count - WIDTH;
@@ -34,8 +51,10 @@ INLINE void TYPED(search_block)(candidate *best, const T *row, i64 first, i64 co
             __builtin_prefetch((const char *)parts[0] + PREFETCH_BYTES + i);
 #pragma omp simd
         for (int lane = 0; lane < WIDTH; lane++) {
-            T key = TYPED(larger)(TYPED(larger)(KEY(parts[0][lane]), KEY(parts[1][lane])),
-                                  TYPED(larger)(KEY(parts[2][lane]), KEY(parts[3][lane])));
+            T key = compares
+                        ? TYPED(key_of_four)(parts, lane, rule)
+                        : TYPED(larger)(TYPED(larger)(KEY(parts[0][lane]), KEY(parts[1][lane])),
+                                        TYPED(larger)(KEY(parts[2][lane]), KEY(parts[3][lane])));
             steps[lane] = TYPED(larger)(steps[lane], key > keys[lane] ? step : 0);
             keys[lane] = TYPED(larger)(keys[lane], key);
         }
@@ -77,6 +96,7 @@ INLINE void TYPED(search_rows)(candidate *best, const T *rows, i64 lines, i64 le
         BLOCK = MOST_STEPS * STEP_VECTORS * LANES(T),
         SHORT = LANES(T) > SHORT_ROW ? LANES(T) : SHORT_ROW
     };
+    bool compares = is_float && sizeof(T) == sizeof(REAL) && rule.nan_key > 0 && sees_subnormals();
     for (i64 first = 0; length < SHORT && first < lines; first += TILE_ROWS) {
         T tile[SHORT][TILE_ROWS];
         i64 count = min64(TILE_ROWS, lines - first);
@@ -90,9 +110,12 @@ INLINE void TYPED(search_rows)(candidate *best, const T *rows, i64 lines, i64 le
         best[line] = (candidate){TRAIT(LOWEST), 0};
         for (i64 done = 0; done < length && best[line].key < TRAIT(HIGHEST); done += BLOCK) {
             i64 first = min64(done, length - LANES(T));
-            TYPED(search_block)
-            (&best[line], rows + line * stride, first, min64(BLOCK, length - first), rule,
-             is_float);
+            i64 count = min64(BLOCK, length - first);
+            const T *row = rows + line * stride;
+            if (compares)
+                TYPED(search_block)(&best[line], row, first, count, rule, true, true);
+            else
+                TYPED(search_block)(&best[line], row, first, count, rule, is_float, false);
         }
     }
 }

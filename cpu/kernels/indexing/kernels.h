@@ -2,11 +2,16 @@
 #ifndef CPU_KERNELS_INDEXING_KERNELS_H
 #define CPU_KERNELS_INDEXING_KERNELS_H
 
-#include "cpu/isa.h"
+#include "cpu/kernels/fused.h"
 #include "src/core/indexing.h"
 #include "src/core/search.h"
 
 static inline int size_class(kiln_dtype dtype) { return __builtin_ctzll(dtype_size(dtype)); }
+
+/* A processor may hold each load back until it knows where all earlier stores go. So loops that
+ * store by index find this many addresses before they use any. */
+#define ADDRESS_BATCH 8
+#define EACH_IN_BATCH(i) _Pragma("GCC unroll 8") for (int i = 0; i < ADDRESS_BATCH; i++)
 
 /* The two fastest axes of a pick_space. */
 typedef struct pick_patch {
@@ -15,7 +20,9 @@ typedef struct pick_patch {
     pick_axis columns, rows;
     i64 step, limit;
     i64 first_owned, owned; /* other indices are checked and left to another worker */
+    move_kernel move;       /* for the elements' size */
     bool wide_indices, streams;
+    bool is_far; /* the indexed array is too large for a core's own cache */
 } pick_patch;
 
 /* Stops at the first index out of range and returns its position in `indices`, or else -1. */
@@ -63,6 +70,7 @@ typedef struct search_table {
     const u32 *starts;
     f64 low, scale;
     i32 last_bucket;
+    bool is_even;    /* entry i is in bucket i, so the buckets need no guide */
     const u8 *flags; /* or NULL: whether the first entry plus i is an entry, for i up to `span` */
     u64 span;        /* one past the last entry */
 } search_table;
@@ -77,6 +85,8 @@ typedef struct search_kernels {
     /* Writes bool for SEARCH_MEMBER, and i64 otherwise. */
     void (*search)(void *out, const void *values, i64 count, const search_table *table,
                    search_mode mode);
+    /* As a search for SEARCH_BIN, among even edges. */
+    void (*bin_evenly)(i64 *out, const void *values, i64 count, const search_table *table);
     /* For integers. Sets the flags, if they fit in `room`. */
     void (*flag_entries)(search_table *table, u8 *flags, i64 room);
 } search_kernels;

@@ -5,9 +5,12 @@
 #include "cpu/kernels/simd.h"
 
 enum {
-    PACK = 4,        /* gathered elements that are stored together */
-    SPARE_SLOTS = 8, /* enough that a sum in one is finished before the next */
+    PACK = 4,                        /* gathered elements that are stored together */
+    SPARE_SLOTS = 8,                 /* enough that a sum in one is finished before the next */
+    WRITE_BATCH = ADDRESS_BATCH / 2, /* as many as the registers hold */
     RUNS_AHEAD = 6,
+    ELEMENTS_AHEAD = 24,        /* or runs within a cache line */
+    SHORTEST_CALLED_RUN = 32,   /* elements, to repay calling a move_kernel */
     PREFETCHED_RUN_BYTES = 512, /* past these, the hardware follows the run */
     LONGEST_SHORT_RUN = 128,
     SHORTEST_STREAMED_RUN = 256
@@ -28,32 +31,32 @@ INLINE void prefetch_bytes(const char *start, i64 bytes) {
 
 /* Stores are what limits a gather from cache, so it makes fewer and wider ones. Returns how many
  * elements it has done, leaving the last few, and all from an index out of range. */
-#define DEFINE_PACKED_READ(type)                                                                 \
-    INLINE i64 read_packs_##type(char *dense, const char *array, const void *indices, i64 count, \
-                                 u64 limit, bool wide) {                                         \
-        i64 done = 0;                                                                            \
-        for (; done + PACK <= count; done += PACK) {                                             \
-            type elements[PACK];                                                                 \
-            _Pragma("GCC unroll 4") for (int i = 0; i < PACK; i++) {                             \
-                u64 index = index_at(indices, done + i, wide);                                   \
-                if (!index_resolve(&index, limit)) return done;                                  \
-                memcpy(&elements[i], array + index * sizeof(type), sizeof(type));                \
-            }                                                                                    \
-            type __attribute__((vector_size(sizeof elements)))                                   \
-            pack = {elements[0], elements[1], elements[2], elements[3]};                         \
-            memcpy(dense + done * sizeof(type), &pack, sizeof pack);                             \
-        }                                                                                        \
-        return done;                                                                             \
+#define DEFINE_PACKED_READ(type)                                                                   \
+    INLINE i64 read_packs_##type(char *dense, const char *array, const void *indices, i64 count,   \
+                                 u64 limit, i64 step, bool wide) {                                 \
+        i64 done = 0;                                                                              \
+        for (; done + PACK <= count; done += PACK) {                                               \
+            type elements[PACK];                                                                   \
+            _Pragma("GCC unroll 4") for (int i = 0; i < PACK; i++) {                               \
+                u64 index = index_at(indices, done + i, wide);                                     \
+                if (!index_resolve(&index, limit)) return done;                                    \
+                memcpy(&elements[i], array + (i64)index * step * (i64)sizeof(type), sizeof(type)); \
+            }                                                                                      \
+            type __attribute__((vector_size(sizeof elements)))                                     \
+            pack = {elements[0], elements[1], elements[2], elements[3]};                           \
+            memcpy(dense + done * sizeof(type), &pack, sizeof pack);                               \
+        }                                                                                          \
+        return done;                                                                               \
     }
 DEFINE_PACKED_READ(u16)
 DEFINE_PACKED_READ(u32)
 DEFINE_PACKED_READ(u64)
 
 INLINE i64 read_packs(i64 size, char *dense, const char *array, const void *indices, i64 count,
-                      u64 limit, bool wide) {
-    return size == 2   ? read_packs_u16(dense, array, indices, count, limit, wide)
-           : size == 4 ? read_packs_u32(dense, array, indices, count, limit, wide)
-           : size == 8 ? read_packs_u64(dense, array, indices, count, limit, wide)
+                      u64 limit, i64 step, bool wide) {
+    return size == 2   ? read_packs_u16(dense, array, indices, count, limit, step, wide)
+           : size == 4 ? read_packs_u32(dense, array, indices, count, limit, step, wide)
+           : size == 8 ? read_packs_u64(dense, array, indices, count, limit, step, wide)
                        : 0;
 }
 
@@ -68,31 +71,75 @@ INLINE void *choose_below(u64 a, u64 b, void *first, void *second) {
 #endif
 }
 
-/* `simple`: a row has one contiguous line to index, and is contiguous itself. `shared`: other
- * workers own some indices. A branch on that could not be predicted, so their values go to spare
- * slots. */
+/* One row of a patch. `shared`: other workers own some indices. A branch on that could not be
+ * predicted, so their values go to spare slots. */
+typedef struct pick_row {
+    char *array;
+    const char *indices;
+    i64 step, stride;
+    bool wide, shared;
+    element *spare;
+} pick_row;
+
+INLINE char *element_of(const pick_patch *patch, action act, const pick_row *row, i64 i,
+                        u64 index) {
+    char *target =
+        (char *)((uintptr_t)row->array + (i * row->stride + index * row->step) * act.size);
+    if (!row->shared) return target;
+    return choose_below(index - patch->first_owned, patch->owned, target,
+                        &row->spare[act.kind == ADDS ? i & (SPARE_SLOTS - 1) : 0]);
+}
+
+/* Returns how many elements it has done, as read_packs does. */
+INLINE i64 write_batches(const pick_patch *patch, action act, const pick_row *row, char *dense,
+                         i64 dense_step) {
+    i64 done = 0, count = patch->columns.size;
+    for (; done + WRITE_BATCH <= count; done += WRITE_BATCH) {
+        char *targets[WRITE_BATCH];
+        bool looks = row->shared && done + ELEMENTS_AHEAD + WRITE_BATCH <= count;
+#pragma GCC unroll 4
+        for (i64 i = 0; i < WRITE_BATCH; i++) {
+            u64 index = index_at(row->indices, done + i, row->wide);
+            if (!index_resolve(&index, patch->limit)) return done;
+            targets[i] = element_of(patch, act, row, done + i, index);
+            i64 later = done + i + ELEMENTS_AHEAD;
+            if (looks)
+                __builtin_prefetch(
+                    element_of(patch, act, row, later, index_at(row->indices, later, row->wide)),
+                    1);
+        }
+#pragma GCC unroll 4
+        for (i64 i = 0; i < WRITE_BATCH; i++) act.move(targets[i], dense + (done + i) * dense_step);
+    }
+    return done;
+}
+
+/* `simple`: a row has one contiguous line to index, and is contiguous itself. */
 INLINE i64 move_elements(const pick_patch *given, action act, bool wide, bool simple, bool shared) {
     const pick_patch patch = *given;
     i64 count = patch.columns.size, step = simple ? 1 : patch.step;
-    pick_place stride = simple ? (pick_place){0, 1, 1} : patch.columns.stride, row = {0};
+    pick_place stride = simple ? (pick_place){0, 1, 1} : patch.columns.stride, at = {0};
     element spare[SPARE_SLOTS];
     if (shared) memset(spare, 0, sizeof spare);
-    for (i64 rows = patch.rows.size; rows > 0; rows--, pick_advance(&row, &patch.rows, 1)) {
-        char *array = patch.array + row.array * act.size;
-        char *dense = patch.dense + row.dense * act.size;
-        const char *indices = (const char *)patch.indices + row.index * (wide ? 8 : 4);
-        i64 first = simple && act.kind == READS
-                        ? read_packs(act.size, dense, array, indices, count, patch.limit, wide)
+    for (i64 rows = patch.rows.size; rows > 0; rows--, pick_advance(&at, &patch.rows, 1)) {
+        char *dense = patch.dense + at.dense * act.size;
+        const pick_row row = {patch.array + at.array * act.size,
+                              (const char *)patch.indices + at.index * (wide ? 8 : 4),
+                              step,
+                              stride.array,
+                              wide,
+                              shared,
+                              spare};
+        i64 first = act.kind != READS
+                        ? write_batches(&patch, act, &row, dense, stride.dense * act.size)
+                    : stride.array == 0 && stride.dense == 1
+                        ? read_packs(act.size, dense, row.array, row.indices, count, patch.limit,
+                                     step, wide)
                         : 0;
-#pragma GCC unroll 4
         for (i64 i = first; i < count; i++) {
-            u64 index = index_at(indices, i, wide);
-            if (!index_resolve(&index, patch.limit)) return row.index + i;
-            char *target = array + (i * stride.array + (i64)index * step) * act.size;
-            if (shared)
-                target = choose_below(index - patch.first_owned, patch.owned, target,
-                                      &spare[act.kind == ADDS ? i & (SPARE_SLOTS - 1) : 0]);
-            act.move(target, dense + i * stride.dense * act.size);
+            u64 index = index_at(row.indices, i, wide);
+            if (!index_resolve(&index, patch.limit)) return at.index + i;
+            act.move(element_of(&patch, act, &row, i, index), dense + i * stride.dense * act.size);
         }
     }
     return -1;
@@ -131,25 +178,25 @@ INLINE i64 copy_in_pieces(const pick_patch *given, i64 size, bool reads, i64 pie
 DEFINE_SHORT_COPY(read_short_runs, true)
 DEFINE_SHORT_COPY(write_short_runs, false)
 
-INLINE void copy_run(char *target, const char *source, i64 bytes, bool streams) {
-    if (streams && bytes >= SHORTEST_STREAMED_RUN)
-        stream_bytes(target, source, bytes);
-    else
-        memcpy(target, source, bytes);
-}
-
 INLINE void move_run(const pick_patch *patch, action act, char *array, char *dense) {
-    i64 count = patch->columns.size;
-    pick_place stride = patch->columns.stride;
-    if (stride.array != 1 || stride.dense != 1) {
-        for (i64 i = 0; i < count; i++)
-            act.move(array + i * stride.array * act.size, dense + i * stride.dense * act.size);
-    } else if (act.kind == ADDS) {
+    i64 count = patch->columns.size, bytes = count * act.size;
+    i64 in_array = patch->columns.stride.array * act.size,
+        in_dense = patch->columns.stride.dense * act.size;
+    bool contiguous = in_array == act.size && in_dense == act.size, reads = act.kind == READS;
+    char *target = reads ? dense : array, *source = reads ? array : dense;
+    if (act.kind == ADDS && contiguous && count > PACK) {
 #pragma omp simd
         for (i64 i = 0; i < count; i++) act.move(array + i * act.size, dense + i * act.size);
+    } else if (act.kind == ADDS || (!contiguous && count < SHORTEST_CALLED_RUN)) {
+#pragma GCC unroll 2
+        for (i64 i = 0; i < count; i++) act.move(array + i * in_array, dense + i * in_dense);
+    } else if (contiguous && patch->streams && bytes >= SHORTEST_STREAMED_RUN) {
+        stream_bytes(target, source, bytes);
+    } else if (contiguous && bytes <= PREFETCHED_RUN_BYTES) {
+        memcpy(target, source, bytes);
     } else {
-        copy_run(act.kind == READS ? dense : array, act.kind == READS ? array : dense,
-                 count * act.size, patch->streams);
+        patch->move(target, 0, reads ? in_dense : in_array, source, 0, reads ? in_array : in_dense,
+                    1, count);
     }
 }
 
@@ -167,13 +214,16 @@ INLINE i64 move_runs(const pick_patch *given, action act) {
     bool contiguous = patch.columns.stride.array == 1 && patch.columns.stride.dense == 1;
     if (contiguous && act.kind != ADDS && bytes <= LONGEST_SHORT_RUN)
         return (act.kind == READS ? read_short_runs : write_short_runs)(given, act.size);
-    i64 prefetched = contiguous ? min64(bytes, PREFETCHED_RUN_BYTES) : 1;
+    i64 span = bytes * patch.columns.stride.array;
+    i64 prefetched = span > 0 && span <= 2 * bytes ? min64(span, PREFETCHED_RUN_BYTES) : 1;
+    i64 lead = bytes <= CACHE_LINE_BYTES ? ELEMENTS_AHEAD : RUNS_AHEAD;
     for (i64 row = 0; row < patch.rows.size; row++) {
         bool in_range;
-        i64 ahead = min64(row + RUNS_AHEAD, patch.rows.size - 1);
-        char *run = find_run(&patch, act.size, ahead, &in_range);
+        bool looks = patch.is_far && row + lead < patch.rows.size;
+        char *run = looks ? find_run(&patch, act.size, row + lead, &in_range) : NULL;
         if (run) prefetch_bytes(run, prefetched);
-        if (run && act.kind != READS) prefetch_bytes(patch.dense + ahead * pitch, prefetched);
+        if (run && act.kind != READS)
+            prefetch_bytes(patch.dense + (row + lead) * pitch, prefetched);
         run = find_run(&patch, act.size, row, &in_range);
         if (!in_range) return row * patch.rows.stride.index;
         if (run) move_run(&patch, act, run, patch.dense + row * pitch);

@@ -54,6 +54,26 @@ INLINE void TYPED(find_positions)(i64 *restrict out, const T *values, i64 count,
     }
 }
 
+/* A value lies in one of the two bins beside the edge in its bucket. */
+static void TYPED(bin_evenly)(i64 *restrict out, const void *samples, i64 count,
+                              const search_table *table) {
+    const T *values = samples, *edges = table->entries;
+    const i32 bins = table->last_bucket;
+    const T first = edges[0], last = edges[bins];
+    i32 nearest[SEARCH_BLOCK];
+    T held[SEARCH_BLOCK];
+    TYPED(buckets)(nearest, values, count, table);
+#pragma omp simd
+    for (i64 i = 0; i < count; i++) {
+        T value = values[i] >= first ? values[i] : last;
+        i32 edge = nearest[i] < bins ? nearest[i] : bins - 1;
+        held[i] = value;
+        nearest[i] = (values[i] >= first) & (values[i] <= last) ? edge : bins;
+    }
+#pragma omp simd
+    for (i64 i = 0; i < count; i++) out[i] = nearest[i] - (edges[nearest[i]] > held[i]);
+}
+
 #if T_IS_INTEGER
 INLINE u64 TYPED(distance)(T from, T to) { return (TRAIT(UNSIGNED))to - (TRAIT(UNSIGNED))from; }
 
@@ -101,10 +121,11 @@ static void TYPED(search)(void *out, const void *samples, i64 count, const searc
         ((u8 *)out)[i] = TYPED(is_member)(entries, length, positions[i], values[i]);
 }
 
-static const search_kernels TYPED(kernels) = {
-    TYPED(entry),       TYPED(descends), TYPED(find_disorder), TYPED(buckets), TYPED(search),
+static const search_kernels TYPED(kernels) = {TYPED(entry),         TYPED(descends),
+                                              TYPED(find_disorder), TYPED(buckets),
+                                              TYPED(search),        TYPED(bin_evenly),
 #if T_IS_INTEGER
-    TYPED(flag_entries)
+                                              TYPED(flag_entries)
 #endif
 };
 

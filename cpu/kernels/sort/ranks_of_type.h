@@ -27,7 +27,6 @@ INLINE key_range TYPED(range_of)(const i64 *words, const void *values, int64_t b
 
 static key_range TYPED(find_range)(const void *values, int64_t begin, int64_t end,
                                    const key_rule *rule, int place_bits) {
-    if (8 * (int)sizeof(T) + place_bits <= WORD_BITS) return (key_range){0, (KEY)-1};
     return TYPED(range_of)(NULL, values, begin, end, *rule, place_bits);
 }
 

@@ -55,7 +55,7 @@ enum { COLLECTED_AT_ONCE = 32 };
 
 /* For values of one width, with a rule that gives unsigned keys. */
 typedef struct rank_kernels {
-    /* Of values [begin, end), which is not empty. Narrow keys may be given their type's range. */
+    /* Of values [begin, end), which is not empty. */
     key_range (*find_range)(const void *values, int64_t begin, int64_t end, const key_rule *rule,
                             int place_bits);
     /* Sets words [begin, end). Returns whether ties between them can hide different keys. */

@@ -32,5 +32,7 @@ kiln_status opencl_run_expand(device *self, const task *work_item) {
     return launch_items(&code, "expand", blocks * code.group_size,
                         ARGUMENTS(OPERAND_ARGUMENTS(counts), ARGUMENT(counts->layout.shape[0]),
                                   ARGUMENT(work_item->inputs[1].memory), OPERAND_ARGUMENTS(values),
-                                  ARGUMENT(work_item->outputs[0].memory)));
+                                  ARGUMENT(work_item->outputs[0].memory),
+                                  {work_item->parameters, sizeof(position_shape)},
+                                  ARGUMENT(work_item->outputs[0].layout.strides[0])));
 }

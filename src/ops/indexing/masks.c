@@ -20,35 +20,43 @@ static kiln_status add_tally(call *self, array_view *counts, array_view *tally, 
     return KILN_OK;
 }
 
-/* Each element of the vector `values`, or else each position, as often as its count says. */
+/* Each element of the vector `values`, or else each position, as often as its count says. Positions
+ * are flat, or have a row of coordinates for each axis of `space`. */
 static kiln_status expand(call *self, array_view counts, const array_view *values,
-                          array_view *result) {
+                          const layout *space, array_view *result) {
     kiln_dtype dtype = values ? view_type(values) : KILN_I64;
     array_view operands[3], total;
     operands[0] = counts;
-    layout shape = {.rank = 1};
-    int64_t length = layout_count(&counts.layout);
+    position_shape positions = {space ? space->rank : 1};
+    for (int axis = 0; space && axis < space->rank; axis++)
+        positions.sizes[axis] = space->shape[axis];
+    int64_t length = layout_count(&counts.layout), made = 0;
     if (length > 0) {
         TRY(add_tally(self, &operands[0], &operands[1], &total));
-        TRY(call_read(self, &total, shape.shape));
+        TRY(call_read(self, &total, &made));
     }
-    if (shape.shape[0] == 0) return call_blank(self, dtype, &shape, result);
-    if (shape.shape[0] > KILN_MAX_ELEMENTS)
+    if (made * positions.rank > KILN_MAX_ELEMENTS)
         return FAIL(KILN_ERROR_SIZE, "the counts add up to more than an array can hold");
+    layout shape = {space ? 2 : 1, .shape = {space ? positions.rank : made, made}};
+    if (made * positions.rank == 0) return call_blank(self, dtype, &shape, result);
     if (values) {
         operands[2] = *values;
         TRY(call_require(self, &operands[2], dtype, 0));
     }
     task_request request = {
-        &expand_task, pass_work(length + shape.shape[0], dtype_size(dtype), OPERATIONS_PER_COUNT),
-        .operand_count = values ? 3 : 2, .operands = operands, .results = {{dtype, &shape}}};
+        &expand_task,
+        pass_work(length + made * positions.rank, dtype_size(dtype), OPERATIONS_PER_COUNT),
+        TASK_PARAMETERS(positions),
+        .operand_count = values ? 3 : 2,
+        .operands = operands,
+        .results = {{dtype, &shape}}};
     return call_task(self, &request, result);
 }
 
 static kiln_status expand_axis(call *self, array_view *array, array_view counts, int axis) {
-    if (array->layout.rank == 1) return expand(self, counts, array, array);
+    if (array->layout.rank == 1) return expand(self, counts, array, NULL, array);
     selection part;
-    TRY(expand(self, counts, NULL, &counts));
+    TRY(expand(self, counts, NULL, NULL, &counts));
     TRY(select_slices(self, &array->layout, counts, axis, &part));
     return selection_read(self, &part, array);
 }
@@ -96,7 +104,7 @@ static kiln_status build_masked_assign(call *self, array_view *array, array_view
         !dtype_is(view_type(array), TYPES_KEY))
         return assign_everywhere(self, array, mask, values, merged);
     selection part;
-    TRY(expand(self, mask, NULL, &mask));
+    TRY(expand(self, mask, NULL, NULL, &mask));
     TRY(select_slices(self, &merged, mask, 0, &part));
     part.rule.distinct = true;
     return selection_write(self, &part, array, values);
@@ -154,34 +162,12 @@ kiln_array kiln_repeat_each(kiln_scope *scope, kiln_array x, kiln_array counts, 
     return call_end(&self, build_repeat_each(&self, operands, operands[1], axis), operands);
 }
 
-/* From flat positions to a row of coordinates for each axis. */
-static kiln_status unravel(call *self, array_view *positions, const layout *shape) {
-    if (shape->rank == 1) {
-        layout_insert_axis(&positions->layout, 0);
-        return KILN_OK;
-    }
-    array_view flat = *positions;
-    layout row = flat.layout, packed;
-    layout_pack(&packed, shape->rank, shape->shape);
-    TRY(call_blank(self, KILN_I64, &(layout){2, .shape = {shape->rank, row.shape[0]}}, positions));
-    for (int axis = 0; axis < shape->rank; axis++, row.offset += row.shape[0]) {
-        array_view along = flat;
-        if (packed.strides[axis] > 1)
-            along = COMPOSE(self, div, along, compose_integer(self, packed.strides[axis]));
-        if (axis > 0) along = COMPOSE(self, rem, along, compose_integer(self, shape->shape[axis]));
-        TRY(self->status);
-        TRY(call_update(self, positions, &row, &along));
-    }
-    return KILN_OK;
-}
-
 typedef enum position_form { FLAT, ROW_FOR_EACH_AXIS, ROW_FOR_EACH_ELEMENT } position_form;
 
 static kiln_status build_nonzero(call *self, array_view *array, position_form form) {
     layout shape = array->layout;
     TRY(build_cast(self, array, KILN_BOOL));
-    TRY(expand(self, *array, NULL, array));
-    if (form != FLAT) TRY(unravel(self, array, &shape));
+    TRY(expand(self, *array, NULL, form == FLAT ? NULL : &shape, array));
     if (form == ROW_FOR_EACH_ELEMENT) layout_swap_axes(&array->layout, 0, 1);
     return KILN_OK;
 }

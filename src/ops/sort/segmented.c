@@ -14,6 +14,19 @@ static kiln_status prepare_offsets(call *self, const array_view *vector, array_v
     return call_require(self, offsets, is_narrow ? KILN_I32 : KILN_I64, 0);
 }
 
+/* No task is run for an empty result, so its offsets are checked now, unless they are a plan's.
+ * There is only one of them, or only one value that is in range, so none can decrease. */
+static kiln_status check_unused_offsets(call *self, array_view offsets, int64_t length) {
+    if (offsets.node->recording) return KILN_OK;
+    offsets = compose_cast(self, offsets, KILN_U64);
+    TRY(self->status);
+    TRY(build_fold(self, OP_maximum, &offsets, (axis_set){1}));
+    uint64_t highest;
+    TRY(call_read(self, &offsets, &highest));
+    return highest <= (uint64_t)length ? KILN_OK
+                                       : FAIL(KILN_ERROR_VALUE, "an offset leaves the array");
+}
+
 static kiln_status sort_keys(call *self, array_view *operands, kiln_order order,
                              array_view *result) {
     int64_t count = operands->layout.shape[1], offsets = operands[1].layout.shape[0];
@@ -38,7 +51,7 @@ static kiln_status build_segmented_sort(call *self, int count, array_view *opera
     int64_t length = operands->layout.shape[0];
     results[0] = operands[has_values];
     results[1] = operands[0];
-    if (length == 0) return KILN_OK;
+    if (length == 0) return check_unused_offsets(self, operands[count - 1], 0);
     for (int i = 0; i < count - 1; i++) TRY(make_rows(self, &operands[i], length, true));
     TRY(has_values ? sort_pairs(self, &segmented_pair_sort_task, count, operands, order, wants_keys,
                                 results)
@@ -96,7 +109,10 @@ static kiln_status build_segmented_fold(call *self, op_id combine, array_view *o
     TRY(build_fold(self, combine, &plain, (axis_set){0}));
     kiln_dtype dtype = view_type(&plain);
     layout segments = {.rank = 1, .shape = {operands[1].layout.shape[0] - 1}};
-    if (segments.shape[0] == 0) return call_blank(self, dtype, &segments, operands);
+    if (segments.shape[0] == 0) {
+        TRY(check_unused_offsets(self, operands[1], operands->layout.shape[0]));
+        return call_blank(self, dtype, &segments, operands);
+    }
     if (dtype == KILN_F16) TRY(build_cast(self, operands, KILN_F32));
     TRY(fold_segments(self, combine, operands, dtype_widen_half(dtype_in_kernels(dtype)),
                       &segments));
