@@ -33,7 +33,8 @@ enum {
     SPREAD_TILE = 64 << 10,
     FEWEST_SPREAD_ROWS = 64,
     REARRANGED_BYTES = 4, /* take as long to copy as a rearranged element does */
-    TINY_TILE = 96        /* elements; fewer cost more to find than to move */
+    LARGE_PART = 8, /* a smaller share of a task does not take the threads chosen for the whole */
+    TINY_TILE = 96  /* elements; fewer cost more to find than to move */
 };
 
 typedef struct copy_run {
@@ -242,6 +243,7 @@ kiln_status copy_part(const cpu_device *cpu, const task *work_item, const operan
     work cost = {.bytes =
                      fmax(share * (double)size, is_plain ? 0 : REARRANGED_BYTES) * (double)count,
                  .parallelism = (double)count};
+    if (count * size * LARGE_PART >= written) cost.workers = work_item->work.workers;
     int workers = parallel_workers(cpu, &cost);
     if (run.space_bytes > 0)
         TRY(task_scratch(work_item, run.space_bytes * workers, (void **)&run.spaces));

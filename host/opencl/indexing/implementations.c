@@ -1,16 +1,14 @@
 /* The list of methods, and what they share. */
 #include "host/opencl/indexing/methods.h"
 
-enum {
-    GROUP_SIZE = 256,   /* a multiple of every vendor's wave, and within every GPU's limit */
-    GROUPS_PER_UNIT = 8 /* enough to hide memory latency */
-};
+enum { GROUPS_PER_UNIT = 8 }; /* enough to hide memory latency */
 
 void indexing_program_init(indexing_program *self, device *target, const char *path,
                            kiln_dtype dtype) {
     self->target = as_opencl(target);
     self->path = path;
-    self->group_size = min64(GROUP_SIZE, (int64_t)self->target->group_limit);
+    self->group_size =
+        min64(self->target->tuned[TUNED_indexing_group], (int64_t)self->target->group_limit);
     definitions_init(&self->definitions);
     define_type(&self->definitions, "T", dtype);
     define_integer(&self->definitions, "GROUP_SIZE", self->group_size);

@@ -2,8 +2,7 @@
 #include "host/opencl/indexing/methods.h"
 
 enum {
-    LOCAL_COUNTS = 4096, /* 16 KiB, which leaves a compute unit room for several groups */
-    MOST_COPIES = 32,    /* one for each bank */
+    MOST_COPIES = 32, /* one for each bank */
     SAMPLES_PER_ITEM = 16,
     MOST_GROUP_SAMPLES = INT32_MAX
 };
@@ -27,7 +26,8 @@ static void lookup_init(lookup *self, device *target, const task *work_item) {
     self->count = layout_count(&self->samples->layout);
     self->length = (has_table ? &self->table : work_item->outputs)->layout.shape[0];
     self->local_counts =
-        min64(LOCAL_COUNTS, (int64_t)(as_opencl(target)->local_memory_bytes / 2 / sizeof(cl_uint)));
+        min64(as_opencl(target)->tuned[TUNED_histogram_counters],
+              (int64_t)(as_opencl(target)->local_memory_bytes / 2 / sizeof(cl_uint)));
     self->fault = work_item->kind->fault ? work_item->fault : NULL;
     indexing_program_init(&self->code, target, "cl/indexing/search.cl", self->table.dtype);
     define_type(&self->code.definitions, "S", self->samples->dtype);

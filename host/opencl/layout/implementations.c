@@ -4,8 +4,6 @@
 
 enum {
     GROUP_SIZE = 256,  /* a multiple of every vendor's wave */
-    SIDE = 32,         /* a wave's width, and 128 bytes of f32 */
-    NARROW_SIDE = 64,  /* for elements of one or two bytes */
     SHORTEST_SIDE = 8, /* a thinner matrix leaves most of a group idle, and a plain map does well */
     BATCH_AXES = KILN_MAX_RANK - 2
 };
@@ -20,12 +18,17 @@ typedef struct transposition {
     axis rows, columns, batches[BATCH_AXES];
 } transposition;
 
-static int64_t tile_side(const task *work_item) {
-    return dtype_size(work_item->outputs[0].dtype) <= 2 ? NARROW_SIDE : SIDE;
+static int64_t tile_side(const device *target, const task *work_item) {
+    int64_t size = dtype_size(work_item->outputs[0].dtype);
+    int64_t side = as_opencl(target)->tuned[TUNED_transpose_side] << (size <= 2);
+    while (side > 1 && side * (side + 1) * size > (int64_t)as_opencl(target)->local_memory_bytes)
+        side /= 2;
+    return side;
 }
 
 /* Returns the number of tiles, or 0 if the task is not a transpose. */
-static int64_t plan_transposition(const task *work_item, transposition *plan) {
+static int64_t plan_transposition(const device *target, const task *work_item,
+                                  transposition *plan) {
     const program *code = work_item->program;
     if (code->instruction_count > 0 || code->input_count != 1 || code->output_count != 1) return 0;
     const layout *from = &work_item->inputs[0].layout, *to = &work_item->outputs[0].layout;
@@ -39,17 +42,16 @@ static int64_t plan_transposition(const task *work_item, transposition *plan) {
                      : i == row ? &plan->rows
                                 : &plan->batches[plan->batch_rank++];
         *slot = (axis){to->shape[i], from->strides[i], to->strides[i]};
-        tiles *= i == last || i == row ? divide_up(slot->size, tile_side(work_item)) : slot->size;
+        tiles *= i == last || i == row ? divide_up(slot->size, tile_side(target, work_item))
+                                       : slot->size;
     }
     return tiles;
 }
 
 static fitness offer_transpose(const device *self, const task *work_item) {
     transposition plan;
-    int64_t tiles = plan_transposition(work_item, &plan), side = tile_side(work_item);
-    size_t local_bytes = side * (side + 1) * dtype_size(work_item->outputs[0].dtype);
-    if (tiles == 0 || tiles > INT32_MAX || local_bytes > as_opencl(self)->local_memory_bytes)
-        return DECLINES;
+    int64_t tiles = plan_transposition(self, work_item, &plan);
+    if (tiles == 0 || tiles > INT32_MAX) return DECLINES;
     return min64(plan.rows.size, plan.columns.size) >= SHORTEST_SIDE ? PREFERRED : ABLE;
 }
 
@@ -57,12 +59,12 @@ static kiln_status run_transpose(device *base, const task *work_item) {
     static const kiln_dtype by_size[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64, KILN_U128};
     opencl_device *target = as_opencl(base);
     transposition plan;
-    int64_t tiles = plan_transposition(work_item, &plan);
+    int64_t tiles = plan_transposition(base, work_item, &plan);
     int64_t group = min64((int64_t)target->group_limit, GROUP_SIZE);
     definitions text;
     definitions_init(&text);
     define_type(&text, "T", by_size[__builtin_ctzll(dtype_size(work_item->outputs[0].dtype))]);
-    define_integer(&text, "SIDE", tile_side(work_item));
+    define_integer(&text, "SIDE", tile_side(base, work_item));
     define_integer(&text, "GROUP_SIZE", group);
     define_integer(&text, "BATCH_AXES", BATCH_AXES);
     launch request = {"cl/layout/transpose.cl", "transpose", &text, {tiles}, {group}};

@@ -1,10 +1,10 @@
 /* Launches cl/sort/merge.cl: once for rows that fit in a tile, and twice more for each doubling. */
 #include "host/opencl/sort/sorter.h"
 
-/* Tiles of 17 to 20 KiB leave room for several groups on a compute unit. Rows that are shorter than
+/* Rows that are shorter than
  * an item's share get smaller shares, in few enough steps that programs are reused. */
-static int64_t keys_per_item(int64_t key_bytes, int64_t length) {
-    int64_t most = key_bytes <= 4 ? 16 : 64 / key_bytes;
+static int64_t keys_per_item(const opencl_device *target, int64_t key_bytes, int64_t length) {
+    int64_t most = min64(target->tuned[TUNED_merge_item_keys] - 1, 64 / key_bytes);
     return clamp64(power_of_two_above(length - 1), 2, most) + 1;
 }
 
@@ -31,7 +31,8 @@ static kiln_status merge_runs(const device_sort *self, int64_t row_tiles, int pa
 kiln_status run_merge_sort(device *self, const task *work_item) {
     int64_t key_bytes = dtype_size(work_item->inputs[0].dtype),
             length = work_item->inputs[0].layout.shape[1];
-    tile_shape shape = fit_tile(as_opencl(self), key_bytes, keys_per_item(key_bytes, length), 0);
+    tile_shape shape =
+        fit_tile(as_opencl(self), key_bytes, keys_per_item(as_opencl(self), key_bytes, length), 0);
     device_sort job;
     device_sort_init(&job, self, work_item, "cl/sort/merge.cl", shape);
     int64_t row_tiles = divide_up(length, tile_keys(shape));

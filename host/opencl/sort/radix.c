@@ -35,7 +35,8 @@ fitness offer_radix_sort(const device *self, const task *work_item) {
 
 static tile_shape radix_tile(const opencl_device *target, int64_t key_bytes) {
     if (suits_lone_items(target)) return (tile_shape){1, CPU_TILE_KEYS};
-    return fit_tile(target, key_bytes, key_bytes <= 4 ? 15 : 64 / key_bytes - 1,
+    return fit_tile(target, key_bytes,
+                    min64(target->tuned[TUNED_radix_item_keys], 64 / key_bytes - 1),
                     ITEM_COUNTER_BYTES);
 }
 

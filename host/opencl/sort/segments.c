@@ -33,11 +33,12 @@ static device_vector vector_of(const operand *array) {
     return (device_vector){array->memory, {array->layout.offset}};
 }
 
-/* An item's network costs the square of its keys. Tiles take up to 26 KiB. */
+/* An item's network costs the square of its keys. */
 static void plan_merge(segment_merge *self, device *target, const task *work_item) {
     bool is_stable = work_item->kind != &segmented_sort_task;
     int64_t key_bytes = dtype_size(work_item->inputs->dtype);
-    int64_t item_keys = key_bytes <= 4 ? 11 : key_bytes == 8 ? 9 : 5;
+    int64_t item_keys =
+        min64(as_opencl(target)->tuned[TUNED_segment_item_keys], 64 / key_bytes + 1);
     tile_shape shape = fit_tile(as_opencl(target), key_bytes + is_stable * (int64_t)sizeof(u16),
                                 item_keys, ITEM_HEAD_BYTES);
     device_sort_init(&self->job, target, work_item, "cl/sort/segments.cl", shape);

@@ -1,17 +1,15 @@
 /* Sorting rows: the list of methods, and what they share. */
 #include "host/opencl/sort/sorter.h"
 
-enum {
-    GROUP_SIZE = 256,     /* a multiple of every vendor's wave, and within every GPU's limit */
-    TABLE_BYTES = 2 * KIB /* of local memory that does not grow with the group */
-};
+enum { TABLE_BYTES = 2 * KIB }; /* of local memory that does not grow with the group */
 
 tile_shape fit_tile(const opencl_device *target, int64_t key_bytes, int64_t item_keys,
                     int64_t item_bytes) {
     int64_t fitting =
         ((int64_t)target->local_memory_bytes - TABLE_BYTES) / (item_keys * key_bytes + item_bytes);
     return (tile_shape){
-        power_of_two_below(clamp64(fitting, 1, min64((int64_t)target->group_limit, GROUP_SIZE))),
+        power_of_two_below(clamp64(
+            fitting, 1, min64((int64_t)target->group_limit, target->tuned[TUNED_sort_group]))),
         item_keys};
 }
 
