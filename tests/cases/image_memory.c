@@ -7,7 +7,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { RESIZE_NEAREST, RESIZE_LINEAR, RESIZE_HALF, BLUR, SMOOTH, OPERATION_COUNT };
+enum {
+    RESIZE_NEAREST,
+    RESIZE_LINEAR,
+    RESIZE_HALF,
+    BLUR,
+    GAUSSIAN,
+    BOX,
+    SMOOTH,
+    ALONG_ROWS,
+    OPERATION_COUNT
+};
 
 static kiln_array apply(kiln_scope *scope, int operation, kiln_array image, int64_t height,
                         int64_t width) {
@@ -22,6 +32,11 @@ static kiln_array apply(kiln_scope *scope, int operation, kiln_array image, int6
     case BLUR:
         return kiln_convolve(scope, image, kiln_from(scope, taps, KILN_F32, KILN_SHAPE(3, 3)),
                              KILN_BORDER_MIRROR);
+    case GAUSSIAN: return kiln_gaussian_filter(scope, image, 1, 0, KILN_BORDER_WRAP);
+    case BOX: return kiln_box_filter(scope, image, 7, 19, KILN_BORDER_MIRROR);
+    case ALONG_ROWS:
+        return kiln_convolve1d(scope, image, kiln_from(scope, taps, KILN_F32, KILN_SHAPE(9)), -2,
+                               KILN_EXTENT_SAME);
     default: return kiln_bilateral(scope, image, 2, 2.5, 0.5, KILN_BORDER_WRAP);
     }
 }

@@ -62,31 +62,51 @@ static void TYPED(down)(const down_sums *job) {
         for (int64_t row = 0; row < job->output_rows; row++) TYPED(down_rows)(*job, row, 1);
 }
 
-INLINE void TYPED(across_block)(const across_sums *job, T *out, int64_t x, int vectors,
-                                bool streams) {
+/* Adds two taps whose values lie `shift` vectors apart; or with a shift of 0, the first alone. */
+INLINE void TYPED(add_taps)(REAL_VECTOR *sums, int vectors, const REAL *values, const REAL *taps,
+                            int64_t period, int shift) {
+    const REAL_VECTOR first = OF_REAL(splat)(taps[0]),
+                      second = OF_REAL(splat)(taps[shift ? period : 0]);
+    UNROLLED for (int v = 0; v < vectors + shift; v++) {
+        REAL_VECTOR value = OF_REAL(load)(values + v * LANES(REAL));
+        if (shift) PIN(value);
+        if (v < vectors) sums[v] = OF_REAL(multiply_add)(first, value, sums[v]);
+        if (shift && v >= shift)
+            sums[v - shift] = OF_REAL(multiply_add)(second, value, sums[v - shift]);
+    }
+}
+
+INLINE void TYPED(across_block)(const across_sums *job, tap_pairs pairs, T *out, int64_t x,
+                                int vectors, bool streams) {
     const REAL *values = (const REAL *)job->values + x, *taps = job->taps;
     REAL_VECTOR sums[ACROSS_VECTORS] = {0};
-    int64_t j = 0;
-    do {
-        REAL_VECTOR tap = OF_REAL(splat)(taps[j]);
-        UNROLLED for (int v = 0; v < vectors; v++) sums[v] =
-            OF_REAL(multiply_add)(tap, OF_REAL(load)(values + v * LANES(REAL)), sums[v]);
-        values += job->step;
-    } while (++j < job->tap_count);
+    for (int64_t first = 0; first < job->tap_count; first += 2 * pairs.period) {
+        const int64_t end = min64(first + pairs.period, job->tap_count);
+        const int64_t paired = min64(end, job->tap_count - pairs.period);
+        int64_t j = first;
+        for (; pairs.shift == 1 && j < paired; j++)
+            TYPED(add_taps)(sums, vectors, values + j * job->step, taps + j, pairs.period, 1);
+        for (; j < paired; j++)
+            TYPED(add_taps)(sums, vectors, values + j * job->step, taps + j, pairs.period, 3);
+        for (; j < end; j++) TYPED(add_taps)(sums, vectors, values + j * job->step, taps + j, 0, 0);
+    }
     T held[ACROSS_VECTORS * LANES(REAL)];
-    UNROLLED for (int v = 0; v < vectors; v += PUT_VECTORS)
-        TYPED(put_pixels)((streams ? held : out) + v * LANES(REAL), sums + v);
-    if (!streams) return;
-    UNROLLED for (int i = 0; i < vectors * LANES(REAL); i += LANES(T))
-        stream_vector(out + i, load_u8(held + i));
+    if (streams) {
+        UNROLLED for (int v = 0; v < vectors; v += PUT_VECTORS)
+            TYPED(put_pixels)(held + v * LANES(REAL), sums + v);
+        UNROLLED for (int i = 0; i < vectors * LANES(REAL); i += LANES(T))
+            stream_vector(out + i, load_u8(held + i));
+    } else {
+        UNROLLED for (int v = 0; v < vectors; v += PUT_VECTORS)
+            TYPED(put_pixels)(out + v * LANES(REAL), sums + v);
+    }
 }
 
 /* Results [x, end), which are under a block. */
-static void TYPED(across_part)(const across_sums *job, int64_t x, int64_t end) {
-    enum { SHORT_BLOCK = PUT_VECTORS * LANES(REAL) };
+static void TYPED(across_part)(const across_sums *job, tap_pairs pairs, int64_t x, int64_t end) {
     T held[ACROSS_VECTORS * LANES(REAL)];
-    for (int64_t i = 0; x + i < end; i += SHORT_BLOCK)
-        TYPED(across_block)(job, held + i, x + i, PUT_VECTORS, false);
+    for (int64_t i = 0; x + i < end; i += PUT_VECTORS * LANES(REAL))
+        TYPED(across_block)(job, pairs, held + i, x + i, PUT_VECTORS, false);
     if (job->streams)
         stream_bytes((T *)job->out + x, held, (end - x) * (int64_t)sizeof(T));
     else
@@ -95,16 +115,13 @@ static void TYPED(across_part)(const across_sums *job, int64_t x, int64_t end) {
 
 static void TYPED(across)(const across_sums *given) {
     const across_sums job = *given;
+    const tap_pairs pairs = pair_taps(&job, LANES(REAL));
     const int64_t block = ACROSS_VECTORS * LANES(REAL);
     const bool streams = job.streams && block * sizeof(T) >= CACHE_LINE_BYTES;
-    int64_t x = 0;
-    if (streams) {
-        x = min64(job.count, (int64_t)(-(uintptr_t)job.out % CACHE_LINE_BYTES / sizeof(T)));
-        if (x > 0) TYPED(across_part)(given, 0, x);
-        for (; x + block <= job.count; x += block)
-            TYPED(across_block)(&job, (T *)job.out + x, x, ACROSS_VECTORS, true);
-    }
+    const int64_t to_line = (int64_t)(-(uintptr_t)job.out % CACHE_LINE_BYTES / sizeof(T));
+    int64_t x = streams ? min64(job.count, to_line) : 0;
+    if (x > 0) TYPED(across_part)(given, pairs, 0, x);
     for (; x + block <= job.count; x += block)
-        TYPED(across_block)(&job, (T *)job.out + x, x, ACROSS_VECTORS, false);
-    if (x < job.count) TYPED(across_part)(given, x, job.count);
+        TYPED(across_block)(&job, pairs, (T *)job.out + x, x, ACROSS_VECTORS, streams);
+    if (x < job.count) TYPED(across_part)(given, pairs, x, job.count);
 }

@@ -2,6 +2,7 @@
 #include "src/core/fft.h"
 #include "src/core/filter.h"
 #include "src/ops/compose.h"
+#include "src/ops/memory_order.h"
 #include <kiln/filter.h>
 
 enum {
@@ -119,24 +120,11 @@ static kiln_status plan_filter(const array_view *operands, int *axis, kiln_exten
     return KILN_OK;
 }
 
-/* Puts the axes in memory order, so that a transposed array needs no copy. `swaps` undoes it. */
-static int order_axes(layout *view, int axis, int *swaps) {
-    for (int i = 0; i < view->rank; i++) {
-        swaps[i] = i;
-        for (int j = i + 1; j < view->rank && view->shape[i] > 1; j++)
-            if (view->shape[j] > 1 && abs64(view->strides[j]) > abs64(view->strides[swaps[i]]))
-                swaps[i] = j;
-        layout_swap_axes(view, i, swaps[i]);
-        axis = axis == i ? swaps[i] : axis == swaps[i] ? i : axis;
-    }
-    return axis;
-}
-
-/* Filters operands that are in their working types. The result replaces the first. */
+/* The taps are in their working type. The result replaces the array. */
 static kiln_status filter_axis(call *self, array_view *array, array_view taps, int axis,
                                line_filter filter) {
-    int swaps[KILN_MAX_RANK];
-    axis = order_axes(&array->layout, axis, swaps);
+    const axis_order order = take_memory_order(1, 1, array);
+    axis = moved_axis(&order, axis);
     layout shape = array->layout;
     int64_t lines[] = {1, shape.shape[axis], 1};
     for (int i = 0; i < shape.rank; i++)
@@ -150,7 +138,7 @@ static kiln_status filter_axis(call *self, array_view *array, array_view taps, i
     *array = correlate_parts(self, *array, taps, filter);
     TRY(self->status);
     TRY(call_reshape(self, array, shape.rank, shape.shape));
-    for (int i = shape.rank - 1; i >= 0; i--) layout_swap_axes(&array->layout, i, swaps[i]);
+    if (order.rank) restore_order(&order, &array->layout);
     return KILN_OK;
 }
 
