@@ -10,9 +10,9 @@
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #include "cl/common/cubic.h"
 
-/* Of working values. Measured: shorter strips defeat the hardware's prefetching, and longer ones
- * leave the first-level cache. */
-enum { STRIP_BYTES = 8 * KIB, SUMMED_BYTES = 16 * KIB };
+/* Of working values. Measured: shorter strips defeat the hardware's prefetching. A strip's plan and
+ * rows fit in the second-level cache, and the sums of an area in the first. */
+enum { STRIP_BYTES = 32 * KIB, SUMMED_BYTES = 24 * KIB };
 
 typedef struct resample_run {
     image_run base;
@@ -23,6 +23,7 @@ typedef struct resample_run {
     bool widens;       /* the plan reads a row of working values, and not the source */
     int64_t read_size; /* of the elements that it reads */
     int64_t taps;      /* along a row */
+    int32_t pair_total;
     /* Offsets in scratch. */
     int64_t strip, positions, sources, targets, orders, weights[MOST_WEIGHTS], rows[4], copy, total;
 } resample_run;
@@ -74,9 +75,15 @@ static void locate_columns(const resample_run *run, const image_tile *tile, stri
         int64_t position = weigh(run, run->across, at, next, weights) * channels;
         if (i == 0) self->origin = position;
         for (int64_t j = 0; j < channels; j++) positions[i + j] = position - self->origin + j;
-        for (int k = 0; k < weight_count(run); k++)
+        if (run->pair_total > 0) {
+            u32 second = (u32)(weights[0] * run->pair_total + 0.5);
             for (int64_t j = 0; j < channels; j++)
-                set_working(&run->base, self->plan.weights[k], i + j, weights[k]);
+                ((u32 *)self->plan.weights[0])[i + j] = (run->pair_total - second) | second << 16;
+        } else {
+            for (int k = 0; k < weight_count(run); k++)
+                for (int64_t j = 0; j < channels; j++)
+                    set_working(&run->base, self->plan.weights[k], i + j, weights[k]);
+        }
         at = next;
     }
 }
@@ -95,17 +102,21 @@ static int64_t fit_segment(const int64_t *positions, int64_t most, int64_t room,
 
 /* The order that fetches a segment's first element to a lane, and what moves it on by a byte. */
 static void lane_order(const resample_run *run, u64 *order, u64 *step) {
-    const int bits = 8 * (int)run->read_size;
-    const int shift =
-        !run->widens && dtype_is(run->base.task->inputs[0].dtype, TYPES_SIGNED) ? 32 - bits : 0;
+    const int bits = 8 * (int)run->read_size, lane_bits = run->pair_total > 0 ? 16 : 32;
+    const bool is_signed = !run->widens && dtype_is(run->base.task->inputs[0].dtype, TYPES_SIGNED);
+    const int shift = is_signed ? lane_bits - bits : 0;
     const u64 mask = UINT64_MAX >> (64 - bits) << shift, each_byte = UINT64_MAX / UINT8_MAX;
     *order = (UINT64_C(0x0706050403020100) << shift & mask) | (each_byte * NO_BYTE & ~mask);
     *step = each_byte & mask;
+    if (run->pair_total == 0) return;
+    *order = (u16)*order | (*order + *step * run->base.channels * run->read_size) << 16;
+    *step |= *step << 16;
 }
 
 static void plan_segments(const resample_run *run, const image_tile *tile, strip_plan *self) {
     const int64_t size = run->read_size, lane_bytes = run->base.working_size,
-                  lanes = SEGMENT_BYTES / lane_bytes, room = SEGMENT_BYTES / size;
+                  lanes = SEGMENT_BYTES / lane_bytes,
+                  room = SEGMENT_BYTES / size - (run->pair_total > 0 ? run->base.channels : 0);
     const int64_t *positions = (const int64_t *)(tile->scratch + run->positions);
     row_plan *plan = &self->plan;
     u64 order, step;
@@ -168,6 +179,7 @@ static void plan_strip(const resample_run *run, const image_tile *tile) {
                             (i32 *)(scratch + run->targets),
                             (u8 *)scratch + run->orders};
     for (int k = 0; k < weight_count(run); k++) self->plan.weights[k] = scratch + run->weights[k];
+    self->plan.pair_total = run->pair_total;
     locate_columns(run, tile, self);
     plan_segments(run, tile, self);
     find_edges(run, self);
@@ -323,6 +335,10 @@ kiln_status cpu_run_resample(device *self, const task *work_item) {
                : run.method == KILN_CUBIC
                    ? 4
                    : max64(run.across.whole_step + 2 * (run.across.part_step > 0), 3);
+    const u32 total = run.covers ? area_total(run.across) : run.across.denominator;
+    if (table->takes_pairs && run.method == KILN_LINEAR && run.base.size <= 2 &&
+        total <= INT16_MAX && run.base.channels * run.base.size <= SEGMENT_BYTES / 2)
+        run.pair_total = (i32)total;
     int64_t widest = STRIP_BYTES / run.base.working_size;
     if (run.widens)
         widest = clamp64(SUMMED_BYTES / run.base.working_size * to[WIDTH] / from[WIDTH], 1, widest);

@@ -2,6 +2,9 @@
 
 #include "cpu/kernels/warp/bytes.h"
 
+/* The ways to weigh taps along a row. */
+typedef enum weighing { BY_LINE, BY_LINE_WITH_CARE, BY_PAIRS, BY_CUBIC, BY_AREA } weighing;
+
 enum { SEGMENTS = VECTOR_BYTES / SEGMENT_BYTES };
 
 INLINE vector_u32 load_segments(const char *row, const int64_t *sources) {
@@ -38,4 +41,4 @@ INLINE void store_segments(vector_u32 values, void *row, const i32 *targets, int
 
 #define ENTRY(type) \
     [DTYPE_##type] = {along_##type, between_##type, accumulate_##type, average_##type},
-const resample_table ISA_SYMBOL(image_resample) = {{EACH_REAL_TYPE(ENTRY)}};
+const resample_table ISA_SYMBOL(image_resample) = {{EACH_REAL_TYPE(ENTRY)}, SHUFFLES_BYTES};

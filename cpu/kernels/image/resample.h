@@ -22,6 +22,9 @@ typedef struct row_plan {
     /* Working values for each lane. Linear has the second tap's, and cubic all four. Area has the
      * first tap's, the one that the middle taps share, and those of the last two. */
     char *weights[MOST_WEIGHTS];
+    /* If not 0, a linear plan for small integers has both taps in one load. Each lane's order and
+     * weights are then a pair of i16, and the weights sum to this. */
+    int32_t pair_total;
 } row_plan;
 
 typedef struct resample_kernels {
@@ -44,6 +47,7 @@ typedef struct resample_kernels {
 
 typedef struct resample_table {
     resample_kernels of[DTYPE_COUNT];
+    bool takes_pairs;
 } resample_table;
 
 ISA_DECLARE(resample_table, image_resample);

@@ -25,12 +25,22 @@ INLINE REAL_VECTOR TYPED(tap)(const char *row, const int64_t *sources, const u8 
 #define WEIGHT(index) OF_REAL(load)(plan->weights[index] + i * SEGMENT_BYTES)
 
 INLINE REAL_VECTOR TYPED(weigh_taps)(const row_plan *plan, int64_t i, const char *row,
-                                     const int64_t *sources, kiln_interpolation method,
-                                     bool careful) {
-    if (method == KILN_LINEAR)
-        return careful ? ON_LANES(any)(TAP(0), TAP(1), WEIGHT(0))
-                       : ON_LANES(finite)(TAP(0), TAP(1), WEIGHT(0));
-    if (method == KILN_CUBIC)
+                                     const int64_t *sources, weighing how) {
+#if T_IS_INTEGER
+    if (how == BY_PAIRS) {
+        /* u16 is moved into the range of i16 and back. An i8 is the upper byte of its i16. */
+        const u32 bias = TRAIT(DTYPE) == KILN_U16 ? 0x8000 : 0,
+                  unit = TRAIT(DTYPE) == KILN_I8 ? 256 : 1;
+        vector_u32 pairs =
+            shuffle_bytes(load_segments(row, sources), load_u8(plan->orders + i * SEGMENT_BYTES));
+        vector_i32 sums =
+            dot_pairs(pairs ^ bias * 0x10001, (vector_u32)WEIGHT(0)) + (i32)bias * plan->pair_total;
+        return __builtin_convertvector(sums, vector_f32) * (1 / (f32)(unit * plan->pair_total));
+    }
+#endif
+    if (how == BY_LINE) return ON_LANES(finite)(TAP(0), TAP(1), WEIGHT(0));
+    if (how == BY_LINE_WITH_CARE) return ON_LANES(any)(TAP(0), TAP(1), WEIGHT(0));
+    if (how == BY_CUBIC)
         return ON_LANES(cubic)((REAL_VECTOR[]){WEIGHT(0), WEIGHT(1), WEIGHT(2), WEIGHT(3)}, TAP(0),
                                TAP(1), TAP(2), TAP(3));
     REAL_VECTOR sum = TAP(0) * WEIGHT(0);
@@ -45,34 +55,38 @@ INLINE REAL_VECTOR TYPED(weigh_taps)(const row_plan *plan, int64_t i, const char
 }
 
 INLINE bool TYPED(along_by)(row_plan plan, int64_t first, int64_t end, REAL *working,
-                            const char *row, int64_t ahead, kiln_interpolation method,
-                            bool careful) {
+                            const char *row, int64_t ahead, weighing how, bool dense) {
     enum { EACH = SEGMENT_BYTES / sizeof(REAL) };
     REAL_VECTOR total = {0};
-    for (int64_t i = first; i < end; i += SEGMENTS) {
-        int64_t sources[SEGMENTS];
-        for (int j = 0; j < SEGMENTS; j++) sources[j] = plan.sources[i + j];
-        if (method != KILN_AREA) prefetch_at(row, sources[0] + ahead);
-        REAL_VECTOR values = TYPED(weigh_taps)(&plan, i, row, sources, method, careful);
-        if (T_IS_FLOAT) total += values;
-        if (plan.dense)
-            OF_REAL(store)(working + i * EACH, values);
-        else
-            store_segments((vector_u32)values, working, plan.targets + i, sizeof(REAL));
+    for (int64_t group = first; group < end; group += SEGMENT_GROUP) {
+        if (how != BY_AREA) prefetch_at(row + plan.sources[group], ahead);
+        for (int part = 0; part < SEGMENT_GROUP; part += SEGMENTS) {
+            const int64_t i = group + part;
+            REAL_VECTOR values = TYPED(weigh_taps)(&plan, i, row, plan.sources + i, how);
+            if (T_IS_FLOAT && how == BY_LINE) total += values;
+            if (dense)
+                OF_REAL(store)(working + i * EACH, values);
+            else
+                store_segments((vector_u32)values, working, plan.targets + i, sizeof(REAL));
+        }
     }
-    return ON_LANES(are_finite)(total);
+    return T_IS_INTEGER || how != BY_LINE || ON_LANES(are_finite)(total);
 }
 
 static void TYPED(along)(const row_plan *plan, int64_t first, int64_t end, void *working,
                          const char *row, int64_t ahead) {
-#define ALONG(method, careful) \
-    TYPED(along_by)(*plan, first, end, working, row, ahead, method, careful)
+#define ALONG(how, dense) TYPED(along_by)(*plan, first, end, working, row, ahead, how, dense)
+#define ALONG_FAST(how) (plan->dense ? ALONG(how, true) : ALONG(how, false))
     if (plan->method == KILN_CUBIC)
-        ALONG(KILN_CUBIC, false);
+        ALONG(BY_CUBIC, plan->dense);
     else if (T_IS_FLOAT && plan->method == KILN_AREA)
-        ALONG(KILN_AREA, false);
-    else if (!ALONG(KILN_LINEAR, false) && T_IS_FLOAT)
-        ALONG(KILN_LINEAR, true);
+        ALONG(BY_AREA, plan->dense);
+    else if (T_IS_INTEGER && plan->pair_total > 0)
+        ALONG_FAST(BY_PAIRS);
+    else if (T_IS_INTEGER)
+        ALONG(BY_LINE, plan->dense);
+    else if (!ALONG_FAST(BY_LINE))
+        ALONG(BY_LINE_WITH_CARE, plan->dense);
 }
 #else
 #define along_i32 NULL
@@ -92,7 +106,15 @@ INLINE REAL_VECTOR TYPED(blend_block)(T *pixels, const REAL *const *rows, int64_
         values[v] = taps == 4 ? ON_LANES(cubic)(weights, ROW(0), ROW(1), ROW(2), ROW(3))
                     : careful ? ON_LANES(any)(ROW(0), ROW(1), weights[0])
                               : ON_LANES(finite)(ROW(0), ROW(1), weights[0]);
-    TYPED(put_pixels)(pixels, values);
+    if (T_IS_FLOAT || TRAIT(BITS) <= 16 || taps == 4) {
+        TYPED(put_pixels)(pixels, values);
+    } else {
+        /* A linear blend is in range, and wide integers are slow to saturate. */
+        REAL apart[BLOCK];
+        for (int v = 0; v < PUT_VECTORS; v++) OF_REAL(store)(apart + v * LANES(REAL), values[v]);
+#pragma omp simd
+        for (int j = 0; j < BLOCK; j++) pixels[j] = TYPED(round_within)(apart[j]);
+    }
     return values[0] + values[1] + (values[2] + values[3]);
 }
 
