@@ -10,7 +10,8 @@ enum {
     BLOCK_COLUMNS = 128,
     BLOCK_ROW_BYTES = 2 * KIB,
     PATCH_BYTES = 128 * KIB,
-    PATCH_COLUMNS = 512
+    PATCH_SIDE = 512,
+    PATCHED_COLUMNS = 32
 };
 
 /* Less stays in the second-level cache. */
@@ -61,50 +62,57 @@ static const char *first_pixel(const warp_run *run, const image_tile *tile) {
            (input->layout.offset + tile->image * input->layout.strides[BATCH]) * run->base.size;
 }
 
-INLINE void copy_by(char *target, const char *row, const i32 *pixels, int64_t count,
-                    int64_t bytes) {
-    for (int64_t i = 0; i < count; i++) memcpy(target + i * bytes, row + pixels[i] * bytes, bytes);
+static const char *source_row(const warp_run *run, const image_tile *tile, int64_t y) {
+    return y >= 0 && y < run->height ? first_pixel(run, tile) + y * run->pitch
+                                     : input_row(&run->base, tile->image, y);
 }
 
-static void copy_pixels(char *target, const char *row, const i32 *pixels, int64_t count,
-                        int64_t bytes) {
-#define CASE_OF(size) \
-    case size: copy_by(target, row, pixels, count, size); break;
-    switch (bytes) {
-        CASE_OF(1)
-        CASE_OF(2)
-        CASE_OF(3) CASE_OF(4) CASE_OF(8) CASE_OF(12) CASE_OF(16) default
-            : copy_by(target, row, pixels, count, bytes);
+/* Calls a function with the size as its last argument, which is a constant if it is a common one.
+ */
+#define SIZE_CASE(size, function, ...) \
+    case size:                         \
+        function(__VA_ARGS__, size);   \
+        break;
+#define WITH_SIZE(bytes, ...)                                                              \
+    switch (bytes) {                                                                       \
+        SIZE_CASE(1, __VA_ARGS__)                                                          \
+        SIZE_CASE(2, __VA_ARGS__) SIZE_CASE(3, __VA_ARGS__) SIZE_CASE(4, __VA_ARGS__)      \
+            SIZE_CASE(6, __VA_ARGS__) SIZE_CASE(8, __VA_ARGS__) SIZE_CASE(12, __VA_ARGS__) \
+                SIZE_CASE(16, __VA_ARGS__) default : ANY_SIZE(bytes, __VA_ARGS__);         \
     }
+#define ANY_SIZE(bytes, function, ...) function(__VA_ARGS__, bytes)
+
+INLINE void copy_outside(char *target, const char *row, const i32 *columns, int64_t before,
+                         int64_t after, int64_t count, int64_t bytes) {
+    for (int64_t i = 0; i < before; i++)
+        memcpy(target + i * bytes, row + columns[i] * bytes, bytes);
+    for (int64_t i = after; i < count; i++)
+        memcpy(target + i * bytes, row + columns[i] * bytes, bytes);
 }
 
-static void fill_patch(const warp_run *run, const image_tile *tile, box source, int64_t pitch) {
-    const int64_t bytes = run->pixel_bytes;
-    const int64_t before = clamp64(-source.left, 0, source.columns);
+static void fill_patch(const warp_run *run, const image_tile *tile, box source, const i32 *columns,
+                       int64_t pitch) {
+    const int64_t bytes = run->pixel_bytes, before = clamp64(-source.left, 0, source.columns);
     const int64_t after = clamp64(run->width - source.left, before, source.columns);
-    const bool overhangs = after - before < source.columns,
-               zeros = run->base.border == KILN_BORDER_ZERO;
-    i32 pixels[PATCH_COLUMNS];
-    for (int i = 0; overhangs && !zeros && i < source.columns; i++)
-        pixels[i] = border_index((i32)source.left + i, (i32)run->width, run->base.border);
+    const bool zeros = run->base.border == KILN_BORDER_ZERO;
     char *target = tile->scratch + run->patch;
-    if (overhangs && zeros) memset(target, 0, source.rows * pitch);
+    if (zeros) memset(target, 0, source.rows * pitch);
     for (int64_t y = source.top; y < source.top + source.rows; y++, target += pitch) {
-        const char *row = y >= 0 && y < run->height ? first_pixel(run, tile) + y * run->pitch
-                                                    : input_row(&run->base, tile->image, y);
-        if (!row)
-            memset(target, 0, source.columns * bytes);
-        else if (before < after)
+        if (zeros && (y < 0 || y >= run->height)) continue;
+        const char *row = source_row(run, tile, y);
+        if (before < after)
             memcpy(target + before * bytes, row + (source.left + before) * bytes,
                    (after - before) * bytes);
-        if (!overhangs || zeros) continue;
-        copy_pixels(target, row, pixels, before, bytes);
-        copy_pixels(target + after * bytes, row, pixels + after, source.columns - after, bytes);
+        if (!zeros)
+            WITH_SIZE(bytes, copy_outside, target, row, columns, before, after, source.columns)
     }
 }
 
-static run_table *table_of(const warp_run *run, const image_tile *tile) {
-    return (run_table *)(tile->scratch + run->table);
+/* Each has its own pitch. */
+enum { FOR_IMAGE, FOR_PATCH };
+
+static run_table *table_of(const warp_run *run, const image_tile *tile, int which) {
+    return (run_table *)(tile->scratch + run->table) + which;
 }
 
 static u64 step_to(const warp_run *run, warp_axis axis, int64_t pixel) {
@@ -114,7 +122,7 @@ static u64 step_to(const warp_run *run, warp_axis axis, int64_t pixel) {
 }
 
 static void begin_table(const warp_run *run, const image_tile *tile) {
-    run_table *table = table_of(run, tile);
+    run_table *table = table_of(run, tile, FOR_IMAGE);
     table->pitch = INT64_MIN;
     table->pixel_bytes = run->pixel_bytes;
     table->channels = run->base.channels;
@@ -135,6 +143,7 @@ static void begin_table(const warp_run *run, const image_tile *tile) {
                 *lows++ = table->lows[axis][i];
         memset(lows, 0, RUN_SLACK * sizeof *lows);
     }
+    table[FOR_PATCH] = *table;
 }
 
 static char *block_output(const warp_run *run, const image_tile *tile, box block) {
@@ -156,7 +165,7 @@ static void sample_block(const warp_run *run, const image_tile *tile, box block,
     const int64_t bytes = run->pixel_bytes,
                   target_pitch = streams ? run->staging_pitch : run->output_pitch;
     char *target = streams ? scratch + run->staging : output;
-    run_table *table = table_of(run, tile);
+    run_table *table = table_of(run, tile, in_place ? FOR_IMAGE : FOR_PATCH);
     if (table->pitch != pitch) {
         table->pitch = pitch;
         run->kernels->plan(table);
@@ -175,7 +184,7 @@ static void sample_block(const warp_run *run, const image_tile *tile, box block,
         for (; run->prefetches && !streams && fetched < (x + pixels.columns) * bytes;
              fetched += LINE_BYTES)
             for (int64_t y = 0; y < block.rows; y++)
-                prefetch_at(output, y * target_pitch + block.columns * bytes + fetched);
+                prefetch_at(output, y * target_pitch + run->block_columns * bytes + fetched);
         if (table->shuffles.piece_count > 0 && pixels.columns * block.rows == RUN_PIXELS) {
             run->kernels->shuffle(
                 &pixels, target + x * bytes, target_pitch,
@@ -193,6 +202,48 @@ static void sample_block(const warp_run *run, const image_tile *tile, box block,
                                      block.columns * bytes);
 }
 
+INLINE void pick_row(char *target, const char *const *rows, const i32 *columns, u64 x, u64 y,
+                     warp_map map, int64_t count, int64_t bytes) {
+    for (int64_t i = 0; i < count; i++, x += map.x.across, y += map.y.across)
+        memcpy(target + i * bytes, rows[warp_whole(y)] + columns[warp_whole(x)] * bytes, bytes);
+}
+
+/* Nearest sampling needs only the list of the box's rows and columns. */
+static void pick_block(const warp_run *run, const image_tile *tile, box block, box source,
+                       const i32 *columns) {
+    const char *rows[PATCH_SIDE];
+    for (int64_t y = 0; y < source.rows; y++) rows[y] = source_row(run, tile, source.top + y);
+    char *target = block_output(run, tile, block);
+    for (int64_t y = block.top; y < block.top + block.rows; y++, target += run->output_pitch) {
+        u64 across = warp_position(run->map.x, block.left, y) - ((u64)source.left << 32),
+            down = warp_position(run->map.y, block.left, y) - ((u64)source.top << 32);
+        WITH_SIZE(run->pixel_bytes, pick_row, target, rows, columns, across, down, run->map,
+                  block.columns)
+    }
+}
+
+/* False if the box is too large. */
+static bool sample_bordered(const warp_run *run, const image_tile *tile, box block, box source) {
+    if (source.columns > PATCH_SIDE || source.rows > PATCH_SIDE) return false;
+    const bool zeros = run->base.border == KILN_BORDER_ZERO;
+    i32 columns[PATCH_SIDE];
+    for (int i = 0; !zeros && i < source.columns; i++)
+        columns[i] = border_index((i32)source.left + i, (i32)run->width, run->base.border);
+    if (run->side == 1 && !zeros) {
+        pick_block(run, tile, block, source, columns);
+        return true;
+    }
+    /* A new pitch needs a new plan. An odd number of lines spreads rows over the cache's sets. */
+    const int64_t bytes = source.columns * run->pixel_bytes + WIDEST_MOVE;
+    int64_t pitch = table_of(run, tile, FOR_PATCH)->pitch;
+    if (pitch < bytes || source.rows * pitch > run->patch_bytes)
+        pitch = round_up(bytes, LINE_BYTES) | LINE_BYTES;
+    if (source.rows * pitch > run->patch_bytes) return false;
+    fill_patch(run, tile, source, columns, pitch);
+    sample_block(run, tile, block, source, tile->scratch + run->patch, pitch);
+    return true;
+}
+
 static void warp_block(const warp_run *run, const image_tile *tile, box block) {
     const box source = source_box(run, block);
     const int64_t right = source.left + source.columns, bottom = source.top + source.rows;
@@ -203,32 +254,29 @@ static void warp_block(const warp_run *run, const image_tile *tile, box block) {
             memset(target + y * run->output_pitch, 0, block.columns * run->pixel_bytes);
         return;
     }
-    /* An odd number of lines, so that rows spread over the cache's sets. */
-    int64_t pitch =
-        round_up(source.columns * run->pixel_bytes + WIDEST_MOVE, LINE_BYTES) | LINE_BYTES;
-    bool fits = source.columns <= PATCH_COLUMNS && source.rows * pitch <= run->patch_bytes;
-    bool in_place = source.left >= 0 && source.top >= 0 && bottom <= run->height &&
-                    (run->width - right) * run->pixel_bytes >= WIDEST_MOVE &&
-                    (source.rows - 1) * abs64(run->pitch) + pitch <= INT32_MAX;
-    if (in_place) {
+    if (source.left >= 0 && source.top >= 0 && bottom <= run->height &&
+        (run->width - right) * run->pixel_bytes >= WIDEST_MOVE &&
+        (source.rows - 1) * abs64(run->pitch) + source.columns * run->pixel_bytes <= INT32_MAX) {
         sample_block(run, tile, block, source,
                      first_pixel(run, tile) + source.top * run->pitch +
                          source.left * run->pixel_bytes,
                      run->pitch);
-    } else if (fits) {
-        fill_patch(run, tile, source, pitch);
-        sample_block(run, tile, block, source, tile->scratch + run->patch, pitch);
-    } else if (block.columns > block.rows) {
-        int64_t half = block.columns / 2;
-        warp_block(run, tile, (box){block.left, block.top, half, block.rows});
-        warp_block(run, tile,
-                   (box){block.left + half, block.top, block.columns - half, block.rows});
-    } else {
-        int64_t half = block.rows / 2;
-        warp_block(run, tile, (box){block.left, block.top, block.columns, half});
-        warp_block(run, tile,
-                   (box){block.left, block.top + half, block.columns, block.rows - half});
+        return;
     }
+    /* Half of a long block has a much smaller box if it slants, and may lie inside. */
+    if (block.columns <= PATCHED_COLUMNS && sample_bordered(run, tile, block, source)) return;
+    box first = block, second = block;
+    if (block.columns > block.rows) {
+        first.columns = power_of_two_below(block.columns - 1);
+        second.left += first.columns;
+        second.columns -= first.columns;
+    } else {
+        first.rows /= 2;
+        second.top += first.rows;
+        second.rows -= first.rows;
+    }
+    warp_block(run, tile, first);
+    warp_block(run, tile, second);
 }
 
 static void warp_tile(const image_run *base, const image_tile *tile) {
@@ -249,7 +297,7 @@ static void reserve_parts(warp_run *run, tile_plan *plan) {
         round_up(elements * size * (run->base.channels == 1 ? run->side : 1), LINE_BYTES);
     run->staging_pitch = round_up(run->block_columns * run->pixel_bytes, LINE_BYTES) | LINE_BYTES;
     run->patch_bytes = PATCH_BYTES + taps * run->pixel_bytes;
-    run->table = reserve_scratch(plan, sizeof(run_table));
+    run->table = reserve_scratch(plan, 2 * sizeof(run_table));
     run->offsets = reserve_scratch(plan, (RUN_PIXELS + RUN_SLACK) * sizeof(i32));
     for (int axis = 0; axis < 2; axis++)
         run->element_lows[axis] = reserve_scratch(plan, elements * (int64_t)sizeof(u32));

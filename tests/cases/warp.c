@@ -144,6 +144,13 @@ static const op_case warps[] = {
     {"rotate", TYPE(F32), "2x9x37x3", "degrees=190", rotate_reference, .all_forms = true},
     {"rotate", FLOATS, "9x20", "degrees=-630 expand=true", rotate_reference, fill_all_awkward,
      .only = ONLY_CPU},
+    EACH_METHOD(ROTATE, WIDTHS | TYPE(U16), "18x21x4", "degrees=300 expand=true border=symmetric",
+                ONLY_CPU),
+    /* Shuffles of one piece in a row, and of two. */
+    ROTATE(TYPE(U8) | TYPE(I16), "70x110", "degrees=133 method=nearest", ONLY_CPU),
+    ROTATE(TYPE(U8) | TYPE(I16), "40x110x2", "degrees=-4 method=nearest", ONLY_CPU),
+    AFFINE(TYPE(U8) | TYPE(I16), "50x130",
+           "matrix=2.1,0.1,1.3,0.03,1.9,2 height=18 width=60 method=nearest", ONLY_CPU),
     BOTH(ROTATE, "0x5", "degrees=10"),
     BOTH(ROTATE, "1x1", "degrees=10 border=mirror"),
     BOTH(ROTATE, "5x21x2", "degrees=3"),

@@ -1,6 +1,6 @@
 /* Template: blends windows of pixels of type T, along their rows and then down. The error is within
  * 6 ulps of the largest pixel for linear, and 16 for cubic. */
-#include "cpu/kernels/image/pixel_of_type.h"
+#include "cpu/kernels/image/vectors_of_type.h"
 
 #define BLEND(name) TYPED(blend_##name)
 #define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
@@ -46,9 +46,16 @@ INLINE void TYPED(blend_by)(pixel_run run, int side, bool grey, T *pixels) {
 
 static void TYPED(blend)(const pixel_run *run, void *pixels) {
     const bool linear = run->table->side == 2;
-    if (TRAIT(DTYPE) == KILN_U8 && blend_bytes(run, pixels)) return;
+    const bool in_place = sizeof(REAL) == sizeof(f32) && TRAIT(DTYPE) != KILN_I8;
+    if (in_place && blend_in_place(run, TRAIT(DTYPE), pixels)) {
+        for (int64_t i = 0; TRAIT(BITS) == 16 && i < run->count * run->table->channels;
+             i += PUT_VECTORS * LANES(REAL))
+            TYPED(put_pixels)
+            ((T *)pixels + i, (const REAL_VECTOR *)((const REAL *)run->planes + i));
+        return;
+    }
     pick_windows(run);
-    if (TRAIT(DTYPE) != KILN_U8 && run->table->channels == 1)
+    if (!in_place && run->table->channels == 1)
         linear ? TYPED(blend_by)(*run, 2, true, pixels) : TYPED(blend_by)(*run, 4, true, pixels);
     else
         linear ? TYPED(blend_by)(*run, 2, false, pixels) : TYPED(blend_by)(*run, 4, false, pixels);

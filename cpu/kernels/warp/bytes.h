@@ -6,7 +6,7 @@
 #include "cpu/kernels/simd.h"
 #include "cpu/kernels/warp/kernels.h"
 
-enum { WORDS = LANES(u32) };
+enum { WORDS = LANES(u32), SEGMENTS = VECTOR_BYTES / SEGMENT_BYTES };
 
 /* rule(i, ...) for each segment of a vector, and for each word. */
 #if VECTOR_BYTES == 16
@@ -35,6 +35,33 @@ INLINE vector_u8 repeat_segment(const u8 *bytes) {
     return load_u8(bytes);
 #endif
 }
+
+INLINE vector_u32 load_segments(const char *row, const int64_t *sources) {
+#define SEGMENT(i) _mm_loadu_si128((const void *)(row + sources[i]))
+#define SEGMENT_PAIR(i) _mm256_set_m128i(SEGMENT((i) + 1), SEGMENT(i))
+#if VECTOR_BYTES == 64
+    return (vector_u32)_mm512_inserti64x4(_mm512_castsi256_si512(SEGMENT_PAIR(0)), SEGMENT_PAIR(2),
+                                          1);
+#elif VECTOR_BYTES == 32
+    return (vector_u32)SEGMENT_PAIR(0);
+#else
+    return load_u32(row + sources[0]);
+#endif
+}
+
+/* `targets` count in `size` bytes. */
+INLINE void store_segments(vector_u32 values, void *row, const i32 *targets, int64_t size) {
+    typedef u32 segment __attribute__((vector_size(SEGMENT_BYTES)));
+#define PART(i, unused) \
+    __builtin_shufflevector(values, values, 4 * (i), 4 * (i) + 1, 4 * (i) + 2, 4 * (i) + 3)
+    const segment parts[] = {EACH_SEGMENT(PART, 0)};
+    for (int i = 0; i < SEGMENTS; i++)
+        memcpy((char *)row + targets[i] * size, &parts[i], SEGMENT_BYTES);
+}
+
+/* Places for segments that lie 12 bytes apart: four pixels of three bytes, or one of three words.
+ */
+#define TRIPLE(i, unused) (12 * (int64_t)(i))
 
 /* Each byte of `order` picks one of its own segment, or is NO_BYTE for 0. */
 INLINE vector_u32 shuffle_bytes(vector_u32 words, vector_u8 order) {
@@ -99,20 +126,23 @@ INLINE vector_u32 saturate_in_order(const vector_i32 *parts) {
     return __builtin_shufflevector(bytes, bytes, EACH_WORD(IN_SEQUENCE, 0));
 }
 
-/* Stores WORDS pixels of 3 or 4 channels, and unless `exact` is set, the rest of a vector. */
+/* Stores the first 3 or all 4 words of each segment, and unless `exact` is set, junk after them up
+ * to the length of a vector. */
 #define THIRD_QUARTER(i, unused) (WORDS / 2 + (i))
 #define WITHOUT_GAPS(i, unused) (((i) / 3 * 4 + (i) % 3) % WORDS)
-INLINE void write_pixels(u8 *target, vector_u32 bytes, vector_u8 order, int channels, bool exact) {
-    bytes = shuffle_bytes(bytes, order);
-    if (channels == 3) bytes = __builtin_shufflevector(bytes, bytes, EACH_WORD(WITHOUT_GAPS, 0));
-    if (exact && channels == 3) {
-        /* In two parts that are powers of two, or GCC would pass it through the stack. */
-        typedef u32 quarter __attribute__((vector_size(VECTOR_BYTES / 4)));
-        quarter third = __builtin_shufflevector(bytes, bytes, EACH_SEGMENT(THIRD_QUARTER, 0));
-        memcpy(target, &bytes, VECTOR_BYTES / 2);
-        memcpy(target + VECTOR_BYTES / 2, &third, sizeof third);
+INLINE void write_pixels(void *target, vector_u32 words, int channels, bool exact) {
+    if (channels == 4) {
+        store_u32(target, words);
+    } else if (!exact && SEGMENTS <= 2) {
+        /* Faster than a permutation across segments, on Zen. */
+        store_segments(words, target, (i32[]){EACH_SEGMENT(TRIPLE, 0)}, 1);
     } else {
-        store_u32(target, bytes);
+        words = __builtin_shufflevector(words, words, EACH_WORD(WITHOUT_GAPS, 0));
+        /* In two parts that are powers of two, or GCC would pass it through the stack. */
+        u32 __attribute__((vector_size(VECTOR_BYTES / 4))) third =
+            __builtin_shufflevector(words, words, EACH_SEGMENT(THIRD_QUARTER, 0));
+        memcpy(target, &words, exact ? VECTOR_BYTES / 2 : VECTOR_BYTES);
+        if (exact) memcpy((char *)target + VECTOR_BYTES / 2, &third, sizeof third);
     }
 }
 

@@ -9,7 +9,7 @@
 #define T f64
 #include "cpu/kernels/warp/colour_of_type.h"
 
-enum { BLOCK = 4 * WORDS };
+enum { BLOCK = 4 * WORDS, AHEAD_BYTES = 2 * KIB };
 
 INLINE int source_bytes(int source) { return source == SOURCE_NV12 ? 1 : source; }
 
@@ -22,6 +22,8 @@ INLINE int source_bytes(int source) { return source == SOURCE_NV12 ? 1 : source;
 INLINE vector_u32 read_part(const u8 *block, int size, int part) {
     const int wanted = part * size * WORDS, last = (size - 1) * VECTOR_BYTES;
     const int start = size == 3 ? (int)min64(wanted, last) : wanted / VECTOR_BYTES * VECTOR_BYTES;
+    if (size == 3 && part < 3 && SEGMENTS == 2)
+        return load_segments((const char *)block + wanted, (int64_t[]){EACH_SEGMENT(TRIPLE, 0)});
     const int quarters = (wanted - start) / WORDS;
     vector_u32 words = load_u32(block + start);
 #define SPREAD_FROM(size)                             \
@@ -57,7 +59,7 @@ INLINE void convert_lane(int step, const f32 *rule, f32 *a, f32 *b, f32 *c) {
 }
 
 typedef struct block_orders {
-    vector_u8 read[3], write;
+    vector_u8 read[3], write, opaque;
 } block_orders;
 
 INLINE void convert_hsv(const colour_job *job, colour_form form, const block_orders *orders,
@@ -77,8 +79,9 @@ INLINE void convert_hsv(const colour_job *job, colour_form form, const block_ord
     for (int i = 0; i < BLOCK; i += WORDS) {
         vector_u32 bytes = (load_u32(planes[0] + i) & UINT8_MAX) | load_u32(planes[1] + i) << 8 |
                            load_u32(planes[2] + i) << 16;
-        write_pixels(target + i * form.channels, form.channels == 4 ? bytes | 0xff000000 : bytes,
-                     orders->write, form.channels, i == BLOCK - WORDS);
+        write_pixels(target + i * form.channels,
+                     shuffle_bytes(form.channels == 4 ? bytes | 0xff000000 : bytes, orders->write),
+                     form.channels, i == BLOCK - WORDS);
     }
 }
 
@@ -100,11 +103,10 @@ INLINE void convert_block(const colour_job *job, colour_form form, const block_o
             bytes = saturate_bytes(greys[part], weigh(job, 1, outer, middle),
                                    weigh(job, 2, outer, middle), splat_i32(UINT8_MAX));
         }
-        u8 *pixels = target + part * WORDS * form.channels;
-        if (form.step == COLOUR_COPY && form.source < form.channels && form.channels == 4)
-            store_u32(pixels, shuffle_bytes(bytes, orders->write) | 0xff000000);
-        else
-            write_pixels(pixels, bytes, orders->write, form.channels, part == 3);
+        bytes = shuffle_bytes(bytes, orders->write);
+        if (form.step == COLOUR_COPY && form.source < 4 && form.channels == 4)
+            bytes |= (vector_u32)orders->opaque;
+        write_pixels(target + part * WORDS * form.channels, bytes, form.channels, part == 3);
     }
     if (form.channels == 1) store_u32(target, saturate_in_order(greys));
 }
@@ -116,9 +118,12 @@ INLINE void convert_blocks(const colour_job *given, colour_form form, u8 *target
     const block_orders orders = {{repeat_segment(job.read_orders[0]),
                                   repeat_segment(job.read_orders[1]),
                                   repeat_segment(job.read_orders[2])},
-                                 repeat_segment(job.write_order)};
+                                 repeat_segment(job.write_order),
+                                 repeat_segment(job.opaque)};
     for (int64_t next = 0; next < count; next += BLOCK) {
         int64_t i = min64(next, count - BLOCK);
+        for (int line = 0; line < BLOCK * source_bytes(form.source); line += CACHE_LINE_BYTES)
+            prefetch_at((const char *)source, i * source_bytes(form.source) + line + AHEAD_BYTES);
         convert_block(&job, form, &orders, target + i * form.channels,
                       source + i * source_bytes(form.source), chroma + i);
     }

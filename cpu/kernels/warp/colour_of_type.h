@@ -14,12 +14,12 @@ INLINE void TYPED(convert_pixel)(colour_form form, const REAL *rule, T *target, 
     if (form.channels == 4) target[3] = form.source == 4 ? source[3] : (T)rule[RULE_FULL_SCALE];
 }
 
-#define PLAIN_FORM(step, kind, channels)                                                       \
-    case COLOUR_FORM(COLOUR_##step, kind, channels):                                           \
-        for (int64_t i = 0; i < count; i++)                                                    \
-            TYPED(convert_pixel)                                                               \
-            ((colour_form){COLOUR_##step, kind, channels}, rule, (T *)target + i * (channels), \
-             (const T *)source + i * (kind));                                                  \
+#define PLAIN_FORM(step, kind, channels)                                                   \
+    case COLOUR_FORM(COLOUR_##step, kind, channels):                                       \
+        if (COLOUR_##step == COLOUR_COPY && sizeof(T) <= 4) __builtin_unreachable();       \
+        for (int64_t i = 0; i < count; i++) TYPED(convert_pixel)                           \
+        ((colour_form){COLOUR_##step, kind, channels}, rule, (T *)target + i * (channels), \
+         (const T *)source + i * (kind));                                                  \
         break;
 
 static void TYPED(convert_row)(const colour_job *job, void *restrict target,

@@ -100,9 +100,11 @@ typedef struct colour_job {
     /* These shuffle four pixels into the matrix's pairs or into three channels, and back. NV12 is
      * read as four bytes of luma and then four of chroma. */
     u8 read_orders[3][SEGMENT_BYTES], write_order[SEGMENT_BYTES];
+    u8 opaque[SEGMENT_BYTES]; /* the alpha that a copy adds */
 } colour_job;
 
-/* Touches nothing beyond `count` pixels. `chroma` is for NV12. */
+/* Touches nothing beyond `count` pixels. `chroma` is for NV12. The kernel for u8 also copies
+ * u16 and f32, as 2 and 4 times as many pixels. */
 typedef void colour_kernel(const colour_job *job, void *target, const void *source,
                            const void *chroma, int64_t count);
 

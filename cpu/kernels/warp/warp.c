@@ -48,7 +48,8 @@ INLINE void pick_by(const pixel_run *run, picking job, int planes, int64_t bytes
         for (int j = 0; j < GROUP; j++) memcpy(target + j * bytes, &values[j], sizeof(type)); \
     }
             MOVE_AS(u8)
-            MOVE_AS(u16) MOVE_AS(u32) MOVE_AS(u64) for (int j = 0; moved > 8 && j < GROUP; j++)
+            MOVE_AS(u16)
+            MOVE_AS(u32) MOVE_AS(u64) for (int j = 0; moved > 8 && j < GROUP; j++)
                 memcpy(target + j * bytes, source + at[j], moved);
         }
     }
@@ -69,7 +70,8 @@ INLINE void pick_by(const pixel_run *run, picking job, int planes, int64_t bytes
 
 static void pick(const pixel_run *run, picking job) {
     PICK_WITHIN(1)
-    PICK_WITHIN(2) PICK_WITHIN(4) PICK_WITHIN(8) PICK_WITHIN(16)
+    PICK_WITHIN(2)
+    PICK_WITHIN(4) PICK_WITHIN(8) PICK_WITHIN(16)
         PICK_WITHIN(WIDEST_MOVE) for (int64_t plane = 0; plane < job.planes;
                                       plane++) for (int64_t i = 0; i < run->count; i++)
             memcpy(job.target + plane * run->plane_bytes + i * job.bytes,
@@ -104,12 +106,12 @@ static void pick_windows(const pixel_run *run) {
 static void copy_rows(char *target, int64_t target_pitch, const char *source, int64_t source_pitch,
                       int64_t rows, int64_t bytes) {
     COPY_ROWS_BY(8)
-    COPY_ROWS_BY(16) COPY_ROWS_BY(32) COPY_ROWS_BY(64)
-        COPY_ROWS_BY(128) for (int64_t y = 0; y < rows; y++)
-            memcpy(target + y * target_pitch, source + y * source_pitch, bytes);
+    COPY_ROWS_BY(16)
+    COPY_ROWS_BY(32) COPY_ROWS_BY(64) COPY_ROWS_BY(128) for (int64_t y = 0; y < rows; y++)
+        memcpy(target + y * target_pitch, source + y * source_pitch, bytes);
 }
 
-#include "cpu/kernels/warp/blend_bytes.h"
+#include "cpu/kernels/warp/blend_in_place.h"
 #include "cpu/kernels/warp/shuffle.h"
 
 static void plan(run_table *table) {
