@@ -7,7 +7,10 @@
 enum {
     CHUNK_BYTES = 4 * KIB,    /* of a row of sums; DOWN_ROWS of them take half of the cache */
     WINDOW_BYTES = 256 * KIB, /* of the pixels under a strip; within a second-level cache */
-    SHORTEST_CHUNK_IN_HALOS = 6
+    SHORTEST_CHUNK_IN_HALOS = 6,
+    LARGEST_SHORT_BOX = UINT16_MAX / UINT8_MAX, /* in pixels */
+    MOST_SHORT_TAPS = 2 * RUNNING_SUM_TAPS,
+    NARROWEST_SHORT_ROW = 32 /* the lanes of the widest vector */
 };
 
 DEFINE_MADE_TAP(f64)
@@ -20,8 +23,10 @@ void write_taps(void *target, kiln_dtype working, axis_taps taps, const operand 
                                           : ((const f64 *)given->memory)[at];
         if (working == KILN_F32)
             ((f32 *)target)[i] = (f32)tap;
-        else
+        else if (working == KILN_F64)
             ((f64 *)target)[i] = tap;
+        else
+            ((i16 *)target)[i] = (i16)tap;
     }
 }
 
@@ -31,6 +36,7 @@ typedef struct separable_run {
     void (*across)(const across_sums *job);
     const void *taps[2];
     int64_t counts[2], anchors[2];
+    f32 scale;
     int64_t chunk, halo;               /* in elements */
     int64_t pitch;                     /* of the sums, in bytes */
     int64_t zeros, sums, starts, rows; /* offsets in scratch */
@@ -95,7 +101,7 @@ static void filter_chunk(const separable_run *run, const row_window *window, cha
     for (int64_t r = 0; r < window->output_rows; r++)
         run->across(&(across_sums){sums + r * run->pitch, run->taps[HORIZONTAL],
                                    run->counts[HORIZONTAL], base->channels, count,
-                                   out + r * length * base->size, base->streams});
+                                   out + r * length * base->size, base->streams, run->scale});
 }
 
 static void filter_tile(const image_run *base, const image_tile *tile) {
@@ -123,7 +129,12 @@ static kiln_status prepare_taps(separable_run *run, const task *work_item) {
     TRY(task_scratch(work_item, separable_tap_count(filter) * run->base.working_size,
                      (void **)&taps));
     for (int axis = 0; axis < 2; axis++) {
-        write_taps(taps, run->base.working, filter->axes[axis], &work_item->inputs[1 + axis]);
+        axis_taps each = filter->axes[axis];
+        if (run->base.working == KILN_U16) {
+            run->scale = (f32)each.scale;
+            each.scale = 1;
+        }
+        write_taps(taps, run->base.working, each, &work_item->inputs[1 + axis]);
         run->taps[axis] = taps;
         run->counts[axis] = filter->axes[axis].rule.count;
         run->anchors[axis] = filter->axes[axis].rule.anchor;
@@ -132,11 +143,13 @@ static kiln_status prepare_taps(separable_run *run, const task *work_item) {
     return KILN_OK;
 }
 
-kiln_status cpu_run_separable(device *self, const task *work_item) {
-    const tap_table *kernels = ISA_PICK(as_cpu(self)->isa, filter_taps);
+static kiln_status run_in(kiln_dtype working, const tap_table *kernels, device *self,
+                          const task *work_item) {
     separable_run run = {image_run_of(self, work_item, separable_of(work_item)->border),
                          kernels->of[work_item->inputs[0].dtype].down,
                          kernels->of[work_item->outputs[0].dtype].across};
+    run.base.working = working;
+    run.base.working_size = dtype_size(working);
     TRY(prepare_taps(&run, work_item));
     const int64_t size = run.base.working_size, length = image_row_elements(work_item->inputs);
     const int64_t rows = run.counts[VERTICAL] - 1 + 2 * DOWN_ROWS;
@@ -154,4 +167,27 @@ kiln_status cpu_run_separable(device *self, const task *work_item) {
     run.starts = reserve_scratch(&plan, rows * (int64_t)sizeof(char *));
     run.rows = reserve_scratch(&plan, rows * (int64_t)sizeof(char *));
     return run_tiles(&run.base, &plan);
+}
+
+kiln_status cpu_run_separable(device *self, const task *work_item) {
+    return run_in(dtype_working_float(work_item->outputs[0].dtype),
+                  ISA_PICK(as_cpu(self)->isa, filter_taps), self, work_item);
+}
+
+/* Only a Sobel filter turns u8 into i16. */
+fitness cpu_offer_short_sums(const device *self, const task *work_item) {
+    (void)self;
+    const separable_parameters *filter = separable_of(work_item);
+    const int64_t area = filter->axes[VERTICAL].rule.count * filter->axes[HORIZONTAL].rule.count;
+    if (work_item->inputs[0].dtype != KILN_U8 ||
+        !(is_box(filter) ? area <= LARGEST_SHORT_BOX : work_item->outputs[0].dtype == KILN_I16))
+        return DECLINES;
+    return separable_tap_count(filter) <= MOST_SHORT_TAPS &&
+                   image_row_elements(work_item->inputs) >= NARROWEST_SHORT_ROW
+               ? PREFERRED
+               : ABLE;
+}
+
+kiln_status cpu_run_short_sums(device *self, const task *work_item) {
+    return run_in(KILN_U16, ISA_PICK(as_cpu(self)->isa, filter_short_taps), self, work_item);
 }

@@ -90,7 +90,7 @@ static void load_outside(const image_run *run, char *working, const char *row, i
         taken = min64(run->channels - channel, end - first);
         if (pixel == READS_ZERO)
             memset(working, 0, taken * size);
-        else if (size >= (int64_t)sizeof(u32) && source >= low && source + taken <= high)
+        else if (source >= low && source + taken <= high)
             copy_words(working, known + (source - low) * size, taken * size);
         else
             run->rows->widen(taken, working, row + source * run->input_size);

@@ -15,6 +15,11 @@
     ROW(box_filter, box, TYPE(F32), shape, window " border=" #border, method, 0)
 #define SOBEL(types, shape, arguments, only) ROW(sobel, sobel, types, shape, arguments, NULL, only)
 
+static void fill_bright(tensor *image, int count, generator *source) {
+    (void)count;
+    for (int64_t i = 0; i < image->count; i++) tensor_set(image, i, 255 - random_below(source, 2));
+}
+
 static const op_case separables[] = {
     ROW(convolve_separable, separable, REAL_TYPES, "9x70x3 4 3", "border=mirror", NULL, ONLY_CPU),
     ROW(correlate_separable, separable, REAL_TYPES, "6x5 3 2", NULL, NULL, ONLY_CPU),
@@ -27,6 +32,9 @@ static const op_case separables[] = {
     EACH_BORDER(SEPARABLE, "3x2x4 12 17", NULL, 0),
     EACH_BORDER(SEPARABLE, "2x700x3 1 4", NULL, 0),
     EACH_BORDER(SEPARABLE, "2x9x11x3 5 4", "two_passes", AS_GPU),
+    SEPARABLE(mirror, "3x80 1 37", NULL, ONLY_CPU),
+    SEPARABLE(mirror, "3x50x2 1 21", NULL, ONLY_CPU),
+    SEPARABLE(mirror, "3x50x3 1 37", NULL, ONLY_CPU),
     SEPARABLE(edge, "1x1 3 4", NULL, 0),
     SEPARABLE(edge, "0x5 3 3", NULL, 0),
     SEPARABLE(mirror, "2x30 1 4095", NULL, 0),
@@ -55,6 +63,14 @@ static const op_case separables[] = {
     BOX(symmetric, "70x3", "height=33 width=2", "running"),
     BOX(mirror, "2x3", "height=2 width=4095", "running"),
 
+    {"box_filter", TYPE(U8), "3x150", "height=1 width=257", box_reference, fill_bright,
+     "short_sums", ONLY_CPU},
+    {"box_filter", TYPE(U8), "5x40", "height=16 width=17", box_reference, fill_bright, NULL,
+     ONLY_CPU},
+    ROW(box_filter, box, TYPE(U8), "6x7", "height=2 width=6 border=wrap", "short_sums", ONLY_CPU),
+
+    ROW(sobel, sobel, TYPE(U8), "5x800x3", "size=5 border=wrap", "short_sums", ONLY_CPU),
+    ROW(sobel, sobel, TYPE(U8), "5x70", NULL, "one_pass", ONLY_CPU),
     SOBEL(REAL_TYPES, "7x70", NULL, ONLY_CPU),
     SOBEL(TYPE(U8), "9x37x3", "direction=y size=5 border=zero", 0),
     SOBEL(TYPE(I8), "5x37", "size=7", ONLY_CPU),

@@ -10,7 +10,7 @@ from . import images
 
 
 def peers(threads: int) -> dict[str, Prepare]:
-    from . import lines, with_torch
+    from . import lines, with_jax, with_torch
 
     cv2.setNumThreads(threads)
     return {
@@ -21,6 +21,7 @@ def peers(threads: int) -> dict[str, Prepare]:
         "SciPy fftconvolve": partial(lines.transformed, threads, "fftconvolve"),
         "SciPy correlate1d": lines.ndimage_lines,
         "PyTorch": with_torch.prepare,
+        "JAX": with_jax.prepare,
         "SciPy": images.scipy_filter,
     }
 

@@ -89,9 +89,13 @@ def opencv_function(work: Work) -> Callable[..., Any]:
     return partial(cv2.sepFilter2D, ddepth=-1, kernelX=taps[1], kernelY=taps[0], borderType=edges)
 
 
+def opencv_takes(work: Work) -> bool:
+    return work.op != "bilateral" or work.first.ndim == 2 or work.first.shape[-1] in (1, 3)
+
+
 def opencv(work: Work) -> Call:
     function, images = opencv_function(work), work.first
-    if work.op == "bilateral" and images.ndim > 2 and images.shape[-1] not in (1, 3):
+    if not opencv_takes(work):
         raise UnsupportedError
 
     def filter_all(pixels: Array, dtype: Any) -> Any:

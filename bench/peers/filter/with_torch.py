@@ -1,11 +1,15 @@
 """Linear filters as PyTorch's depthwise convolutions."""
 
+import warnings
+
 import torch
 from torch.nn import functional
 
 from ..work import Call, UnsupportedError, Work
 from .images import border, correlation_taps, result_type
 from .lines import Lines
+
+warnings.filterwarnings("ignore", "Using padding='same' with even kernel")
 
 PADDINGS = {"edge": "replicate", "mirror": "reflect"}
 # Beyond this many terms, a convolution in f64 unfolds its input into gigabytes.

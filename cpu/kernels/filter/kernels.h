@@ -24,6 +24,7 @@ typedef struct across_sums {
     int64_t tap_count, step, count;
     void *out;
     bool streams;
+    f32 scale; /* of short sums, for u8 results */
 } across_sums;
 
 typedef struct tap_kernels {
@@ -36,6 +37,8 @@ typedef struct tap_table {
 } tap_table;
 
 ISA_DECLARE(tap_table, filter_taps);
+/* For u8 and i16 pixels. Taps and sums are u16, and wrap. */
+ISA_DECLARE(tap_table, filter_short_taps);
 
 typedef struct box_kernels {
     /* sums = before + pixels; and if `ends` is given, windows = sums + ends. */

@@ -26,5 +26,49 @@ INLINE tap_pairs pair_taps(const across_sums *job, int lanes) {
 #define REAL_TYPES_ONLY
 #include "src/core/each_type.h"
 
+/* Whole taps over u8 pixels, whose sums fit in 16 bits: twice the lanes, and exact. */
+typedef u8 short_mean;
+typedef i16 short_sum;
+
+INLINE vector_u16 multiply_add_u16(vector_u16 a, vector_u16 b, vector_u16 c) { return a * b + c; }
+
+INLINE vector_u16 get_pixels_short_mean(const u8 *pixels) {
+    u8 packed __attribute__((vector_size(VECTOR_BYTES / 2)));
+    memcpy(&packed, pixels, sizeof packed);
+#ifdef __AVX2__
+    return (vector_u16)X86(cvtepu8_epi16)((half_vector)packed);
+#else
+    return __builtin_convertvector(packed, vector_u16);
+#endif
+}
+
+INLINE vector_u16 get_pixels_short_sum(const i16 *pixels) { return load_u16(pixels); }
+
+INLINE void put_means(u8 *pixels, const vector_u16 *sums, f32 scale) {
+    u16 apart[PUT_VECTORS * LANES(u16)];
+    UNROLLED for (int v = 0; v < PUT_VECTORS; v++) store_u16(apart + v * LANES(u16), sums[v]);
+    UNROLLED for (int at = 0; at < COUNT_OF(apart); at += PUT_VECTORS * LANES(f32)) {
+        vector_f32 means[PUT_VECTORS];
+        UNROLLED for (int v = 0; v < PUT_VECTORS; v++) means[v] =
+            get_pixels_u16(apart + at + v * LANES(f32)) * scale;
+        put_pixels_u8(pixels + at, means);
+    }
+}
+
+#undef REAL
+#define REAL u16
+#define T short_mean
+#define PUT_SUMS(job, pixels, sums) put_means(pixels, sums, (job)->scale)
+#include "cpu/kernels/filter/taps_of_type.h"
+#undef T
+#define T short_sum
+#define PUT_SUMS(job, pixels, sums) put_pixels_short_sum(pixels, sums)
+INLINE void put_pixels_short_sum(i16 *pixels, const vector_u16 *sums) {
+    UNROLLED for (int v = 0; v < PUT_VECTORS; v++) store_u16(pixels + v * LANES(u16), sums[v]);
+}
+#include "cpu/kernels/filter/taps_of_type.h"
+
 #define ENTRY(type) [DTYPE_##type] = {down_##type, across_##type},
 const tap_table ISA_SYMBOL(filter_taps) = {{EACH_REAL_TYPE(ENTRY)}};
+const tap_table ISA_SYMBOL(filter_short_taps) = {{[KILN_U8] = {down_short_mean, across_short_mean},
+                                                  [KILN_I16] = {down_short_sum, across_short_sum}}};

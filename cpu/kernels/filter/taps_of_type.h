@@ -1,5 +1,9 @@
-/* Template: the tap_kernels for pixels of type T. */
+/* Template: the tap_kernels for pixels of type T. With PUT_SUMS defined, REAL and the steps of
+ * vectors_of_type.h are the includer's. */
+#ifndef PUT_SUMS
 #include "cpu/kernels/image/vectors_of_type.h"
+#define PUT_SUMS(job, pixels, sums) TYPED(put_pixels)(pixels, sums)
+#endif
 
 /* Adds input row `row` to the block's rows `top` to `bottom`. */
 INLINE void TYPED(add_row)(const down_sums *job, REAL_VECTOR sums[][DOWN_VECTORS], int64_t row,
@@ -39,23 +43,28 @@ INLINE void TYPED(down_rows)(down_sums job, int64_t first, int height) {
     }
 }
 
-/* Under a block, with a sum in one lane, which gives the same bits. */
-static void TYPED(down_narrow)(const down_sums *job) {
+/* Under a block, a vector at a time. Under a vector, each lane has the same sum. */
+INLINE void TYPED(down_narrow)(const down_sums *job, int width) {
     for (int64_t r = 0; r < job->output_rows; r++) {
-        for (int64_t x = 0; x < job->count; x++) {
+        for (int64_t start = 0; start < job->count; start += width) {
+            const int64_t x = min64(start, job->count - width);
             REAL_VECTOR sum = {0};
-            for (int64_t i = 0; i < job->tap_count; i++)
+            for (int64_t i = 0; i < job->tap_count; i++) {
+                const T *pixels = (const T *)job->rows[r + i] + x;
                 sum = OF_REAL(multiply_add)(
                     OF_REAL(splat)(((const REAL *)job->taps)[i]),
-                    OF_REAL(splat)(TYPED(to_working)(((const T *)job->rows[r + i])[x])), sum);
-            ((REAL *)(job->out + r * job->out_pitch))[x] = sum[0];
+                    width > 1 ? TYPED(get_pixels)(pixels) : OF_REAL(splat)((REAL)*pixels), sum);
+            }
+            memcpy((REAL *)(job->out + r * job->out_pitch) + x, &sum, width * sizeof(REAL));
         }
     }
 }
 
 static void TYPED(down)(const down_sums *job) {
-    if (job->count < DOWN_VECTORS * LANES(REAL))
-        TYPED(down_narrow)(job);
+    if (job->count < LANES(REAL))
+        TYPED(down_narrow)(job, 1);
+    else if (job->count < DOWN_VECTORS * LANES(REAL))
+        TYPED(down_narrow)(job, LANES(REAL));
     else if (job->output_rows == DOWN_ROWS && job->tap_count >= DOWN_ROWS - 1)
         TYPED(down_rows)(*job, 0, DOWN_ROWS);
     else
@@ -93,23 +102,28 @@ INLINE void TYPED(across_block)(const across_sums *job, tap_pairs pairs, T *out,
     T held[ACROSS_VECTORS * LANES(REAL)];
     if (streams) {
         UNROLLED for (int v = 0; v < vectors; v += PUT_VECTORS)
-            TYPED(put_pixels)(held + v * LANES(REAL), sums + v);
+            PUT_SUMS(job, held + v * LANES(REAL), sums + v);
         UNROLLED for (int i = 0; i < vectors * LANES(REAL); i += LANES(T))
             stream_vector(out + i, load_u8(held + i));
     } else {
         UNROLLED for (int v = 0; v < vectors; v += PUT_VECTORS)
-            TYPED(put_pixels)(out + v * LANES(REAL), sums + v);
+            PUT_SUMS(job, out + v * LANES(REAL), sums + v);
     }
 }
 
-/* Results [x, end), which are under a block. */
+/* Results [x, end), which are under a block. Short blocks overlap earlier results if they can. */
 static void TYPED(across_part)(const across_sums *job, tap_pairs pairs, int64_t x, int64_t end) {
+    const int64_t block = PUT_VECTORS * LANES(REAL);
+    const bool overlaps = !job->streams && end >= block;
     T held[ACROSS_VECTORS * LANES(REAL)];
-    for (int64_t i = 0; x + i < end; i += PUT_VECTORS * LANES(REAL))
-        TYPED(across_block)(job, pairs, held + i, x + i, PUT_VECTORS, false);
+    for (int64_t start = x; start < end; start += block) {
+        const int64_t at = overlaps ? min64(start, end - block) : start;
+        TYPED(across_block)
+        (job, pairs, overlaps ? (T *)job->out + at : held + (at - x), at, PUT_VECTORS, false);
+    }
     if (job->streams)
         stream_bytes((T *)job->out + x, held, (end - x) * (int64_t)sizeof(T));
-    else
+    else if (!overlaps)
         memcpy((T *)job->out + x, held, (end - x) * sizeof(T));
 }
 
@@ -125,3 +139,5 @@ static void TYPED(across)(const across_sums *given) {
         TYPED(across_block)(&job, pairs, (T *)job.out + x, x, ACROSS_VECTORS, streams);
     if (x < job.count) TYPED(across_part)(given, pairs, x, job.count);
 }
+
+#undef PUT_SUMS
