@@ -7,42 +7,48 @@
 #include "cl/morphology/keys.h"
 #include "cl/morphology/survey.h"
 
-INLINE void add_tap(__local u32 *counts, __global u32 *taps, int level, int row, int column) {
-    u32 place = atomic_inc(counts + level);
-    if (taps) taps[place] = (u32)row << 16 | (u32)column;
+typedef struct mask_view {
+    __global const u8 *places;
+    i64 row_stride, column_stride;
+    int rows, columns;
+} mask_view;
+
+/* Counts each level's taps and, in the last count, the full columns. With `taps`, it also puts each
+ * tap at its level's count. */
+INLINE void find_taps(const mask_view *mask, __local u32 *counts, __global u32 *taps) {
+    for (int j = (int)get_local_id(0); j < mask->columns; j += (int)get_local_size(0))
+        for (int i = 0, length = 0; i <= mask->rows; i++) {
+            bool is_set = i < mask->rows && mask->places[i * mask->row_stride + j * mask->column_stride];
+            if (!is_set && length > 0) {
+                int level = 31 - clz(length), more = length > 1 << level;
+                u32 place = atomic_add(counts + level, 1 + more);
+                if (taps) taps[place] = (u32)(i - length) << 16 | (u32)j;
+                if (taps) taps[place + more] = (u32)(i - (1 << level)) << 16 | (u32)j;
+                if (length == mask->rows) atomic_inc(counts + MASK_LEVELS);
+            }
+            length = is_set ? length + 1 : 0;
+        }
+    barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 /* One group. The order of a level's taps varies, which changes no result. */
-__kernel void survey_mask(__global const u8 *mask, i64 offset, i64 row_stride, i64 column_stride,
+__kernel void survey_mask(__global const u8 *places, i64 offset, i64 row_stride, i64 column_stride,
                           int rows, int columns, __global mask_survey *survey) {
-    __local u32 counts[MASK_LEVELS + 1]; /* the last counts full columns */
-    int item = (int)get_local_id(0), items = (int)get_local_size(0);
-    for (int level = item; level <= MASK_LEVELS; level += items) counts[level] = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        __global u32 *taps = pass == 0 ? 0 : (__global u32 *)(survey + 1);
-        for (int j = item; j < columns; j += items)
-            for (int i = 0, length = 0; i <= rows; i++) {
-                if (i < rows && mask[offset + i * row_stride + j * column_stride]) {
-                    length++;
-                } else if (length > 0) {
-                    int level = 31 - clz(length);
-                    add_tap(counts, taps, level, i - length, j);
-                    if (length > 1 << level) add_tap(counts, taps, level, i - (1 << level), j);
-                    if (length == rows) atomic_inc(counts + MASK_LEVELS);
-                    length = 0;
-                }
-            }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (pass > 0 || item > 0) continue;
+    __local u32 counts[MASK_LEVELS + 1];
+    mask_view mask = {places + offset, row_stride, column_stride, rows, columns};
+    for (size_t level = get_local_id(0); level <= MASK_LEVELS; level += get_local_size(0)) counts[level] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    find_taps(&mask, counts, 0);
+    if (get_local_id(0) == 0) {
         survey->is_full = counts[MASK_LEVELS] == (u32)columns;
-        u32 start = 0;
-        for (int level = 0; level <= MASK_LEVELS; level++) {
+        for (u32 level = 0, start = 0; level <= MASK_LEVELS; level++) {
             u32 count = counts[level];
             survey->starts[level] = counts[level] = start;
             start += count;
         }
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    find_taps(&mask, counts, (__global u32 *)(survey + 1));
 }
 
 /* Folds in the input at an offset from each of the item's outputs. */

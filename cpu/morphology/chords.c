@@ -6,6 +6,7 @@
  * A rectangle is folded down its columns first, which leaves one chord. A tall one goes by van
  * Herk's method: a window is a suffix of one block of rows and a prefix of the next. */
 #include "cpu/morphology/methods.h"
+#include "cpu/morphology/pending.h"
 
 #include <string.h>
 
@@ -14,10 +15,9 @@ enum {
     HELD_BYTES = 256 * KIB, /* the rows that are used again stay in a core's second-level cache */
     SHORTEST_STRIP = KIB,   /* in bytes */
     BAND_ROWS = 16,
-    MOST_SOURCES = 24, /* of one pass */
-    /* Measured on Zen 3: a pass costs about as much as two more of its loads. */
-    WIDENING = 4,
-    LAST_WIDENING = 6,
+    /* Rows this short cost more to start on than to fold, so a band of them is folded as one. */
+    LONGEST_JOINED_ROW = KIB,
+    JOINED_BYTES = 8 * KIB,
     TALLEST_SHARED = MOST_SOURCES - WINDOWS_AT_ONCE + 1,
     TALLEST_BLOCK = 64
 };
@@ -34,58 +34,13 @@ typedef struct chord_run {
     bool is_rectangle;
     int64_t rows, columns, step; /* of the mask; and a pixel's bytes */
     int64_t held_rows;           /* a ring of input rows, or a block of a rectangle's suffixes */
-    int64_t pitch;
+    int64_t pitch, pass_bytes;
     int64_t neutral, lines, prefix, passes, held; /* in scratch */
 } chord_run;
 
-/* Rows whose fold is put off, so that one pass takes several. */
-typedef struct pending {
-    const chord_run *run;
-    char *next, *other; /* where passes write, in turn */
-    int64_t count, bytes;
-    const char *sources[MOST_SOURCES];
-} pending;
-
-static void pending_init(pending *self, const chord_run *run, const image_tile *tile,
-                         int64_t bytes) {
-    self->run = run;
-    self->next = tile->scratch + run->passes;
-    self->other = self->next + run->pitch;
-    self->count = 0;
-    self->bytes = bytes;
-}
-
-/* The target becomes the one pending row. */
-static void fold_into(pending *self, char *target) {
-    self->run->kernels->rows(&(row_fold){self->sources, self->count, self->bytes, target});
-    self->sources[0] = target;
-    self->count = 1;
-}
-
-static void fold_pending(pending *self) {
-    char *target = self->next;
-    fold_into(self, target);
-    self->next = self->other;
-    self->other = target;
-}
-
-static void add_source(pending *self, const char *source) {
-    if (self->count == MOST_SOURCES) fold_pending(self);
-    self->sources[self->count++] = source;
-}
-
-/* Each pixel becomes the fold of the `span` pixels that start with it. */
-static void widen(pending *self, int64_t span) {
-    const int64_t step = self->run->step;
-    for (int64_t covered = 1, reach; covered < span; covered += reach) {
-        reach = span <= LAST_WIDENING * covered ? span - covered : (WIDENING - 1) * covered;
-        if (self->count > (reach > covered ? 1 : 2)) fold_pending(self);
-        for (int64_t shift = 0, count = self->count; shift < reach;) {
-            shift = min64(shift + covered, reach);
-            for (int64_t i = 0; i < count; i++) add_source(self, self->sources[i] + shift * step);
-        }
-        self->bytes -= reach * step;
-    }
+static void start_pending(pending *self, const chord_run *run, const image_tile *tile,
+                          int64_t bytes) {
+    pending_init(self, run->kernels, tile->scratch + run->passes, run->pass_bytes, bytes);
 }
 
 /* The elements of the input's rows that a tile's windows cover, and where they go in a held row. */
@@ -109,8 +64,8 @@ static const char *row_under(const chord_run *run, const image_tile *tile, exten
     return row ? row + part.source : NULL;
 }
 
-static void finish_row(pending *self, const image_tile *tile, extent part, int64_t y) {
-    const chord_run *run = self->run;
+static void finish_row(const chord_run *run, const image_tile *tile, extent part, int64_t y,
+                       pending *self) {
     if (self->count == 0) add_source(self, tile->scratch + run->neutral);
     run->kernels->rows(&(row_fold){
         self->sources, self->count, tile->count * run->base.size, output_row(&run->base, tile, y),
@@ -128,6 +83,23 @@ static void pad_rows(const chord_run *run, const image_tile *tile, extent part, 
     }
 }
 
+/* Leaves `bytes` of results pending. The mask's rows [first, end) lie on a ring's from `slot` on.
+ */
+static inline void add_chords(const chord_run *run, const image_tile *tile, int64_t slot,
+                              int64_t first, int64_t end, int64_t bytes, pending *sum) {
+    const char *ring = tile->scratch + run->held;
+    int64_t length = run->count > 0 ? run->chords[0].length : 1;
+    start_pending(sum, run, tile, bytes + (length - 1) * run->step);
+    for (const chord *next = run->chords; next < run->chords + run->count; next++) {
+        if (next->row < first || next->row >= end) continue;
+        if (next->length < length) widen(sum, length - next->length + 1, run->step);
+        length = next->length;
+        int64_t row = slot + next->row - (slot + next->row < run->held_rows ? 0 : run->held_rows);
+        add_source(sum, ring + row * run->pitch + next->column * run->step);
+    }
+    widen(sum, length, run->step);
+}
+
 static void fold_chords(const chord_run *run, const image_tile *tile, extent part) {
     char *ring = tile->scratch + run->held;
     int64_t anchor = extreme_filter_of(run->base.task)->anchor_row;
@@ -135,30 +107,22 @@ static void fold_chords(const chord_run *run, const image_tile *tile, extent par
     int64_t loaded = max64(tile->top - anchor, 0);
     if (tile->starts_strip) pad_rows(run, tile, part, ring, run->held_rows);
     for (int64_t y = tile->top; y < tile->bottom; y++) {
-        int64_t top = y - anchor, top_slot = top < 0 ? top : top % run->held_rows;
+        int64_t top = y - anchor;
         for (; loaded < min64(top + run->rows, height); loaded++)
             memcpy(ring + loaded % run->held_rows * run->pitch + part.target,
                    row_under(run, tile, part, loaded + anchor), part.bytes);
         pending sum;
-        int64_t length = run->count > 0 ? run->chords[0].length : 1;
-        pending_init(&sum, run, tile, tile->count * run->base.size + (length - 1) * run->step);
-        for (const chord *next = run->chords; next < run->chords + run->count; next++) {
-            if (top + next->row < 0 || top + next->row >= height) continue;
-            if (next->length < length) widen(&sum, length - next->length + 1);
-            length = next->length;
-            int64_t slot = top_slot + next->row;
-            if (slot >= run->held_rows) slot -= run->held_rows;
-            add_source(&sum, ring + slot * run->pitch + next->column * run->step);
-        }
-        widen(&sum, length);
-        finish_row(&sum, tile, part, y);
+        add_chords(run, tile, top < 0 ? top : top % run->held_rows, -top, height - top,
+                   tile->count * run->base.size, &sum);
+        finish_row(run, tile, part, y, &sum);
     }
 }
 
 /* Adds those of `count` rows from row_under(y) that exist. */
-static void add_rows(pending *self, const image_tile *tile, extent part, int64_t y, int64_t count) {
+static void add_rows(const chord_run *run, const image_tile *tile, extent part, int64_t y,
+                     int64_t count, pending *self) {
     for (int64_t i = 0; i < count; i++) {
-        const char *row = row_under(self->run, tile, part, y + i);
+        const char *row = row_under(run, tile, part, y + i);
         if (row) add_source(self, row);
     }
 }
@@ -167,10 +131,10 @@ static void add_rows(pending *self, const image_tile *tile, extent part, int64_t
  */
 static void fold_suffixes(const chord_run *run, const image_tile *tile, extent part, int64_t top) {
     pending sum;
-    pending_init(&sum, run, tile, part.bytes);
-    add_rows(&sum, tile, part, top + run->held_rows, run->rows - run->held_rows);
+    start_pending(&sum, run, tile, part.bytes);
+    add_rows(run, tile, part, top + run->held_rows, run->rows - run->held_rows, &sum);
     for (int64_t i = run->held_rows - 1; i >= 0; i--) {
-        add_rows(&sum, tile, part, top + i, 1);
+        add_rows(run, tile, part, top + i, 1, &sum);
         if (sum.count == 0) add_source(&sum, tile->scratch + run->neutral);
         if (top + i < tile->bottom) fold_into(&sum, tile->scratch + run->held + i * run->pitch);
     }
@@ -180,10 +144,10 @@ static void fold_suffixes(const chord_run *run, const image_tile *tile, extent p
 static void finish_line(const chord_run *run, const image_tile *tile, extent part, int64_t y,
                         const char *line) {
     pending sum;
-    pending_init(&sum, run, tile, tile->count * run->base.size + (run->columns - 1) * run->step);
+    start_pending(&sum, run, tile, tile->count * run->base.size + (run->columns - 1) * run->step);
     add_source(&sum, line);
-    widen(&sum, run->columns);
-    finish_row(&sum, tile, part, y);
+    widen(&sum, run->columns, run->step);
+    finish_row(run, tile, part, y, &sum);
 }
 
 static void fold_low_rectangle(const chord_run *run, const image_tile *tile, extent part,
@@ -211,9 +175,9 @@ static void fold_tall_rectangle(const chord_run *run, const image_tile *tile, ex
     for (int64_t top = tile->top; top < tile->bottom; top += run->held_rows) {
         fold_suffixes(run, tile, part, top);
         pending prefix, sum;
-        pending_init(&prefix, run, tile, part.bytes);
+        start_pending(&prefix, run, tile, part.bytes);
         for (int64_t i = 0; i < min64(run->held_rows, tile->bottom - top); i++) {
-            if (i > 0) add_rows(&prefix, tile, part, top + i + run->rows - 1, 1);
+            if (i > 0) add_rows(run, tile, part, top + i + run->rows - 1, 1, &prefix);
             if (prefix.count > 2) fold_into(&prefix, tile->scratch + run->prefix);
             sum = prefix;
             add_source(&sum, tile->scratch + run->held + i * run->pitch);
@@ -223,17 +187,49 @@ static void fold_tall_rectangle(const chord_run *run, const image_tile *tile, ex
     }
 }
 
+/* With what a window of no pixels gives. */
+static void fill_neutral(const chord_run *run, char *target, int64_t bytes) {
+    key_rule rule = extreme_filter_rule(run->base.task);
+    int64_t size = run->base.size;
+    u64 neutral = size == 4 ? from_key_u32(HIGHEST_u32, rule) : from_key_u64(HIGHEST_u64, rule);
+    for (int64_t done = size; done < 8; done *= 2)
+        neutral = (neutral & (((u64)1 << 8 * done) - 1)) | neutral << 8 * done;
+    for (int64_t done = 0; done < bytes; done += 8) memcpy(target + done, &neutral, 8);
+}
+
+/* Whole rows lie end to end, and the gap between two is the border of both. */
+static void filter_joined(const image_run *base, const image_tile *tile) {
+    const chord_run *run = CONTAINER_OF(base, chord_run, base);
+    char *held = tile->scratch + run->held;
+    extent part = extent_of(run, tile);
+    int64_t band = run->held_rows - run->rows + 1;
+    for (int64_t top = tile->top; top < tile->bottom; top += band) {
+        int64_t rows = min64(band, tile->bottom - top), bytes = rows * run->pitch;
+        int64_t halo = (run->rows - 1) * run->pitch + (run->columns - 1) * run->step;
+        fill_neutral(run, held, bytes + halo);
+        for (int64_t i = 0; i < rows + run->rows - 1; i++) {
+            const char *row = row_under(run, tile, part, top + i);
+            if (row) memcpy(held + i * run->pitch + part.target, row, part.bytes);
+        }
+        pending sum;
+        if (run->is_rectangle) {
+            start_pending(&sum, run, tile, bytes + halo);
+            add_source(&sum, held);
+            widen(&sum, run->rows, run->pitch);
+            widen(&sum, run->columns, run->step);
+        } else {
+            add_chords(run, tile, 0, 0, run->rows, bytes, &sum);
+        }
+        if (sum.count == 0) fill_neutral(run, held, bytes);
+        if (sum.count > 1) fold_pending(&sum);
+        for (int64_t i = 0; i < rows; i++)
+            store_pixels(base, tile, top + i, (sum.count ? sum.sources[0] : held) + i * run->pitch);
+    }
+}
+
 static void filter_tile(const image_run *base, const image_tile *tile) {
     const chord_run *run = CONTAINER_OF(base, chord_run, base);
-    if (tile->starts_strip) {
-        key_rule rule = extreme_filter_rule(base->task);
-        u64 neutral =
-            base->size == 4 ? from_key_u32(HIGHEST_u32, rule) : from_key_u64(HIGHEST_u64, rule);
-        char *row = tile->scratch + run->neutral;
-        memcpy(row, &neutral, base->size);
-        for (int64_t done = base->size; done < run->pitch; done *= 2)
-            memcpy(row + done, row, min64(done, run->pitch - done));
-    }
+    if (tile->starts_strip) fill_neutral(run, tile->scratch + run->neutral, run->pitch);
     extent part = extent_of(run, tile);
     if (!run->is_rectangle) {
         fold_chords(run, tile, part);
@@ -283,31 +279,53 @@ static kiln_status read_mask(chord_run *run) {
     return KILN_OK;
 }
 
+static tile_plan plan_joined(chord_run *run) {
+    const operand *image = run->base.task->inputs;
+    tile_plan plan = {
+        .strip = image_row_elements(image),
+        .band = min64(max64(JOINED_BYTES / run->pitch, 2 * run->rows), image->layout.shape[HEIGHT]),
+        .body = filter_joined};
+    run->held_rows = plan.band + run->rows - 1;
+    run->pass_bytes = round_up(run->held_rows * run->pitch + run->columns * run->step, LINE_BYTES);
+    run->passes = reserve_scratch(&plan, 2 * run->pass_bytes);
+    run->held = reserve_scratch(&plan, run->pass_bytes);
+    return plan;
+}
+
+static tile_plan plan_strips(chord_run *run) {
+    const operand *image = run->base.task->inputs;
+    int64_t ring_rows = min64(run->rows, image->layout.shape[HEIGHT]),
+            block = min64(ring_rows, TALLEST_BLOCK);
+    int64_t size = run->base.size, halo = (run->columns - 1) * run->step;
+    int64_t widest = max64(clamp64(HELD_BYTES / block, SHORTEST_STRIP, STRIP_BYTES), halo);
+    /* Whole blocks, so that which of two equal zeros is kept does not depend on the threads. */
+    tile_plan plan = {.strip =
+                          even_strip(image_row_elements(image), widest / size, LINE_BYTES / size),
+                      .band = run->rows <= TALLEST_SHARED ? BAND_ROWS : block,
+                      .body = filter_tile};
+    run->held_rows = run->is_rectangle ? block : ring_rows;
+    run->pitch = run->pass_bytes = round_up(plan.strip * size + halo, LINE_BYTES);
+    run->neutral = reserve_scratch(&plan, run->pitch);
+    run->lines = reserve_scratch(&plan, WINDOWS_AT_ONCE * run->pitch + LINE_BYTES);
+    run->prefix = reserve_scratch(&plan, run->pitch);
+    run->passes = reserve_scratch(&plan, 2 * run->pitch);
+    run->held = reserve_scratch(&plan, ring_rows * run->pitch);
+    return plan;
+}
+
 kiln_status cpu_run_chords(device *self, const task *work_item) {
     const operand *image = work_item->inputs;
+    const extreme_filter_parameters *parameters = extreme_filter_of(work_item);
     chord_run run = {.base = image_run_of(self, work_item, KILN_BORDER_ZERO),
                      .rows = work_item->inputs[1].layout.shape[0],
                      .columns = work_item->inputs[1].layout.shape[1]};
     run.kernels = &ISA_PICK(run.base.cpu->isa, morphology_extremes)
-                       ->of[dtype_in_kernels(image->dtype)][extreme_filter_of(work_item)->greatest];
+                       ->of[dtype_in_kernels(image->dtype)][parameters->greatest];
     run.step = run.base.channels * run.base.size;
     TRY(read_mask(&run));
-    int64_t ring_rows = min64(run.rows, image->layout.shape[HEIGHT]);
-    int64_t halo = (run.columns - 1) * run.step;
-    int64_t widest =
-        clamp64(HELD_BYTES / min64(ring_rows, TALLEST_BLOCK), SHORTEST_STRIP, STRIP_BYTES);
-    run.held_rows = run.is_rectangle ? min64(ring_rows, TALLEST_BLOCK) : ring_rows;
-    /* Whole blocks, so that which of two equal zeros is kept does not depend on the threads. */
-    tile_plan plan = {
-        .strip = even_strip(image_row_elements(image), max64(widest, halo) / run.base.size,
-                            LINE_BYTES / run.base.size),
-        .band = run.rows <= TALLEST_SHARED ? BAND_ROWS : min64(ring_rows, TALLEST_BLOCK),
-        .body = filter_tile};
-    run.pitch = round_up(plan.strip * run.base.size + halo, LINE_BYTES);
-    run.neutral = reserve_scratch(&plan, run.pitch);
-    run.lines = reserve_scratch(&plan, WINDOWS_AT_ONCE * run.pitch + LINE_BYTES);
-    run.prefix = reserve_scratch(&plan, run.pitch);
-    run.passes = reserve_scratch(&plan, 2 * run.pitch);
-    run.held = reserve_scratch(&plan, ring_rows * run.pitch);
+    int64_t gap = max64(parameters->anchor_column, run.columns - 1 - parameters->anchor_column);
+    run.pitch = (image->layout.shape[WIDTH] + gap) * run.step;
+    bool joins = run.pitch <= LONGEST_JOINED_ROW && run.rows * run.pitch <= HELD_BYTES / 8;
+    tile_plan plan = joins ? plan_joined(&run) : plan_strips(&run);
     return run_tiles(&run.base, &plan);
 }

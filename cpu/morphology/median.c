@@ -19,7 +19,7 @@ typedef struct median_run {
     const network_kernels *for_numbers; /* faster ones, for a band whose pixels they accept */
     key_rule rule;
     int64_t pitch;
-    int64_t keys, pixels, counts; /* in scratch */
+    int64_t sources, keys, pixels, counts; /* in scratch */
 } median_run;
 
 static int64_t halo_bytes(const task *work_item) {
@@ -40,44 +40,39 @@ static median_run median_run_of(const device *self, const task *work_item) {
     return run;
 }
 
-/* Elements [first, end) of a row that may be NULL, a pixel at a time. */
-static bool encode_outside(const median_run *run, encoder *encode, char *keys, const char *row,
-                           int64_t first, int64_t end) {
-    const image_run *base = &run->base;
-    i32 width = (i32)base->task->inputs[0].layout.shape[WIDTH];
-    i32 x = pixel_of(first, (i32)base->channels);
-    bool accepted = true;
-    for (int64_t taken; first < end; first += taken, keys += taken * base->size, x++) {
-        int64_t channel = first - x * base->channels, source = border_index(x, width, base->border);
-        taken = row ? min64(base->channels - channel, end - first) : end - first;
-        accepted &= encode(taken, keys,
-                           row && source != READS_ZERO
-                               ? row + (source * base->channels + channel) * base->size
-                               : memset(keys, 0, taken * base->size),
-                           &run->rule);
-    }
-    return accepted;
+static kiln_status run_plan(median_run *run, tile_plan *plan) {
+    run->sources =
+        reserve_scratch(plan, halo_bytes(run->base.task) / run->base.size * (int64_t)sizeof(i32));
+    return run_tiles(&run->base, plan);
 }
 
-/* What the tile's windows cover of the top row of those at output row y. */
-static bool encode_row(const median_run *run, encoder *encode, const image_tile *tile, int64_t y,
-                       char *keys) {
+/* What a tile's windows cover of each row. */
+static bordered_part part_of(const median_run *run, const image_tile *tile) {
     const image_run *base = &run->base;
-    const char *row = input_row(base, tile->image, y - run->window->rows / 2);
+    const operand *image = base->task->inputs;
     int64_t first = tile->first - run->window->columns / 2 * base->channels;
     int64_t end = first + tile->count + (run->window->columns - 1) * base->channels;
-    if (!row) return encode_outside(run, encode, keys, NULL, first, end);
-    int64_t low = max64(first, 0), high = min64(end, image_row_elements(base->task->inputs));
-    return encode(high - low, keys + (low - first) * base->size, row + low * base->size,
-                  &run->rule) &&
-           (first == low || encode_outside(run, encode, keys, row, first, low)) &&
-           (high == end ||
-            encode_outside(run, encode, keys + (high - first) * base->size, row, high, end));
+    int64_t low = max64(first, 0), high = min64(end, image_row_elements(image));
+    i32 *sources = (i32 *)(tile->scratch + run->sources);
+    bordered_part part = {low, high - low, low - first, end - high, sources, run->rule};
+    for (int64_t i = 0; i < part.before + part.after && tile->starts_strip; i++) {
+        int64_t index = first + (i < part.before ? i : i + part.count);
+        i32 x = pixel_of(index, (i32)base->channels);
+        i32 source = border_index(x, (i32)image->layout.shape[WIDTH], base->border);
+        sources[i] = source == READS_ZERO ? READS_ZERO
+                                          : (i32)(index + (int64_t)(source - x) * base->channels);
+    }
+    return part;
+}
+
+/* Of the windows at output row y. */
+static const char *top_row(const median_run *run, const image_tile *tile, int64_t y) {
+    return input_row(&run->base, tile->image, y - run->window->rows / 2);
 }
 
 /* False if the kernels refuse a pixel. */
 static bool filter_band(const median_run *run, const network_kernels *kernels,
-                        const image_tile *tile, int64_t top) {
+                        const image_tile *tile, const bordered_part *part, int64_t top) {
     const image_run *base = &run->base;
     const median_filter_parameters *window = run->window;
     int64_t rows = min64(BAND_ROWS, tile->bottom - top), bytes = tile->count * base->size;
@@ -97,7 +92,8 @@ static bool filter_band(const median_run *run, const network_kernels *kernels,
         .window_columns = window->columns,
         .rule = run->rule};
     for (int64_t i = 0; i < band.rows + window->rows - 1; i++)
-        if (!encode_row(run, kernels->encode, tile, top + i, keys + i * run->pitch)) return false;
+        if (!kernels->encode(part, keys + i * run->pitch, top_row(run, tile, top + i)))
+            return false;
     (median_is_small_square(window) ? kernels->square[window->rows / 2 - 1]
                                     : kernels->listed)(&band);
     for (int64_t i = 0; i < rows && !is_direct; i++)
@@ -107,9 +103,10 @@ static bool filter_band(const median_run *run, const network_kernels *kernels,
 
 static void network_tile(const image_run *base, const image_tile *tile) {
     const median_run *run = CONTAINER_OF(base, median_run, base);
+    bordered_part part = part_of(run, tile);
     for (int64_t top = tile->top; top < tile->bottom; top += BAND_ROWS)
-        if (!run->for_numbers || !filter_band(run, run->for_numbers, tile, top))
-            filter_band(run, run->kernels, tile, top);
+        if (!run->for_numbers || !filter_band(run, run->for_numbers, tile, &part, top))
+            filter_band(run, run->kernels, tile, &part, top);
 }
 
 fitness cpu_offer_median_network(const device *self, const task *work_item) {
@@ -131,7 +128,7 @@ kiln_status cpu_run_median_network(device *self, const task *work_item) {
     run.pitch = round_up(plan.strip * size + halo, LINE_BYTES) | LINE_BYTES;
     run.keys = reserve_scratch(&plan, (BAND_ROWS + run.window->rows - 1) * run.pitch);
     run.pixels = reserve_scratch(&plan, BAND_ROWS * run.pitch);
-    return run_tiles(&run.base, &plan);
+    return run_plan(&run, &plan);
 }
 
 static int64_t histogram_bytes(const median_run *run) {
@@ -140,6 +137,7 @@ static int64_t histogram_bytes(const median_run *run) {
 
 static void histogram_tile(const image_run *base, const image_tile *tile) {
     const median_run *run = CONTAINER_OF(base, median_run, base);
+    bordered_part part = part_of(run, tile);
     const histogram_kernels *kernels = ISA_PICK(base->cpu->isa, median_histograms);
     const int rows = run->window->rows;
     char *keys = tile->scratch + run->keys;
@@ -153,11 +151,11 @@ static void histogram_tile(const image_run *base, const image_tile *tile) {
     for (int64_t channel = 0; channel < base->channels; channel++) {
         memset(job.counts, 0, histogram_bytes(run));
         for (int64_t y = tile->top - rows + 1; y < tile->bottom; y++) {
-            encode_row(run, run->kernels->encode, tile, y + rows - 1, keys);
+            run->kernels->encode(&part, keys, top_row(run, tile, y + rows - 1));
             kernels->add(&job, (u8 *)keys + channel);
             if (y < tile->top) continue;
             kernels->find_medians(&job, (u8 *)output_row(base, tile, y) + channel);
-            encode_row(run, run->kernels->encode, tile, y, keys);
+            run->kernels->encode(&part, keys, top_row(run, tile, y));
             kernels->take(&job, (u8 *)keys + channel);
         }
     }
@@ -185,5 +183,5 @@ kiln_status cpu_run_median_histograms(device *self, const task *work_item) {
     run.pitch = width + columns - 1;
     run.keys = reserve_scratch(&plan, run.pitch * run.base.channels);
     run.counts = reserve_scratch(&plan, histogram_bytes(&run));
-    return run_tiles(&run.base, &plan);
+    return run_plan(&run, &plan);
 }

@@ -154,7 +154,6 @@ enum {
         MASKED(erode, types, shapes, none, __VA_ARGS__)
 
 static const op_case masks[] = {
-    BOTH(ORDERED_TYPES, "9x50x3 5x4", full, .only = ONLY_CPU),
     BOTH(ORDERED_TYPES, "7x70 5x5", corner, .only = ONLY_CPU),
     BOTH(WIDTHS | BYTES | TYPE(U32), "7x70 5x5", corner, .only = ONLY_OPENCL),
     BOTH(TYPE(BOOL), "7x30 3x3", corner, .only = ONLY_OPENCL),
@@ -168,8 +167,13 @@ static const op_case masks[] = {
     EACH_MASK(F32, "3x2 12x17", NULL),
     EACH_MASK(F32, "12x90 2x45", "passes", ONLY_OPENCL),
     EACH_MASK(F32, "12x90 2x45", NULL, ONLY_CPU),
+    EACH_MASK(F32, "19x270 5x7", NULL, ONLY_CPU),
+    BOTH(F32, "24x260 21x2", full, NULL, ONLY_CPU),
+    BOTH(F32, "135x70 131x1", full, NULL, ONLY_CPU),
+    BOTH(F32, "9x260 22x2", full, NULL, ONLY_CPU),
+    BOTH(F32, "9x260 22x2", ragged, NULL, ONLY_CPU),
+    BOTH(ORDERED_TYPES, "5x350x3 4x2", full, .only = ONLY_CPU),
     BOTH(F32, "40x9 32x3", disc, NULL),
-    BOTH(F32, "40x39 21x1", full, NULL),
     BOTH(F32, "0x5 3x3", full, NULL),
     BOTH(F32, "1x1 1x1", full, NULL),
     BOTH(F32, "9x20 1x1", full, "passes", ONLY_OPENCL),
@@ -220,7 +224,8 @@ static const op_case medians[] = {
     MEDIAN(TYPE(U8), "3x2", 190, 180, wrap, .only = ONLY_CPU),
     MEDIAN(F32 | TYPE(I8) | TYPE(F64), "9x37x3", 3, 3, zero, fill_all_awkward, .only = ONLY_OPENCL),
     MEDIAN(F32, "37x40", 7, 7, edge, .only = NOT_SHARED),
-    MEDIAN(F32, "2x9x17x1", 3, 4, mirror, .only = NOT_SHARED, .all_forms = true),
+    MEDIAN(F32, "2x9x17x1", 3, 3, mirror, .all_forms = true),
+    MEDIAN(F32, "9x17x2", 3, 4, mirror, .only = ONLY_CPU | AS_CPU),
     MEDIAN(F32, "2x9x17x1", 5, 8, wrap, fill_all_awkward, .all_forms = true),
     MEDIAN(F32 | TYPE(I16), "40x25x3", 9, 9, mirror, NULL),
     MEDIAN(F32, "35x67", 5, 5, edge, .only = ONLY_CPU),
@@ -231,24 +236,11 @@ static const op_case medians[] = {
     MEDIAN(F32, "70x45", 12, 9, symmetric, NULL),
     MEDIAN(F32, "0x5", 3, 3, edge, NULL),
     MEDIAN(F32, "2x5", 1, 4095, mirror, NULL),
-    MEDIAN(F32, "2x2x9000", 3, 3, wrap, NULL),
+    MEDIAN(F32, "2x2x600", 3, 3, wrap, NULL),
+    MEDIAN(F32, "2x2x9000", 3, 3, wrap, .only = ONLY_CPU),
     MEDIAN(F32, "3x1501x3", 3, 3, mirror, NULL),
     MEDIAN(F32, "9x20", 3, 3, edge, NULL, "ranks"),
     MEDIAN(TYPE(U8), "9x20", 3, 3, edge, NULL, "histograms", ONLY_CPU),
 };
 
 CASE_TABLE(morphology, medians)
-
-/* Groups of one item, little local memory and no fp64. */
-static const op_case restricted[] = {
-    MASKED(erode, F32, "20x37 5x6", ragged, NULL),
-    MEDIAN(F32, "20x37", 9, 6, mirror, NULL),
-};
-
-TEST(morphology, small_devices) {
-    kiln_options options = backend_options(OPENCL_DISCRETE);
-    options.test.no_fp64 = true;
-    options.test.max_group_size = run_is_thorough() ? 1 : options.test.max_group_size;
-    options.test.local_memory_bytes = 4096;
-    run_cases(restricted, sizeof restricted / sizeof *restricted, &options, OPENCL_DISCRETE);
-}

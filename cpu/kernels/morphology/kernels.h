@@ -2,6 +2,7 @@
 #ifndef CPU_KERNELS_MORPHOLOGY_KERNELS_H
 #define CPU_KERNELS_MORPHOLOGY_KERNELS_H
 
+#include "cl/common/border.h"
 #include "cl/common/median_plan.h"
 #include "cpu/isa.h"
 #include "src/core/dtype.h"
@@ -44,8 +45,16 @@ typedef struct median_band {
     key_rule rule;
 } median_band;
 
-/* False if some pixel has no key. */
-typedef bool encoder(int64_t count, void *keys, const void *pixels, const key_rule *rule);
+/* A part of a row, which starts and ends with elements that lie outside it. */
+typedef struct bordered_part {
+    int64_t first, count;  /* of those inside */
+    int64_t before, after; /* how many are outside */
+    const i32 *sources;    /* for each of those, the element that it reads, or READS_ZERO */
+    key_rule rule;
+} bordered_part;
+
+/* False if some pixel has no key. A NULL row is zeros. */
+typedef bool encoder(const bordered_part *part, void *keys, const void *row);
 
 typedef struct network_kernels {
     encoder *encode;

@@ -1,43 +1,49 @@
 /* Template: the network_kernels for keys of type T, which it undefines. */
+INLINE WORD TYPED(key_of)(WORD bits, key_rule rule, WORD *refused) {
 #if T_IS_FLOAT
-static bool TYPED(encode)(int64_t count, void *keys, const void *pixels, const key_rule *rule) {
     (void)rule;
-    i64 refused = 0;
-#pragma omp simd reduction(| : refused)
-    for (int64_t i = 0; i < count; i++) {
-        T value = ((T *)keys)[i] = ((const T *)pixels)[i];
-        refused |=
-            -(i64)(isnan(value) != 0) | -(i64)(TYPED(to_bits)(value) == TYPED(to_bits)(-0.0));
+    *refused |= -(WORD)(isnan(TYPED(from_bits)(bits)) != 0) | -(WORD)(bits == TYPED(to_bits)(-0.0));
+    return bits;
+#else
+    (void)refused;
+    /* Only floats have more than a flip. */
+    return TRAIT(BITS) >= 32 ? JOIN(to_key_, WORD)(bits, rule) : bits ^ (WORD)rule.flip;
+#endif
+}
+
+static bool TYPED(encode)(const bordered_part *given, void *keys, const void *pixels) {
+    const bordered_part part = *given;
+    const WORD *row = pixels;
+    WORD *before = keys, *inside = before + part.before, refused = 0, lanes_refused[LANES(T)] = {0};
+    for (int64_t i = 0; i < part.before + part.after; i++)
+        before[i < part.before ? i : i + part.count] = TYPED(key_of)(
+            row && part.sources[i] != READS_ZERO ? row[part.sources[i]] : 0, part.rule, &refused);
+    if (!row || part.count < LANES(T)) {
+        for (int64_t i = 0; i < part.count; i++)
+            inside[i] = TYPED(key_of)(row ? row[part.first + i] : 0, part.rule, &refused);
+        return !refused;
     }
+    for (int64_t next = 0; next < part.count; next += LANES(T)) {
+        int64_t at = min64(next, part.count - LANES(T));
+#pragma omp simd
+        for (int i = 0; i < LANES(T); i++)
+            inside[at + i] = TYPED(key_of)(row[part.first + at + i], part.rule, &lanes_refused[i]);
+    }
+    for (int i = 0; i < LANES(T); i++) refused |= lanes_refused[i];
     return !refused;
 }
 
-INLINE void TYPED(store_decoded)(char *target, VALUE keys, const key_rule *rule) {
-    (void)rule;
-    TYPED(store)(target, keys);
-}
-#else
-static bool TYPED(encode)(int64_t count, void *keys, const void *pixels, const key_rule *given) {
-    const key_rule rule = *given;
-    if ((WORD)rule.flip == 0 && rule.negative_flip == 0) {
-        memmove(keys, pixels, count * sizeof(T));
-        return true;
-    }
-#pragma omp simd
-    for (int64_t i = 0; i < count; i++)
-        ((WORD *)keys)[i] = JOIN(to_key_, WORD)(((const WORD *)pixels)[i], rule);
-    return true;
-}
-
-/* from_key, for a vector. Only floats have more than a flip. */
+/* from_key, for a vector. */
 INLINE void TYPED(store_decoded)(char *target, VALUE keys, const key_rule *rule) {
     WORDS bits = (WORDS)keys;
-    if (TRAIT(BITS) >= 32) bits -= (WORD)rule->rotation;
-    bits ^= (WORD)rule->flip;
-    if (TRAIT(BITS) >= 32) bits ^= (WORDS)((VALUE)bits < 0) & (WORD)rule->negative_flip;
+    if (T_IS_INTEGER && TRAIT(BITS) >= 32) {
+        bits = (bits - (WORD)rule->rotation) ^ (WORD)rule->flip;
+        bits ^= -(bits >> (TRAIT(BITS) - 1)) & (WORD)rule->negative_flip;
+    } else if (T_IS_INTEGER) {
+        bits ^= (WORD)rule->flip;
+    }
     JOIN(store_, WORD)(target, bits);
 }
-#endif
 
 #define SIDE 3
 #include "cpu/kernels/morphology/square_of_side.h"
