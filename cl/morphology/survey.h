@@ -7,7 +7,7 @@
 enum { MASK_LEVELS = 12 }; /* a side is under 2^12 */
 
 /* A tap of level k stands for 2^k places down a column, and holds the first one's row and column in
- * its two halves. The taps follow this in memory, level by level, and are no more than the places. */
+ * its two halves. Taps are listed level by level, and are no more than the mask's places. */
 typedef struct mask_survey {
     u32 is_full;
     u32 starts[MASK_LEVELS + 1];

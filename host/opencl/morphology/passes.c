@@ -1,4 +1,5 @@
-/* Launches the passes of an erosion or a dilation with a large mask; see cl/morphology/passes.cl. */
+/* Launches the passes of an erosion or a dilation with a large mask; see cl/morphology/passes.cl.
+ */
 #include "cl/morphology/survey.h"
 #include "host/opencl/morphology/methods.h"
 
@@ -12,7 +13,7 @@ enum {
 typedef struct pass_run {
     image_launch launch;
     key_rule rule;
-    void *survey, *buffers[2];
+    void *survey, *taps, *buffers[2];
     void *source; /* the latest image, which the grid describes */
 } pass_run;
 
@@ -48,8 +49,8 @@ static kiln_status fold_full_mask(pass_run *self, const int64_t *sizes, const in
         do {
             int growth = (int)min64(size - covered, (int64_t)(WIDENING - 1) * covered);
             int back = (int)min64(before, growth);
-            TRY(fold_offsets(self, ends && covered + growth == size, self->launch.grid.height, 0, axis,
-                             -back, covered, growth - back));
+            TRY(fold_offsets(self, ends && covered + growth == size, self->launch.grid.height, 0,
+                             axis, -back, covered, growth - back));
             before -= back;
             covered += growth;
         } while (covered < size);
@@ -66,13 +67,16 @@ static kiln_status fold_levels(pass_run *self, int64_t rows, const int *anchors)
     for (int level = 0; rows >> level > 0; level++) {
         int half = 1 << level >> 1, shift = level == 1 ? -anchors[0] : 0;
         if (level > 0)
-            TRY(fold_offsets(self, false, height + anchors[0], level, false, shift, half, shift + half));
+            TRY(fold_offsets(self, false, height + anchors[0], level, false, shift, half,
+                             shift + half));
         grid->output_offset = output->layout.offset;
         grid->output_rows = height;
-        TRY(image_launch_start(&self->launch, PROGRAM, "fold_taps",
-                               ARGUMENTS(ARGUMENT(self->source), ARGUMENT(output->memory), ARGUMENT(*grid),
-                                         ARGUMENT(self->rule), ARGUMENT(self->survey), ARGUMENT(level),
-                                         ARGUMENT_AS(i32, level == 0 ? anchors[0] : 0), ARGUMENT(anchors[1]))));
+        TRY(image_launch_start(
+            &self->launch, PROGRAM, "fold_taps",
+            ARGUMENTS(ARGUMENT(self->source), ARGUMENT(output->memory), ARGUMENT(*grid),
+                      ARGUMENT(self->rule), ARGUMENT(self->survey), ARGUMENT(self->taps),
+                      ARGUMENT(level), ARGUMENT_AS(i32, level == 0 ? anchors[0] : 0),
+                      ARGUMENT(anchors[1]))));
     }
     return KILN_OK;
 }
@@ -84,16 +88,23 @@ kiln_status opencl_run_mask_passes(device *target, const task *work_item) {
                            extreme_filter_of(work_item)->anchor_column};
     int64_t size = dtype_size(image->dtype), columns = image_row_elements(image);
     pass_run self = {.rule = extreme_filter_rule(work_item), .source = image->memory};
-    image_launch_init(&self.launch, target, work_item, pixel_bits(work_item), columns,
-                      (tile_shape){image_lanes(target, size == 8 ? KILN_F64 : KILN_F32), 4, 64, 4, 1});
-    TRY(task_scratch(work_item, sizeof(mask_survey) + sizes[0] * sizes[1] * sizeof(u32), &self.survey));
+    image_launch_init(
+        &self.launch, target, work_item, pixel_bits(work_item), columns,
+        (tile_shape){image_lanes(target, size == 8 ? KILN_F64 : KILN_F32), 4, 64, 4, 1});
+    TRY(task_scratch(work_item, sizeof(mask_survey), &self.survey));
+    TRY(task_scratch(work_item, sizes[0] * sizes[1] * sizeof(u32), &self.taps));
     for (int i = 0; i < 2; i++)
-        TRY(task_scratch(work_item, shape[BATCH] * (shape[HEIGHT] + anchors[0]) * columns * size, &self.buffers[i]));
-    launch survey = {PROGRAM, "survey_mask", &self.launch.definitions, {1},
+        TRY(task_scratch(work_item, shape[BATCH] * (shape[HEIGHT] + anchors[0]) * columns * size,
+                         &self.buffers[i]));
+    launch survey = {PROGRAM,
+                     "survey_mask",
+                     &self.launch.definitions,
+                     {1},
                      {min64(SURVEY_ITEMS, (int64_t)self.launch.device->group_limit)}};
     TRY(opencl_launch(self.launch.device, &survey,
-                      ARGUMENTS(MASK_ARGUMENTS(mask), ARGUMENT_AS(i32, sizes[0]), ARGUMENT_AS(i32, sizes[1]),
-                                ARGUMENT(self.survey))));
+                      ARGUMENTS(MASK_ARGUMENTS(mask), ARGUMENT_AS(i32, sizes[0]),
+                                ARGUMENT_AS(i32, sizes[1]), ARGUMENT(self.survey),
+                                ARGUMENT(self.taps))));
     image_grid start = self.launch.grid;
     TRY(fold_full_mask(&self, sizes, anchors));
     self.launch.grid = start;
