@@ -9,13 +9,12 @@ enum { PREFETCH_DISTANCE = 4096 };
 static void spread_scalars(frame *self, bool all) {
     const interpreter *shared = self->shared;
     const program *code = shared->program;
-    int64_t capacity = tiling_capacity(&shared->tiling);
     for (int i = FIRST_SCALAR; i < FIRST_SCALAR + code->scalar_count; i++) {
-        int64_t size = dtype_size(code->types[i]);
+        int64_t size = dtype_size(code->types[i]), count = shared->spread_counts[i - FIRST_SCALAR];
         self->registers[i] = self->space + shared->buffers[i];
         if (all || shared->chains.needed[i])
-            fill_patch(shared->cpu, size, packed_patch(self->registers[i], capacity, size),
-                       code->scalars[i - FIRST_SCALAR].bytes, 1, capacity);
+            fill_patch(shared->cpu, size, packed_patch(self->registers[i], count, size),
+                       code->scalars[i - FIRST_SCALAR].bytes, 1, count);
     }
     self->scalars_spread = all;
 }
@@ -85,6 +84,22 @@ static const void *load_narrow(frame *self, const tile *current, int index) {
     return load_input(self, &ends, index);
 }
 
+static void run_in_strips(const frame *self, int index, int64_t count, char *result) {
+    const program *code = self->shared->program;
+    for (int64_t done = 0; done < count; done += STRIP_ELEMENTS) {
+        const char *parts[MAX_OPERANDS] = {0};
+        for (int i = 0; i < instruction_operand_count(&code->instructions[index]); i++) {
+            int source = code->instructions[index].operands[i];
+            bool is_scalar = source >= FIRST_SCALAR && source < FIRST_RESULT;
+            parts[i] = (const char *)self->registers[source] +
+                       (is_scalar ? 0 : done * dtype_size(code->types[source]));
+        }
+        self->shared->kernels[index](min64(count - done, STRIP_ELEMENTS),
+                                     result + done * dtype_size(code->types[FIRST_RESULT + index]),
+                                     parts[0], parts[1], parts[2]);
+    }
+}
+
 static void run_instruction(frame *self, const tile *current, int index) {
     const interpreter *shared = self->shared;
     const uint8_t *operands = shared->program->instructions[index].operands;
@@ -94,11 +109,13 @@ static void run_instruction(frame *self, const tile *current, int index) {
                         ? current->rows * current->columns
                     : lines_are_rows(&shared->tiling) ? current->rows
                                                       : current->columns;
-    if (shared->kernels[index])
+    if (!shared->kernels[index])
+        run_line_instruction(self, current, index, result);
+    else if (count > STRIP_ELEMENTS)
+        run_in_strips(self, index, count, result);
+    else
         shared->kernels[index](count, result, registers[operands[0]], registers[operands[1]],
                                registers[operands[2]]);
-    else
-        run_line_instruction(self, current, index, result);
 }
 
 /* Where a chain finds an operand, or puts a result. */

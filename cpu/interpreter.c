@@ -3,6 +3,7 @@
 
 #include "cpu/parallel.h"
 #include "cpu/series/lines.h"
+#include <string.h>
 
 /* A longer burst of prefetches than this overflows the queue of misses, and stalls. */
 enum { LONGEST_BURST = 8192 };
@@ -52,6 +53,14 @@ static void assign_result_buffers(interpreter *self) {
     }
 }
 
+static bool only_maps_read(const program *code, int index) {
+    if (memchr(code->outputs, index, code->output_count)) return false;
+    for (const instruction *step = code->instructions;
+         step < code->instructions + code->instruction_count; step++)
+        if (step->op >= LINE_FOLD && memchr(step->operands, index, MAX_OPERANDS)) return false;
+    return true;
+}
+
 static void prepare_chains(interpreter *self, const task *work_item) {
     tiling *tiles = &self->tiling;
     chain_plan *plan = &self->chains;
@@ -93,8 +102,12 @@ void interpreter_prepare(interpreter *self, const cpu_device *cpu, const task *w
         if (!is_map) self->states[i] = interpreter_reserve(self, line_state_bytes(self, i));
     }
     assign_result_buffers(self);
-    for (int i = FIRST_SCALAR; i < FIRST_SCALAR + code->scalar_count; i++)
-        self->buffers[i] = interpreter_reserve(self, capacity * dtype_size(code->types[i]));
+    for (int i = FIRST_SCALAR; i < FIRST_SCALAR + code->scalar_count; i++) {
+        int64_t count =
+            capacity > STRIP_ELEMENTS && only_maps_read(code, i) ? STRIP_ELEMENTS : capacity;
+        self->spread_counts[i - FIRST_SCALAR] = count;
+        self->buffers[i] = interpreter_reserve(self, count * dtype_size(code->types[i]));
+    }
     for (int i = 0; i < code->input_count; i++)
         self->buffers[i] = interpreter_reserve(self, capacity * dtype_size(code->types[i]));
 }

@@ -9,6 +9,9 @@
 
 enum { CACHE_LINE = 64 };
 
+/* A map takes a larger tile in strips, so that its scalars need be spread only this far. */
+enum { STRIP_ELEMENTS = 4096 };
+
 /* Shared by the workers. */
 typedef struct interpreter {
     const cpu_device *cpu;
@@ -21,6 +24,7 @@ typedef struct interpreter {
     map_kernel kernels[MAX_INSTRUCTIONS];      /* NULL for the line instructions */
     int64_t states[MAX_INSTRUCTIONS];          /* their room, as an offset */
     int64_t buffers[MAX_REGISTERS];            /* offsets into a worker's space */
+    int64_t spread_counts[MAX_SCALARS];
     int64_t totals; /* and of what chains make of a fold's outputs: a value for each row */
     int64_t space_bytes;
     char *spaces;

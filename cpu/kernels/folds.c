@@ -11,8 +11,12 @@
 /* Four of the widest vectors hide the latency of an addition. */
 enum { WIDE_BYTES = 256, NARROW_BYTES = 64, SHORT_ROW = 12 };
 
-/* Rows are often read in place, from memory. Measured on Zen 5. */
+/* Rows are often read in place, from memory. Asking for them this far ahead helped on Zen 5, but
+ * on Zen 3, which has AVX2, the hardware alone was a fifth faster. */
 enum { FOLD_PREFETCH_BYTES = 8192 };
+INLINE void prefetch_ahead(const void *place) {
+    if (VECTOR_BYTES == 64) __builtin_prefetch((const char *)place + FOLD_PREFETCH_BYTES);
+}
 
 #define EACH_LANE(lanes) _Pragma("omp simd") for (int64_t i = 0; i < (int64_t)(lanes); i++)
 
@@ -47,7 +51,7 @@ EACH_INTEGER_TYPE(INTEGER_EXTREMES) EACH_SUMMED_TYPE(SAME_RULE, add) EACH_SUMMED
         int64_t done = WIDTH;                                                                \
         for (; done + WIDTH <= count; done += WIDTH) {                                       \
             _Pragma("GCC unroll 4") for (int part = 0; part < WIDTH; part += LINE) {         \
-                __builtin_prefetch((const char *)&row[done + part] + FOLD_PREFETCH_BYTES);   \
+                prefetch_ahead(&row[done + part]);                                           \
                 EACH_LANE(LINE) sums[part + i] = join(sums[part + i], row[done + part + i]); \
             }                                                                                \
         }                                                                                    \
@@ -109,7 +113,7 @@ EACH_INTEGER_TYPE(INTEGER_EXTREMES) EACH_SUMMED_TYPE(SAME_RULE, add) EACH_SUMMED
         const pair bias = (pair)(UNSIGNED_##type)LOWEST_##type;                                 \
         vector_##pair whole = {0}, upper = {0};                                                 \
         _Pragma("GCC unroll 2") for (int64_t i = 0; i < count; i += LANES(type)) {              \
-            __builtin_prefetch((const char *)&values[i] + FOLD_PREFETCH_BYTES);                 \
+            prefetch_ahead(&values[i]);                                                         \
             vector_##pair both = load_##pair(values + i) ^ (pair)(bias << BITS_##type | bias);  \
             whole += both;                                                                      \
             upper += both >> BITS_##type;                                                       \

@@ -25,6 +25,7 @@ ISA_DECLARE(map_list, portable_maps);
 ISA_DECLARE(map_list, portable_casts);
 ISA_DECLARE(map_list, vector_maths);
 ISA_DECLARE(map_list, vector_division);
+ISA_DECLARE(map_list, vector_comparisons);
 
 /* Reduces each row of a packed matrix. */
 typedef void (*fold_kernel)(int64_t rows, int64_t columns, void *out, const void *values);

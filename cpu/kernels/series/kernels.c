@@ -1,6 +1,7 @@
-/* A scan goes four elements at a time: their own prefixes do not wait for the running total, so one
- * step in four is on the critical path. Sums of values of one sign stay monotonic. A recurrence is
- * evaluated exactly as it is written, with each product and sum rounded. */
+/* A scan goes four or eight elements at a time: their own prefixes do not wait for the running
+ * total, so one step for each group is on the critical path. Sums of values of one sign stay
+ * monotonic. A recurrence is evaluated exactly as it is written, with each product and sum rounded.
+ */
 #include "cpu/kernels/series/kernels.h"
 #include "cpu/kernels/simd.h"
 
@@ -25,24 +26,35 @@
 
 typedef f32 four_f32 __attribute__((vector_size(16)));
 
-/* In a vector, the fourth prefix is the sum of the two pairs. */
-INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t step) {
-    const four_f32 zero = {0};
-    four_f32 total = zero, x;
-    int64_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-        int64_t first = step > 0 ? i : -i - 3;
-        memcpy(&x, in + first, sizeof x);
-        x += step > 0 ? __builtin_shufflevector(x, zero, 4, 0, 4, 2)
-                      : __builtin_shufflevector(x, zero, 1, 4, 3, 4);
-        x += step > 0 ? __builtin_shufflevector(x, zero, 4, 4, 1, 1)
-                      : __builtin_shufflevector(x, zero, 2, 2, 4, 4);
-        four_f32 prefixes = total + x;
-        memcpy(out + first, &prefixes, sizeof x);
-        total += step > 0 ? __builtin_shufflevector(x, x, 3, 3, 3, 3)
-                          : __builtin_shufflevector(x, x, 0, 0, 0, 0);
+/* A vector's prefixes, in the direction of the scan. The fourth is that of the two pairs. */
+#define PICK(x, other, ...) __builtin_shufflevector(x, other, __VA_ARGS__)
+#define FOUR_LINE(op, sign)                                                                      \
+    INLINE four_f32 op##_prefixes(const f32 *in, int64_t i, int64_t step) {                      \
+        const four_f32 none = op##_identity_f32() - (four_f32){0};                               \
+        four_f32 x;                                                                              \
+        memcpy(&x, in + (step > 0 ? i : -i - 3), sizeof x);                                      \
+        x = x sign(step > 0 ? PICK(x, none, 4, 0, 4, 2) : PICK(x, none, 1, 4, 3, 4));            \
+        return x sign(step > 0 ? PICK(x, none, 4, 4, 1, 1) : PICK(x, none, 2, 2, 4, 4));         \
+    }                                                                                            \
+    INLINE void op##_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t step) {       \
+        four_f32 total = op##_identity_f32() - (four_f32){0};                                    \
+        int64_t i = 0;                                                                           \
+        for (; i + 8 <= count; i += 8) {                                                         \
+            four_f32 near = op##_prefixes(in, i, step),                                          \
+                     far = last_of(near, step) sign op##_prefixes(in, i + 4, step);              \
+            store_four(out, i, step, total sign near);                                           \
+            store_four(out, i + 4, step, total sign far);                                        \
+            total = total sign last_of(far, step);                                               \
+        }                                                                                        \
+        for (f32 rest = total[0]; i < count; i++) out[i * step] = rest = rest sign in[i * step]; \
     }
-    for (f32 rest = total[0]; i < count; i++) out[i * step] = rest += in[i * step];
+
+INLINE four_f32 last_of(four_f32 x, int64_t step) {
+    return step > 0 ? PICK(x, x, 3, 3, 3, 3) : PICK(x, x, 0, 0, 0, 0);
+}
+
+INLINE void store_four(f32 *out, int64_t i, int64_t step, four_f32 x) {
+    memcpy(out + (step > 0 ? i : -i - 3), &x, sizeof x);
 }
 
 /* A comparison that ignores NaN is one instruction, where the scalar rule would branch on the data.
@@ -168,7 +180,8 @@ INLINE void add_scan_line_f32(f32 *out, const f32 *in, int64_t count, int64_t st
 /* clang-format off */
 WINDOWS(f32) WINDOWS(f64)
 SCAN_LINE(add, i64) SCAN_LINE(add, u64) SCAN_LINE(add, f64) SCAN_LINE(add, c64) SCAN_LINE(add, c128)
-EACH_SUMMED_TYPE(SCAN_LINE, mul)
+SCAN_LINE(mul, i64) SCAN_LINE(mul, u64) SCAN_LINE(mul, f64) SCAN_LINE(mul, c64) SCAN_LINE(mul, c128)
+FOUR_LINE(add, +) FOUR_LINE(mul, *)
 EACH_ORDERED_TYPE(EXTREME_LINE, minimum)
 EACH_ORDERED_TYPE(EXTREME_LINE, maximum)
 EACH_FOLD(SCAN)

@@ -30,15 +30,14 @@ typedef struct sample {
 static sample take_sample(call *self, const axis_op *op, const array_view *x, axis_set axes) {
     kiln_dtype working = dtype_widen_half(mean_type(view_type(x)));
     sample taken = {compose_cast(self, *x, working), .axes = axes};
-    int64_t count = axes_count(&x->layout, axes.mask);
     if (!op->variant || !can_be_nan(x)) {
-        taken.count = compose_real(self, (double)count);
+        taken.count = compose_real(self, (double)axes_count(&x->layout, axes.mask));
         return taken;
     }
     taken.skips = true;
-    array_view left = COMPOSE(self, sub, compose_integer(self, count),
-                              compose_fold(self, OP_add, COMPOSE(self, isnan, *x), taken.axes));
-    taken.count = compose_cast(self, left, dtype_component(working));
+    /* A float counts exactly as far as it could hold the count at all. */
+    array_view present = compose_cast(self, COMPOSE(self, equal, *x, *x), dtype_component(working));
+    taken.count = compose_fold(self, OP_add, present, axes);
     return taken;
 }
 
