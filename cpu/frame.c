@@ -30,16 +30,22 @@ void frame_init(frame *self, const interpreter *shared, int worker) {
     self->registers[0] = NULL; /* unused operands name it, even if there is no input */
 }
 
+/* Only a tile that is one even run through memory is followed by the next. */
+static void prefetch_ahead(patch source, const tile *current) {
+    int64_t row_span = current->columns * source.column_stride, span = current->rows * row_span;
+    if (source.column_stride > CACHE_LINE || span > LONGEST_BURST ||
+        (current->rows > 1 && source.row_stride != row_span))
+        return;
+    for (int64_t line = 0; line < span; line += CACHE_LINE)
+        __builtin_prefetch(source.data + max64(span, PREFETCH_DISTANCE) + line);
+}
+
 static const void *load_input(frame *self, const tile *current, int index) {
     const interpreter *shared = self->shared;
     int64_t size = dtype_size(shared->program->types[index]);
     patch source = tile_patch(&shared->tiling, current, index);
-    if (patch_is_packed(source, current, size)) {
-        int64_t bytes = shared->prefetches ? current->rows * current->columns * size : 0;
-        for (int64_t line = 0; line < bytes; line += CACHE_LINE)
-            __builtin_prefetch(source.data + PREFETCH_DISTANCE + line);
-        return source.data;
-    }
+    if (shared->prefetches) prefetch_ahead(source, current);
+    if (patch_is_packed(source, current, size)) return source.data;
     char *buffer = self->space + shared->buffers[index];
     if (self->gathered[index].source == source.data &&
         self->gathered[index].rows == current->rows &&

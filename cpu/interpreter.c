@@ -5,9 +5,6 @@
 #include "cpu/series/lines.h"
 #include <string.h>
 
-/* A longer burst of prefetches than this overflows the queue of misses, and stalls. */
-enum { LONGEST_BURST = 8192 };
-
 /* Of a fold's tile, where chains take its rows in place. */
 enum { CHAINED_TILE_ELEMENTS = 4096 };
 
@@ -93,9 +90,10 @@ void interpreter_prepare(interpreter *self, const cpu_device *cpu, const task *w
     prepare_chains(self, work_item);
     int64_t capacity = tiling_capacity(&self->tiling), burst = 0;
     for (int i = 0; i < code->input_count; i++) burst += capacity * dtype_size(code->types[i]);
-    bool kernel_prefetches = work_item->kind == &fold_task && code->instruction_count == 0 &&
+    /* It loads all the time, so the hardware keeps ahead. */
+    bool only_folds = work_item->kind == &fold_task && code->instruction_count == 0 &&
                              self->tiling.column_axis >= self->tiling.kept_rank;
-    self->prefetches = reads_from_memory(work_item) && burst <= LONGEST_BURST && !kernel_prefetches;
+    self->prefetches = reads_from_memory(work_item) && burst <= LONGEST_BURST && !only_folds;
     for (int i = 0; i < code->instruction_count; i++) {
         bool is_map = code->instructions[i].op < LINE_FOLD;
         self->kernels[i] = is_map ? instruction_kernel(cpu, code, i) : NULL;

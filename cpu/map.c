@@ -5,10 +5,16 @@
 #include "cpu/parallel.h"
 #include "cpu/tile_writer.h"
 
-/* Of a tile of the widest type, as measured on Zen 5. In cache, large tiles spread the cost of each
- * instruction's call. From memory, small ones keep loads and stores in flight together. */
-static int64_t tile_bytes(const task *work_item) {
-    return !reads_from_memory(work_item) ? 4096 : 1024;
+static bool waits_on_memory(const cpu_device *cpu, const task *work_item) {
+    const work *cost = &work_item->work;
+    double rate = cost->fp64 ? cpu->one_core.fp64_operation_rate : cpu->one_core.operation_rate;
+    return cost->operations / rate < cost->bytes / cpu->one_core.bandwidth;
+}
+
+/* Of a tile of the widest type, as measured on Zen 3 and 5. Large tiles spread the cost of each
+ * instruction's call. Where memory is the limit, small ones keep loads and stores in flight together. */
+static int64_t tile_bytes(const cpu_device *cpu, const task *work_item) {
+    return reads_from_memory(work_item) && waits_on_memory(cpu, work_item) ? 1024 : 4096;
 }
 
 void map_tiles(const map_run *run, frame *state, int64_t begin, int64_t end) {
@@ -54,7 +60,8 @@ static bool should_stream(const task *work_item) {
 
 kiln_status map_allocate(map_run *run, const task *work_item, int workers) {
     const tiling *tiles = &run->interpreter.tiling;
-    bool streams = should_stream(work_item);
+    /* Amid enough arithmetic, plain stores cost nothing, and save a copy. */
+    bool streams = should_stream(work_item) && (work_item->kind != &map_task || waits_on_memory(run->interpreter.cpu, work_item));
     for (int i = 0; i < work_item->output_count; i++) {
         int64_t size = dtype_size(work_item->outputs[i].dtype);
         run->tail_counts[i] =
@@ -75,7 +82,7 @@ static void map_range(void *context, int64_t begin, int64_t end, int worker) {
 static kiln_status run_tiled(device *self, const task *work_item) {
     map_run run;
     interpreter_init(&run.interpreter, as_cpu(self), work_item,
-                     tile_bytes(work_item) / widest_register(work_item->program));
+                     tile_bytes(as_cpu(self), work_item) / widest_register(work_item->program));
     const tiling *tiles = &run.interpreter.tiling;
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     TRY(map_allocate(&run, work_item, workers));
