@@ -33,7 +33,7 @@ void frame_init(frame *self, const interpreter *shared, int worker) {
 /* Only a tile that is one even run through memory is followed by the next. */
 static void prefetch_ahead(patch source, const tile *current) {
     int64_t row_span = current->columns * source.column_stride, span = current->rows * row_span;
-    if (source.column_stride > CACHE_LINE || span > LONGEST_BURST ||
+    if (source.column_stride > CACHE_LINE || span > LONGEST_PREFETCH ||
         (current->rows > 1 && source.row_stride != row_span))
         return;
     for (int64_t line = 0; line < span; line += CACHE_LINE)

@@ -92,8 +92,8 @@ void interpreter_prepare(interpreter *self, const cpu_device *cpu, const task *w
     for (int i = 0; i < code->input_count; i++) burst += capacity * dtype_size(code->types[i]);
     /* It loads all the time, so the hardware keeps ahead. */
     bool only_folds = work_item->kind == &fold_task && code->instruction_count == 0 &&
-                             self->tiling.column_axis >= self->tiling.kept_rank;
-    self->prefetches = reads_from_memory(work_item) && burst <= LONGEST_BURST && !only_folds;
+                      self->tiling.column_axis >= self->tiling.kept_rank;
+    self->prefetches = reads_from_memory(work_item) && burst <= LONGEST_PREFETCH && !only_folds;
     for (int i = 0; i < code->instruction_count; i++) {
         bool is_map = code->instructions[i].op < LINE_FOLD;
         self->kernels[i] = is_map ? instruction_kernel(cpu, code, i) : NULL;

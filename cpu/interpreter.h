@@ -10,7 +10,7 @@
 enum { CACHE_LINE = 64 };
 
 /* In bytes. A longer burst of prefetches overflows the queue of misses, and stalls. */
-enum { LONGEST_BURST = 8192 };
+enum { LONGEST_PREFETCH = 8192 };
 
 /* A map takes a larger tile in strips, so that its scalars need be spread only this far. */
 enum { STRIP_ELEMENTS = 4096 };

@@ -21,8 +21,39 @@
 ALL_CASTS
 #undef CAST
 
+enum { CLAMPED_ELEMENTS = 256 };
+
+/* Where the compiler sees the limits or the conversion, it selects among the narrow results
+ * instead, which takes four times as long. */
+static void clamp_floats(int64_t count, f32 *out, const f32 *values, volatile const f32 *limits) {
+    const f32 lowest = limits[0], highest = limits[1];
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        f32 x = values[i] > lowest ? values[i] : lowest;
+        x = x < highest ? x : highest;
+        out[i] = from_bits_f32(to_bits_f32(x) & -(u32)!isnan(values[i]));
+    }
+}
+
+#define SATURATING(to)                                                                    \
+    static void saturate_to_##to(int64_t count, void *out, const void *a, const void *b,  \
+                                 const void *c) {                                         \
+        f32 clamped[CLAMPED_ELEMENTS], limits[] = {LOWEST_##to, HIGHEST_##to};            \
+        for (int64_t done = 0; done < count; done += CLAMPED_ELEMENTS) {                  \
+            int64_t size = min64(count - done, CLAMPED_ELEMENTS);                         \
+            clamp_floats(size, clamped, (const f32 *)a + done, limits);                   \
+            _Pragma("omp simd") for (int64_t i = 0; i < size; i++)((to *)out)[done + i] = \
+                (to)(i32)clamped[i];                                                      \
+        }                                                                                 \
+        (void)b, (void)c;                                                                 \
+    }
+#define NARROW_CASTS SATURATING(i8) SATURATING(u8) SATURATING(i16) SATURATING(u16)
+NARROW_CASTS
+#undef SATURATING
+#define SATURATING(to) {OP_cast, KILN_F32, DTYPE_##to, saturate_to_##to},
+
 #ifdef __F16C__
-/* Later entries win. These differ from the portable loops only in the payload of a NaN. */
+/* These differ from the portable loops only in the payload of a NaN. */
 static void widen_halves(int64_t count, void *out, const void *a, const void *b, const void *c) {
     int64_t i = 0;
     for (; i + 8 <= count; i += 8)
@@ -51,6 +82,7 @@ static void narrow_to_halves(int64_t count, void *out, const void *a, const void
 #endif
 
 #define CAST(from, to) {OP_cast, DTYPE_##from, DTYPE_##to, cast_##from##_##to},
-static const map_entry entries[] = {ALL_CASTS HALF_CASTS{0}};
+/* Later entries win. */
+static const map_entry entries[] = {ALL_CASTS NARROW_CASTS HALF_CASTS{0}};
 
 const map_list ISA_SYMBOL(portable_casts) = {entries};

@@ -41,12 +41,10 @@ static void fill_cancelling(tensor *inputs, int count, generator *source) {
 }
 
 #define VECTOR_TYPES (TYPE(F32) | TYPE(F64))
-#define ROW(op, types, shapes, fill) \
-    { #op, types, shapes, NULL, map_reference, fill, NULL, NOT_SHARED, false }
-#define UNARY(op) ROW(op, VECTOR_TYPES, "12007", fill_domain)
+#define UNARY(op) MAP_ROWS(op, VECTOR_TYPES, "12007", fill_domain)
 #define IN_ORDER(op) \
     { #op, VECTOR_TYPES, "12007", NULL, map_reference, fill_in_order, NULL, ONLY_CPU, false }
-#define BINARY(op) ROW(op, VECTOR_TYPES, "12007 12007", fill_domain)
+#define BINARY(op) MAP_ROWS(op, VECTOR_TYPES, "12007 12007", fill_domain)
 
 /* clang-format off */
 static const op_case whole_domain[] = {
@@ -61,9 +59,9 @@ static const op_case whole_domain[] = {
     BINARY(pow), BINARY(atan2), BINARY(hypot), BINARY(rem), BINARY(mod), BINARY(nextafter),
     IN_ORDER(exp), IN_ORDER(expm1), IN_ORDER(log), IN_ORDER(log2), IN_ORDER(log10), IN_ORDER(log1p),
     IN_ORDER(rsqrt),
-    ROW(pow, VECTOR_TYPES, "12007 12007", fill_finite_powers),
-    ROW(fma, VECTOR_TYPES, "12007 12007 12007", fill_domain),
-    ROW(fma, VECTOR_TYPES, "12007 12007 12007", fill_cancelling),
+    MAP_ROWS(pow, VECTOR_TYPES, "12007 12007", fill_finite_powers),
+    MAP_ROWS(fma, VECTOR_TYPES, "12007 12007 12007", fill_domain),
+    MAP_ROWS(fma, VECTOR_TYPES, "12007 12007 12007", fill_cancelling),
 };
 /* clang-format on */
 
@@ -144,6 +142,7 @@ static void check_elements_alone(kiln_context *context, const op_case *row, kiln
 TEST_EACH(accuracy, results_do_not_depend_on_neighbours, CPU_BACKEND_COUNT) {
     kiln_context *context = open_backend(_i);
     for (size_t i = 0; i < sizeof whole_domain / sizeof *whole_domain; i++) {
+        if (whole_domain[i].only != ONLY_CPU) continue;
         check_elements_alone(context, &whole_domain[i], KILN_F32);
         check_elements_alone(context, &whole_domain[i], KILN_F64);
     }

@@ -11,10 +11,9 @@
 
 #define ROW(op, types, shapes, only) \
     { #op, types, shapes, NULL, map_reference, fill_all_awkward, NULL, only, false }
-/* The scalar rules are the same for every OpenCL device, so one of them is enough. */
-#define UNARY(op, types) ROW(op, types, "7x149", NOT_SHARED)
-#define BINARY(op, types) ROW(op, types, "7x149 7x149", NOT_SHARED)
-#define TERNARY(op, types) ROW(op, types, "7x149 7x149 7x149", NOT_SHARED)
+#define UNARY(op, types) MAP_ROWS(op, types, "7x149", fill_all_awkward)
+#define BINARY(op, types) MAP_ROWS(op, types, "7x149 7x149", fill_all_awkward)
+#define TERNARY(op, types) MAP_ROWS(op, types, "7x149 7x149 7x149", fill_all_awkward)
 
 /* clang-format off */
 static const op_case arithmetic[] = {
