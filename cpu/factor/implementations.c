@@ -10,7 +10,11 @@ enum {
     COLUMN_OPERATIONS = 2000,
     /* Below this side, threads gain too little within a matrix to be worth evening out a batch. */
     SHARED_SIDE = 256,
-    EVEN_ENOUGH_ROUNDS = 4
+    EVEN_ENOUGH_ROUNDS = 4,
+    /* Threads that share a matrix pass all of it between their caches at every panel. On Zen 3, one
+     * that fits two second-level caches is done sooner by one thread. Right-hand sides stay put. */
+    SHARE_BYTES = 512 * KIB,
+    RIGHT_SIDE_WEIGHT = 4
 };
 
 /* X(name, whether it calls LAPACK) */
@@ -75,6 +79,11 @@ static int choose_spread(const factor_problem *problem, int workers) {
                : 1;
 }
 
+static int workers_for_one(const factor_problem *problem, int workers) {
+    int64_t columns = problem->columns + (problem->b.memory ? RIGHT_SIDE_WEIGHT * problem->right_columns : 0);
+    return (int)clamp64(problem->rows * columns * dtype_size(problem->dtype) / SHARE_BYTES, 1, workers);
+}
+
 static kiln_status take_memory(batch *self, const device *base, int workers, int spread) {
     engine *shared = &self->shared;
     TRY(multiplier_init(&shared->products, base, self->work_item, shared->dtype, workers));
@@ -100,6 +109,7 @@ static kiln_status run(device *base, const task *work_item, factor_method *metho
     int workers = parallel_workers(as_cpu(base), &cost);
     int spread =
         choose_spread(problem, calls_lapack ? openblas_workers(as_cpu(base), &cost) : workers);
+    if (spread == 1) workers = workers_for_one(problem, workers);
     self.shared = (engine){problem->dtype, dtype_size(problem->dtype),
                            kernels_for(as_cpu(base)->isa, problem->dtype)};
     TRY(take_memory(&self, base, workers, spread));
