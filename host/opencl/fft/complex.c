@@ -121,6 +121,8 @@ kiln_status fft_complex(fft_run *self, fft_problem problem, cl_mem target, cl_me
     const fft_library *library;
     for (int turn = 0; (library = library_to_try(self, &problem, turn)); turn++) {
         library_plan *plan = library_find(self->device, library, &problem);
+        if (!plan && library_awaits_build(self->device))
+            return FAIL(KILN_ERROR_DEVICE, "a kernel of %s is not built yet", library->name);
         if (!plan) continue;
         fft_buffers buffers = {target, source};
         TRY(fft_scratch(self, FOR_SPARE, (int64_t)plan->spare_bytes, &buffers.spare));

@@ -39,6 +39,7 @@ static void make_plan(opencl_device *owner, library_plan *self) {
     uselocale(callers);
     freelocale(plain);
     if (self->spare_bytes > owner->base.max_allocation_bytes) drop_plan(self);
+    if (!self->plan && library_awaits_build(owner)) return;
     self->failures += !self->plan;
     log_outcome(owner, self, self->plan ? "planned" : "could not plan");
 }

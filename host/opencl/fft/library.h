@@ -49,6 +49,11 @@ typedef struct library_plan {
 library_plan *library_find(opencl_device *owner, const fft_library *library,
                            const fft_problem *problem);
 
+/* Whether it declined only because the running task may not wait for a program to be built. */
+static inline bool library_awaits_build(const opencl_device *owner) {
+    return owner->unbuilt && *owner->unbuilt;
+}
+
 /* A plan that fails is dropped. */
 bool library_run(opencl_device *owner, library_plan *self, fft_buffers buffers);
 
