@@ -56,20 +56,28 @@ typedef union {
 #define EACH_LANE _Pragma("nounroll") for (int lane = 0; lane < WIDTH; lane++)
 #endif
 
-/* The vector at `start` of a line of `length` elements; lanes beyond the line are zero. */
+/* How many lanes of the vector at `start` lie within a line. Mesa 22 miscompiles the plain test of
+ * 64 bits against a widened int. */
+INLINE int live_lanes(i64 start, i64 length) {
+    return (int)clamp(length - start, (i64)0, (i64)WIDTH);
+}
+
+/* Lanes beyond the line are zero. */
 INLINE vector_type load_live(__global const element *line, i64 start, i64 length, i64 step) {
-    if (step == 1 && start + WIDTH <= length) return load_vector(line + start);
+    const int live = live_lanes(start, length);
+    if (step == 1 && live == WIDTH) return load_vector(line + start);
     pack values = {0};
-    EACH_LANE if (start + lane < length) values.lanes[lane] = line[(start + lane) * step];
+    EACH_LANE if (lane < live) values.lanes[lane] = line[(start + lane) * step];
     return values.whole;
 }
 
 INLINE void store_live(__global element *line, i64 start, i64 length, vector_type whole) {
+    const int live = live_lanes(start, length);
     pack values = {whole};
-    if (start + WIDTH <= length)
+    if (live == WIDTH)
         store_vector(line + start, whole);
     else
-        EACH_LANE if (start + lane < length) line[start + lane] = values.lanes[lane];
+        EACH_LANE if (lane < live) line[start + lane] = values.lanes[lane];
 }
 
 /* Every kernel's parameters. Each has its own use for `option`. */

@@ -6,8 +6,8 @@ enum {
     BLOCK_BYTES = 128 * KIB,       /* stays in a second-level cache, beside its result */
     LARGEST_BLOCK_BYTES = 2 * MIB, /* stays in a core's share of the third */
     BLOCKS_PER_WORKER = 4,
-    /* Threads that share one transform swap their data halfway, which a smaller share does not repay
-     * on Zen 3. */
+    /* Threads that share one transform swap their data halfway, which a smaller share does not
+     * repay on Zen 3. */
     SHARE_BYTES = 512 * KIB
 };
 
@@ -44,12 +44,13 @@ static void choose_blocks(transform_run *run) {
     }
 }
 
-static void limit_sharing(transform_run *run) {
+static int choose_workers(const transform_run *run, int most) {
     const fft_pass *pass = &run->passes[0].pass;
     const int64_t bytes = pass->outer * matrix_bytes(run, pass, fft_target_values(pass));
-    const bool shares = run->pass_count > 1 ? run->end - run->first < run->pass_count
-                                            : pass->outer * pass->inner == 1;
-    if (shares) run->workers = (int)clamp64(bytes / SHARE_BYTES, 1, run->workers);
+    int64_t batch = pass->outer * pass->inner;
+    for (int i = 1; i < run->pass_count; i++)
+        batch = min64(batch, min64(pass->outer, run->passes[i].pass.outer));
+    return (int)min64(max64(batch, bytes / SHARE_BYTES), most);
 }
 
 static void run_blocks(void *context, int64_t begin, int64_t end, int worker) {
@@ -97,9 +98,8 @@ static kiln_status run_passes(transform_run *run, device *cpu, const task *work_
                          run->sources[i] == run->targets[i]));
     }
     run->part_bytes = dtype_size(precision);
-    run->workers = parallel_workers(as_cpu(cpu), &work_item->work);
+    run->workers = choose_workers(run, parallel_workers(as_cpu(cpu), &work_item->work));
     if (count > 1) choose_blocks(run);
-    limit_sharing(run);
     TRY(take_scratch(run, work_item));
     for (int i = 0; i < count; i++) {
         if (i < run->first || i >= run->end)

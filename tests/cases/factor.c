@@ -156,11 +156,12 @@ TEST_EACH(factor, hard_matrices, BACKEND_COUNT) {
     close_backend(context, _i);
 }
 
-/* Large enough for several panels, strips and hands. */
+/* Large enough for several threads, panels, strips and hands. */
 static uint64_t try_large(kiln_context *context, kiln_dtype dtype, unsigned skipped) {
-    int64_t side = dtype == KILN_F32 ? 371 : dtype == KILN_C128 ? 187 : 263;
+    int64_t side = dtype == KILN_F32 ? 515 : dtype == KILN_C128 ? 257 : 365;
     return try_variants(context, (factor_trial){NULL, dtype, 1, side, side, 300}, skipped) +
-           try_variants(context, (factor_trial){NULL, dtype, 1, 141, 250, 3}, skipped);
+           try_variants(context, (factor_trial){NULL, dtype, 1, side / 2, 2 * side + 9, 3},
+                        skipped);
 }
 
 TEST(factor, threads_do_not_change_large_results) {
@@ -191,6 +192,14 @@ TEST_EACH(factor, large_on_opencl, 2) {
             try_variants(context, (factor_trial){NULL, factor_types[type], 1, 150, 150, 70},
                          HOST_STEP);
     close_backend(context, which);
+}
+
+TEST(factor, gpu_table_blocks) {
+    kiln_context *context = open_blocked(OPENCL_DISCRETE);
+    try_variants(context, (factor_trial){NULL, KILN_C64, 2, 41, 41, 3}, HOST_STEP);
+    if (run_is_thorough())
+        try_variants(context, (factor_trial){NULL, KILN_F32, 1, 70, 70, 33}, HOST_STEP);
+    close_backend(context, OPENCL_DISCRETE);
 }
 
 /* Each limit is another build, so everyday runs have only the harshest. */

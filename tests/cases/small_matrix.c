@@ -92,9 +92,17 @@ TEST(small_matrix, threads_change_no_bit) {
 /* Each variant, type and class of size is a build, so the types take turns. */
 static int turns(int everyday) { return run_is_thorough() ? COUNT_OF(variants) : everyday; }
 
-TEST(small_matrix, teams_of_work_items) {
+static kiln_dtype type_for_turn(kiln_context *context, int turn) {
+    kiln_device_info info;
+    for (int i = 0; kiln_describe_device(context, i, &info) == KILN_OK; i++)
+        if (info.in_use && !info.has_fp64) return turn % 2 ? KILN_C64 : KILN_F32;
+    return factor_types[turn % 4];
+}
+
+TEST(small_matrix, gpu_table_teams_of_work_items) {
     kiln_context *context = open_forcing(OPENCL_DISCRETE, "small_teams", 0);
-    for (int i = 0; i < turns(2); i++) try_size(context, &variants[i], factor_types[i % 4], 13, 9);
+    for (int i = 0; i < turns(2); i++)
+        try_size(context, &variants[i], type_for_turn(context, i), 13, 9);
     close_backend(context, OPENCL_DISCRETE);
 }
 
@@ -113,9 +121,10 @@ TEST(small_matrix, lone_work_items) {
     close_backend(context, OPENCL_SHARED);
 }
 
-TEST(small_matrix, unrolled_work_items) {
+TEST(small_matrix, gpu_table_unrolled_work_items) {
     kiln_context *context = open_forcing(OPENCL_DISCRETE, "small_items", 0);
-    for (int i = 0; i < turns(2); i++) try_size(context, &variants[i], factor_types[i % 4], 3, 67);
+    for (int i = 0; i < turns(2); i++)
+        try_size(context, &variants[i], type_for_turn(context, i), 3, 67);
     close_backend(context, OPENCL_DISCRETE);
 }
 

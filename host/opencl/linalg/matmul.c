@@ -204,9 +204,10 @@ static kiln_status launch_panels(opencl_device *self, const task *work_item, pro
     define_vector(&text, whole.dtype, width);
     define_integer(&text, "VECTORS", vectors);
     define_integer(&text, "STRIP_ROWS", strip);
+    /* A driver may keep some local memory for itself. */
     define_integer(
         &text, "PANEL_DEPTH",
-        clamp64((int64_t)self->local_memory_bytes / (vectors * vector_bytes), 1, PANEL_DEPTH));
+        clamp64((int64_t)self->local_memory_bytes / 2 / (vectors * vector_bytes), 1, PANEL_DEPTH));
     int64_t tiles = panels * divide_up(whole.rows, rows);
     /* One item keeps a core as busy as a whole group does a unit of a GPU. */
     product_grid grid = grid_for(self, &whole, tiles * GROUP_SIZE, LEAST_CUT_DEPTH);
