@@ -29,7 +29,7 @@ __kernel void transpose(__global const T *source, __global T *target, transposit
     group = group / across / down;
 #pragma unroll
     for (int i = 0; i < BATCH_AXES; i++) {
-        if (i >= plan.batch_rank) break;
+        if (i >= plan.batch_rank) continue;
         u32 size = (u32)plan.batches[i].size;
         source += group % size * plan.batches[i].source;
         target += group % size * plan.batches[i].target;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A block of converted values stays in the first-level cache. */
-enum { BLOCK = 1024 };
+enum { BLOCK = 1024, LONGEST_WHOLE = 16 * BLOCK };
 
 typedef struct segment_fold {
     const void *offsets;
@@ -17,6 +17,7 @@ typedef struct segment_fold {
     const char *values;
     char *results, *totals;
     int64_t value_bytes, total_bytes;
+    int64_t longest_whole; /* a segment up to this long is folded in one call */
 } segment_fold;
 
 /* Values [begin, end) in the accumulator's type, in `room` if need be. */
@@ -35,14 +36,16 @@ static void fold_values(const segment_fold *self, void *result, int64_t begin, i
 static void total_blocks(void *context, int64_t begin, int64_t end, int worker) {
     (void)worker;
     const segment_fold *self = context;
-    for (int64_t block = begin, segment_end = 0; block < end; block++) {
+    for (int64_t block = begin, segment_end = 0, length = 0; block < end; block++) {
         int64_t first = block * BLOCK;
         if (segment_end <= first) {
             int64_t next = offsets_below(self->offsets, self->list, first + 1);
             if (next > self->list.count) return;
             segment_end = segment_start(self->offsets, self->list, next);
+            length =
+                next > 0 ? segment_end - segment_start(self->offsets, self->list, next - 1) : 0;
         }
-        if (first + BLOCK <= segment_end)
+        if (length > self->longest_whole && first + BLOCK <= segment_end)
             fold_values(self, self->totals + block * self->total_bytes, first, first + BLOCK);
     }
 }
@@ -81,7 +84,8 @@ static void fold_segments(void *context, int64_t begin, int64_t end, int worker)
         next += max64(count, 1);
         int64_t stop = segment_start(self->offsets, self->list, next);
         if (count == 0) {
-            fold_long_segment(self, results, first, stop);
+            (stop - first > self->longest_whole ? fold_long_segment : fold_values)(self, results,
+                                                                                   first, stop);
             continue;
         }
         const void *values = converted(self, room, first, stop);
@@ -102,6 +106,8 @@ kiln_status run_segmented_fold(device *self, const task *work_item) {
         cpu->folds->rows[index][to],        from == to ? NULL : cpu->casts[from][to],
         operand_address(work_item->inputs), operand_address(work_item->outputs),
         .value_bytes = dtype_size(from),    .total_bytes = dtype_size(to)};
+    /* A sum's error would grow with the length of a call. */
+    run.longest_whole = run.convert || index == FOLD_add ? BLOCK : LONGEST_WHOLE;
     int64_t blocks = run.list.key_count / BLOCK;
     int workers = parallel_workers(cpu, &work_item->work);
     if (blocks > 0) TRY(task_scratch(work_item, blocks * run.total_bytes, (void **)&run.totals));

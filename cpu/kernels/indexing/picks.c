@@ -12,7 +12,7 @@ enum {
     ELEMENTS_AHEAD = 24,        /* or runs within a cache line */
     SHORTEST_CALLED_RUN = 32,   /* elements, to repay calling a move_kernel */
     PREFETCHED_RUN_BYTES = 512, /* past these, the hardware follows the run */
-    LONGEST_SHORT_RUN = 128,
+    LONGEST_SHORT_RUN = 256,    /* from far away, runs over half as long repay prefetching */
     SHORTEST_STREAMED_RUN = 256
 };
 
@@ -164,16 +164,17 @@ INLINE i64 copy_in_pieces(const pick_patch *given, i64 size, bool reads, i64 pie
     return -1;
 }
 
-#define DEFINE_SHORT_COPY(name, reads)                               \
-    static i64 name(const pick_patch *patch, i64 size) {             \
-        i64 bytes = patch->columns.size * size;                      \
-        return bytes > 64   ? copy_in_pieces(patch, size, reads, 64) \
-               : bytes > 32 ? copy_in_pieces(patch, size, reads, 32) \
-               : bytes > 16 ? copy_in_pieces(patch, size, reads, 16) \
-               : bytes > 8  ? copy_in_pieces(patch, size, reads, 8)  \
-               : bytes > 4  ? copy_in_pieces(patch, size, reads, 4)  \
-               : bytes > 2  ? copy_in_pieces(patch, size, reads, 2)  \
-                            : copy_in_pieces(patch, size, reads, 1);  \
+#define DEFINE_SHORT_COPY(name, reads)                                \
+    static i64 name(const pick_patch *patch, i64 size) {              \
+        i64 bytes = patch->columns.size * size;                       \
+        return bytes > 128  ? copy_in_pieces(patch, size, reads, 128) \
+               : bytes > 64 ? copy_in_pieces(patch, size, reads, 64)  \
+               : bytes > 32 ? copy_in_pieces(patch, size, reads, 32)  \
+               : bytes > 16 ? copy_in_pieces(patch, size, reads, 16)  \
+               : bytes > 8  ? copy_in_pieces(patch, size, reads, 8)   \
+               : bytes > 4  ? copy_in_pieces(patch, size, reads, 4)   \
+               : bytes > 2  ? copy_in_pieces(patch, size, reads, 2)   \
+                            : copy_in_pieces(patch, size, reads, 1);   \
     }
 DEFINE_SHORT_COPY(read_short_runs, true)
 DEFINE_SHORT_COPY(write_short_runs, false)
@@ -212,7 +213,7 @@ INLINE i64 move_runs(const pick_patch *given, action act) {
     const pick_patch patch = *given;
     i64 bytes = patch.columns.size * act.size, pitch = patch.rows.stride.dense * act.size;
     bool contiguous = patch.columns.stride.array == 1 && patch.columns.stride.dense == 1;
-    if (contiguous && act.kind != ADDS && bytes <= LONGEST_SHORT_RUN)
+    if (contiguous && act.kind != ADDS && bytes <= LONGEST_SHORT_RUN / (patch.is_far ? 2 : 1))
         return (act.kind == READS ? read_short_runs : write_short_runs)(given, act.size);
     i64 span = bytes * patch.columns.stride.array;
     i64 prefetched = span > 0 && span <= 2 * bytes ? min64(span, PREFETCHED_RUN_BYTES) : 1;

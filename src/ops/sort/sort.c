@@ -2,8 +2,9 @@
 #include "src/ops/sort/lines.h"
 #include <inttypes.h>
 
-/* Measured: a larger share of a row is found as fast by sorting it all. */
-enum { TOP_SHARE = 8 };
+/* Measured: a larger share of a row, or any of a shorter one, is found as fast by sorting it all.
+ */
+enum { TOP_SHARE = 8, SHORTEST_FILTERED = 48 };
 
 kiln_status check_keys(const array_view *keys, kiln_order order) {
     if (dtype_is(view_type(keys), TYPES_COMPLEX))
@@ -121,7 +122,7 @@ static kiln_status find_top(call *self, const array_view *rows, int64_t kept, ki
 static kiln_status sort_pair_rows(call *self, const pair_request *job, array_view *operands,
                                   int64_t length, array_view *results) {
     for (int i = 0; i < job->operand_count; i++) TRY(make_rows(self, &operands[i], length, true));
-    if (job->kept && *job->kept * TOP_SHARE <= length)
+    if (job->kept && *job->kept * TOP_SHARE <= length && length >= SHORTEST_FILTERED)
         return find_top(self, operands, *job->kept, job->order, results);
     TRY(sort_pairs(self, &pair_sort_task, job->operand_count, operands, job->order, job->wants_keys,
                    results));
