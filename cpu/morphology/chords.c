@@ -192,9 +192,9 @@ static void fill_neutral(const chord_run *run, char *target, int64_t bytes) {
     key_rule rule = extreme_filter_rule(run->base.task);
     int64_t size = run->base.size;
     u64 neutral = size == 4 ? from_key_u32(HIGHEST_u32, rule) : from_key_u64(HIGHEST_u64, rule);
-    for (int64_t done = size; done < 8; done *= 2)
-        neutral = (neutral & (((u64)1 << 8 * done) - 1)) | neutral << 8 * done;
-    for (int64_t done = 0; done < bytes; done += 8) memcpy(target + done, &neutral, 8);
+    memcpy(target, &neutral, size);
+    for (int64_t done = size; done < bytes; done *= 2)
+        memcpy(target + done, target, min64(done, bytes - done));
 }
 
 /* Whole rows lie end to end, and the gap between two is the border of both. */
@@ -203,13 +203,17 @@ static void filter_joined(const image_run *base, const image_tile *tile) {
     char *held = tile->scratch + run->held;
     extent part = extent_of(run, tile);
     int64_t band = run->held_rows - run->rows + 1;
+    int64_t halo = (run->rows - 1) * run->pitch + (run->columns - 1) * run->step;
+    if (tile->starts_strip) fill_neutral(run, held, run->pass_bytes);
     for (int64_t top = tile->top; top < tile->bottom; top += band) {
         int64_t rows = min64(band, tile->bottom - top), bytes = rows * run->pitch;
-        int64_t halo = (run->rows - 1) * run->pitch + (run->columns - 1) * run->step;
-        fill_neutral(run, held, bytes + halo);
         for (int64_t i = 0; i < rows + run->rows - 1; i++) {
             const char *row = row_under(run, tile, part, top + i);
-            if (row) memcpy(held + i * run->pitch + part.target, row, part.bytes);
+            char *target = held + i * run->pitch + part.target;
+            if (row)
+                memcpy(target, row, part.bytes);
+            else if (top > tile->top || !tile->starts_strip)
+                fill_neutral(run, target, part.bytes);
         }
         pending sum;
         if (run->is_rectangle) {
@@ -220,10 +224,9 @@ static void filter_joined(const image_run *base, const image_tile *tile) {
         } else {
             add_chords(run, tile, 0, 0, run->rows, bytes, &sum);
         }
-        if (sum.count == 0) fill_neutral(run, held, bytes);
         if (sum.count > 1) fold_pending(&sum);
         for (int64_t i = 0; i < rows; i++)
-            store_pixels(base, tile, top + i, (sum.count ? sum.sources[0] : held) + i * run->pitch);
+            store_pixels(base, tile, top + i, sum.sources[0] + i * run->pitch);
     }
 }
 
@@ -325,7 +328,10 @@ kiln_status cpu_run_chords(device *self, const task *work_item) {
     TRY(read_mask(&run));
     int64_t gap = max64(parameters->anchor_column, run.columns - 1 - parameters->anchor_column);
     run.pitch = (image->layout.shape[WIDTH] + gap) * run.step;
-    bool joins = run.pitch <= LONGEST_JOINED_ROW && run.rows * run.pitch <= HELD_BYTES / 8;
+    /* Aligned loads are faster, where the padding is a small share. */
+    if (run.pitch > 3 * LINE_BYTES) run.pitch = round_up(run.pitch, LINE_BYTES);
+    bool joins =
+        run.count > 0 && run.pitch <= LONGEST_JOINED_ROW && run.rows * run.pitch <= HELD_BYTES / 8;
     tile_plan plan = joins ? plan_joined(&run) : plan_strips(&run);
     return run_tiles(&run.base, &plan);
 }

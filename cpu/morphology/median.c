@@ -5,9 +5,11 @@
 #include <string.h>
 
 enum {
-    /* A band's keys and results stay within a core's second-level cache. */
-    STRIP_BYTES = 4 * KIB,
-    BAND_ROWS = 32,
+    /* A band's keys and results stay within a core's second-level cache. A network starts afresh on
+     * each band, but the hardware prefetches fewer and longer rows better. */
+    BAND_BYTES = 128 * KIB,
+    FEWEST_BAND_ROWS = 8,
+    MOST_BAND_ROWS = 32,
     HISTOGRAM_COLUMNS = 384, /* and so do this many columns' counts, of 544 bytes each */
     WIDEST_HALO = 64 * KIB   /* bounds the scratch when there are very many channels */
 };
@@ -18,7 +20,7 @@ typedef struct median_run {
     const network_kernels *kernels;
     const network_kernels *for_numbers; /* faster ones, for a band whose pixels they accept */
     key_rule rule;
-    int64_t pitch;
+    int64_t pitch, band_rows;
     int64_t sources, keys, pixels, counts; /* in scratch */
 } median_run;
 
@@ -75,7 +77,7 @@ static bool filter_band(const median_run *run, const network_kernels *kernels,
                         const image_tile *tile, const bordered_part *part, int64_t top) {
     const image_run *base = &run->base;
     const median_filter_parameters *window = run->window;
-    int64_t rows = min64(BAND_ROWS, tile->bottom - top), bytes = tile->count * base->size;
+    int64_t rows = min64(run->band_rows, tile->bottom - top), bytes = tile->count * base->size;
     /* Plain stores overlap with the arithmetic, which a streaming copy would not. */
     bool is_direct = rows % 2 == 0 && bytes >= WIDEST_VECTOR;
     char *keys = tile->scratch + run->keys;
@@ -104,7 +106,7 @@ static bool filter_band(const median_run *run, const network_kernels *kernels,
 static void network_tile(const image_run *base, const image_tile *tile) {
     const median_run *run = CONTAINER_OF(base, median_run, base);
     bordered_part part = part_of(run, tile);
-    for (int64_t top = tile->top; top < tile->bottom; top += BAND_ROWS)
+    for (int64_t top = tile->top; top < tile->bottom; top += run->band_rows)
         if (!run->for_numbers || !filter_band(run, run->for_numbers, tile, &part, top))
             filter_band(run, run->kernels, tile, &part, top);
 }
@@ -120,14 +122,19 @@ fitness cpu_offer_median_network(const device *self, const task *work_item) {
 kiln_status cpu_run_median_network(device *self, const task *work_item) {
     median_run run = median_run_of(self, work_item);
     int64_t size = run.base.size, halo = halo_bytes(work_item);
+    int64_t fitting = BAND_BYTES / (image_row_elements(work_item->outputs) * size + halo);
+    run.band_rows = clamp64(max64(fitting / 2, 2 * (int64_t)run.window->rows - 2),
+                            FEWEST_BAND_ROWS / 2, MOST_BAND_ROWS / 2) *
+                    2;
     tile_plan plan = {.strip = even_strip(image_row_elements(work_item->outputs),
-                                          max64(STRIP_BYTES, halo) / size, WIDEST_VECTOR / size),
-                      .band = BAND_ROWS,
+                                          max64(BAND_BYTES / run.band_rows, halo) / size,
+                                          WIDEST_VECTOR / size),
+                      .band = run.band_rows,
                       .body = network_tile};
     /* An odd number of cache lines, so that a column of vectors uses every set of the cache. */
     run.pitch = round_up(plan.strip * size + halo, LINE_BYTES) | LINE_BYTES;
-    run.keys = reserve_scratch(&plan, (BAND_ROWS + run.window->rows - 1) * run.pitch);
-    run.pixels = reserve_scratch(&plan, BAND_ROWS * run.pitch);
+    run.keys = reserve_scratch(&plan, (run.band_rows + run.window->rows - 1) * run.pitch);
+    run.pixels = reserve_scratch(&plan, run.band_rows * run.pitch);
     return run_plan(&run, &plan);
 }
 
@@ -178,7 +185,7 @@ kiln_status cpu_run_median_histograms(device *self, const task *work_item) {
     int64_t width = even_strip(work_item->inputs[0].layout.shape[WIDTH],
                                max64(HISTOGRAM_COLUMNS, 2 * columns), 1);
     tile_plan plan = {.strip = width * run.base.channels,
-                      .band = BAND_ROWS + 2 * (int64_t)run.window->rows,
+                      .band = MOST_BAND_ROWS + 2 * (int64_t)run.window->rows,
                       .body = histogram_tile};
     run.pitch = width + columns - 1;
     run.keys = reserve_scratch(&plan, run.pitch * run.base.channels);
