@@ -8,7 +8,6 @@ enum {
     CHUNK_BYTES = 4 * KIB,    /* of a row of sums; DOWN_ROWS of them take half of the cache */
     WINDOW_BYTES = 256 * KIB, /* of the pixels under a strip; within a second-level cache */
     SHORTEST_CHUNK_IN_HALOS = 6,
-    LARGEST_SHORT_BOX = UINT16_MAX / UINT8_MAX, /* in pixels */
     MOST_SHORT_TAPS = 2 * RUNNING_SUM_TAPS,
     NARROWEST_SHORT_ROW = 32 /* the lanes of the widest vector */
 };
@@ -36,7 +35,7 @@ typedef struct separable_run {
     void (*across)(const across_sums *job);
     const void *taps[2];
     int64_t counts[2], anchors[2];
-    f32 scale;
+    short_divisor divisor;
     int64_t chunk, halo;               /* in elements */
     int64_t pitch;                     /* of the sums, in bytes */
     int64_t zeros, sums, starts, rows; /* offsets in scratch */
@@ -101,7 +100,7 @@ static void filter_chunk(const separable_run *run, const row_window *window, cha
     for (int64_t r = 0; r < window->output_rows; r++)
         run->across(&(across_sums){sums + r * run->pitch, run->taps[HORIZONTAL],
                                    run->counts[HORIZONTAL], base->channels, count,
-                                   out + r * length * base->size, base->streams, run->scale});
+                                   out + r * length * base->size, base->streams, run->divisor});
 }
 
 static void filter_tile(const image_run *base, const image_tile *tile) {
@@ -130,10 +129,7 @@ static kiln_status prepare_taps(separable_run *run, const task *work_item) {
                      (void **)&taps));
     for (int axis = 0; axis < 2; axis++) {
         axis_taps each = filter->axes[axis];
-        if (run->base.working == KILN_U16) {
-            run->scale = (f32)each.scale;
-            each.scale = 1;
-        }
+        if (run->base.working == KILN_U16) each.scale = 1;
         write_taps(taps, run->base.working, each, &work_item->inputs[1 + axis]);
         run->taps[axis] = taps;
         run->counts[axis] = filter->axes[axis].rule.count;
@@ -143,6 +139,17 @@ static kiln_status prepare_taps(separable_run *run, const task *work_item) {
     return KILN_OK;
 }
 
+/* Gives the exact mean of a box of u8 pixels, or has a factor of 0. An odd area has no ties. */
+static short_divisor divisor_of(const separable_parameters *filter) {
+    const int64_t area = filter->axes[VERTICAL].rule.count * filter->axes[HORIZONTAL].rule.count;
+    const int64_t unit = power_of_two_below(area) << 16, factor = divide_up(unit, area);
+    const int64_t largest = UINT8_MAX * area + area / 2;
+    if (area % 2 == 0 || factor > UINT16_MAX || largest > UINT16_MAX ||
+        largest * (factor * area - unit) >= unit)
+        return (short_divisor){0};
+    return (short_divisor){(u16)(area / 2), (u16)factor, (u16)__builtin_ctzll(unit >> 16)};
+}
+
 static kiln_status run_in(kiln_dtype working, const tap_table *kernels, device *self,
                           const task *work_item) {
     separable_run run = {image_run_of(self, work_item, separable_of(work_item)->border),
@@ -150,6 +157,7 @@ static kiln_status run_in(kiln_dtype working, const tap_table *kernels, device *
                          kernels->of[work_item->outputs[0].dtype].across};
     run.base.working = working;
     run.base.working_size = dtype_size(working);
+    if (working == KILN_U16) run.divisor = divisor_of(separable_of(work_item));
     TRY(prepare_taps(&run, work_item));
     const int64_t size = run.base.working_size, length = image_row_elements(work_item->inputs);
     const int64_t rows = run.counts[VERTICAL] - 1 + 2 * DOWN_ROWS;
@@ -178,9 +186,8 @@ kiln_status cpu_run_separable(device *self, const task *work_item) {
 fitness cpu_offer_short_sums(const device *self, const task *work_item) {
     (void)self;
     const separable_parameters *filter = separable_of(work_item);
-    const int64_t area = filter->axes[VERTICAL].rule.count * filter->axes[HORIZONTAL].rule.count;
     if (work_item->inputs[0].dtype != KILN_U8 ||
-        !(is_box(filter) ? area <= LARGEST_SHORT_BOX : work_item->outputs[0].dtype == KILN_I16))
+        !(is_box(filter) ? divisor_of(filter).factor > 0 : work_item->outputs[0].dtype == KILN_I16))
         return DECLINES;
     return separable_tap_count(filter) <= MOST_SHORT_TAPS &&
                    image_row_elements(work_item->inputs) >= NARROWEST_SHORT_ROW

@@ -63,11 +63,12 @@ static const op_case separables[] = {
     BOX(symmetric, "70x3", "height=33 width=2", "running"),
     BOX(mirror, "2x3", "height=2 width=4095", "running"),
 
-    {"box_filter", TYPE(U8), "3x150", "height=1 width=257", box_reference, fill_bright,
+    {"box_filter", TYPE(U8), "3x150", "height=1 width=225", box_reference, fill_bright,
      "short_sums", ONLY_CPU},
-    {"box_filter", TYPE(U8), "5x40", "height=16 width=17", box_reference, fill_bright, NULL,
+    ROW(box_filter, box, TYPE(U8), "9x300", "height=13 width=13", "short_sums", ONLY_CPU),
+    {"box_filter", TYPE(U8), "5x40", "height=17 width=17", box_reference, fill_bright, NULL,
      ONLY_CPU},
-    ROW(box_filter, box, TYPE(U8), "6x7", "height=2 width=6 border=wrap", "short_sums", ONLY_CPU),
+    ROW(box_filter, box, TYPE(U8), "6x7", "height=3 width=5 border=wrap", "short_sums", ONLY_CPU),
 
     ROW(sobel, sobel, TYPE(U8), "5x800x3", "size=5 border=wrap", "short_sums", ONLY_CPU),
     ROW(sobel, sobel, TYPE(U8), "5x70", NULL, "one_pass", ONLY_CPU),

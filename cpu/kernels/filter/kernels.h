@@ -18,13 +18,18 @@ typedef struct down_sums {
     const void *const *ahead;
 } down_sums;
 
+/* The quotient of x is (x + half) factor / 2^(16 + shift), rounded down. */
+typedef struct short_divisor {
+    u16 half, factor, shift;
+} short_divisor;
+
 /* out[x] = the sum of taps[j] values[x + j step], as pixels. It may read IMAGE_BLOCK_BYTES more. */
 typedef struct across_sums {
     const void *values, *taps;
     int64_t tap_count, step, count;
     void *out;
     bool streams;
-    f32 scale; /* of short sums, for u8 results */
+    short_divisor divisor; /* of short sums, for u8 results */
 } across_sums;
 
 typedef struct tap_kernels {

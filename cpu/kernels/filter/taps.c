@@ -44,21 +44,39 @@ INLINE vector_u16 get_pixels_short_mean(const u8 *pixels) {
 
 INLINE vector_u16 get_pixels_short_sum(const i16 *pixels) { return load_u16(pixels); }
 
-INLINE void put_means(u8 *pixels, const vector_u16 *sums, f32 scale) {
-    u16 apart[PUT_VECTORS * LANES(u16)];
-    UNROLLED for (int v = 0; v < PUT_VECTORS; v++) store_u16(apart + v * LANES(u16), sums[v]);
-    UNROLLED for (int at = 0; at < COUNT_OF(apart); at += PUT_VECTORS * LANES(f32)) {
-        vector_f32 means[PUT_VECTORS];
-        UNROLLED for (int v = 0; v < PUT_VECTORS; v++) means[v] =
-            get_pixels_u16(apart + at + v * LANES(f32)) * scale;
-        put_pixels_u8(pixels + at, means);
+INLINE vector_u16 high_products(vector_u16 a, u16 b) {
+#ifdef X86
+    return (vector_u16)X86(mulhi_epu16)((whole_vector)a, (whole_vector)splat_u16(b));
+#else
+    for (int i = 0; i < LANES(u16); i++) a[i] = (u16)((u32)a[i] * b >> 16);
+    return a;
+#endif
+}
+
+/* The values are under 256. */
+INLINE vector_u8 pack_bytes(vector_u16 first, vector_u16 second) {
+#ifdef X86
+    return (vector_u8)join_halves(X86(packus_epi16)((whole_vector)first, (whole_vector)second));
+#else
+    vector_u8 bytes;
+    for (int i = 0; i < LANES(u16); i++)
+        bytes[i] = (u8)first[i], bytes[i + LANES(u16)] = (u8)second[i];
+    return bytes;
+#endif
+}
+
+INLINE void put_means(u8 *pixels, const vector_u16 *sums, short_divisor by) {
+    UNROLLED for (int v = 0; v < PUT_VECTORS; v += 2) {
+        vector_u16 first = high_products(sums[v] + by.half, by.factor) >> by.shift;
+        vector_u16 second = high_products(sums[v + 1] + by.half, by.factor) >> by.shift;
+        store_u8(pixels + v * LANES(u16), pack_bytes(first, second));
     }
 }
 
 #undef REAL
 #define REAL u16
 #define T short_mean
-#define PUT_SUMS(job, pixels, sums) put_means(pixels, sums, (job)->scale)
+#define PUT_SUMS(job, pixels, sums) put_means(pixels, sums, (job)->divisor)
 #include "cpu/kernels/filter/taps_of_type.h"
 #undef T
 #define T short_sum

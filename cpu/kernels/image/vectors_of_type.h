@@ -7,6 +7,15 @@
 /* put_pixels takes this many vectors, which for bytes fill one. */
 enum { PUT_VECTORS = 4 };
 typedef long long half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
+typedef long long whole_vector __attribute__((vector_size(VECTOR_BYTES)));
+
+/* An x86 pack of two vectors alternates them, 8 bytes at a time. This puts the first one first. */
+INLINE whole_vector join_halves(whole_vector packed) {
+    enum { PARTS = VECTOR_BYTES / 16 };
+    whole_vector order;
+    for (int i = 0; i < LANES(i64); i++) order[i] = i % PARTS * 2 + i / PARTS;
+    return __builtin_shuffle(packed, order);
+}
 #endif
 
 /* GCC widens and narrows small integers in several steps, where x86 has an instruction. */
@@ -27,14 +36,14 @@ INLINE vector_f32 TYPED(get_pixels)(const T *pixels) {
 /* NaN and what is too low both convert to the lowest integer, which packing saturates. Packing
  * interleaves its operands 16 bytes at a time, and the shuffle undoes that. */
 INLINE void TYPED(put_pixels)(T *pixels, const vector_f32 *values) {
-    enum { PARTS = VECTOR_BYTES / 16 };
-    long long __attribute__((vector_size(VECTOR_BYTES))) whole[PUT_VECTORS];
+    whole_vector whole[PUT_VECTORS];
     for (int v = 0; v < PUT_VECTORS; v++) {
         vector_f32 x = values[v];
         if (T_IS_SIGNED) x = (vector_f32)((vector_i32)x & (x == x));
         whole[v] = X86(cvtps_epi32)(X86(min_ps)(splat_f32(TRAIT(HIGHEST)), x));
     }
 #if TRAIT(BITS) == 8
+    enum { PARTS = VECTOR_BYTES / 16 };
     vector_i32 order;
     for (int i = 0; i < LANES(i32); i++) order[i] = i % PARTS * 4 + i / PARTS;
     for (int v = 0; v < 2; v++) whole[v] = X86(packs_epi32)(whole[2 * v], whole[2 * v + 1]);
@@ -42,12 +51,10 @@ INLINE void TYPED(put_pixels)(T *pixels, const vector_f32 *values) {
                                                  : X86(packus_epi16)(whole[0], whole[1]));
     store_i32(pixels, __builtin_shuffle(packed, order));
 #else
-    vector_i64 order;
-    for (int i = 0; i < LANES(i64); i++) order[i] = i % PARTS * 2 + i / PARTS;
     for (int v = 0; v < PUT_VECTORS; v += 2) {
-        vector_i64 packed = (vector_i64)(T_IS_SIGNED ? X86(packs_epi32)(whole[v], whole[v + 1])
-                                                     : X86(packus_epi32)(whole[v], whole[v + 1]));
-        store_i64(pixels + v * LANES(f32), __builtin_shuffle(packed, order));
+        whole_vector packed = T_IS_SIGNED ? X86(packs_epi32)(whole[v], whole[v + 1])
+                                          : X86(packus_epi32)(whole[v], whole[v + 1]);
+        store_i64(pixels + v * LANES(f32), (vector_i64)join_halves(packed));
     }
 #endif
 }
