@@ -19,7 +19,7 @@ SONAME := libkiln.so.$(firstword $(subst ., ,$(VERSION)))
 PACKAGES := OpenCL clblast clFFT openblas lapacke sleef libxxhash
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libpng))
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -fopenmp -pthread -lm
-COMMAND_LIBRARIES := $(shell pkg-config --libs libpng jansson) -fopenmp -lm
+COMMAND_LIBRARIES := $(shell pkg-config --libs libpng jansson expat) -lcsv -fopenmp -lm
 TEST_LIBRARIES = $(shell pkg-config --libs check) $(COMMAND_LIBRARIES)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
@@ -52,7 +52,7 @@ LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/objects/embedded.
 	$(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/objects/%.$(isa).o,$(KERNEL_SOURCES)))
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call find,examples,*.c))
 
-.PHONY: all test sanitize lint format bench peers install clean
+.PHONY: all test sanitize lint format bench peers install install-pts clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -68,6 +68,8 @@ $(BUILD)/objects/%.$(1).o: %.c
 	$$(COMPILE) $$(KERNEL_FLAGS) $$(ISA_FLAGS_$(1)) -DISA=$(1) -c $$< -o $$@
 endef
 $(foreach isa,$(ISAS),$(eval $(call KERNEL_RULE,$(isa))))
+
+$(BUILD)/objects/src/cli/compare/page.o: src/cli/compare/page.html bench/published/geforce-2017.csv
 
 $(BUILD)/objects/embedded.o: $(EMBEDDED) tools/embed.sh
 	@mkdir -p $(@D)
@@ -138,7 +140,7 @@ LINT_BIN := $(BUILD)/lint-python/bin
 
 lint: $(addprefix tidy/,$(TIDIED)) $(BUILD)/lint-python/ready
 	$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
-	shellcheck go .ci/run $(call find,tools tests,*.sh)
+	shellcheck go .ci/run $(call find,tools tests pts-profile,*.sh)
 	$(LINT_BIN)/ruff check -q .
 	$(LINT_BIN)/ruff format -q --check .
 	$(LINT_BIN)/mypy --explicit-package-bases bench/peers $(wildcard tools/*.py)
@@ -153,6 +155,11 @@ bench: $(BUILD)/bin/kiln
 # PEERS_PYTHON names an interpreter that has the peers already.
 peers: $(BUILD)/bin/kiln $(if $(PEERS_PYTHON),,$(BUILD)/peers-python/ready)
 	$(or $(PEERS_PYTHON),$(BUILD)/peers-python/bin/python) -m bench.peers --kiln $< $(PEERS)
+
+# The Phoronix Test Suite keeps root's files under /var/lib.
+PTS_FOLDER ?= $(or $(PTS_USER_PATH_OVERRIDE),$(if $(filter 0,$(shell id -u)),/var/lib/,$(HOME)/.)phoronix-test-suite)
+install-pts: $(BUILD)/bin/kiln
+	pts-profile/generate.sh $< "$(PTS_FOLDER)"
 
 install: all
 	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/bin/kiln

@@ -4,11 +4,21 @@
 
 #include "bench/measure.h"
 
-void print_heading(kiln_context *context);
+enum { RESULT_FORMAT_VERSION = 1 };
+
+/* What a result file says of the run as a whole. The texts may be NULL. */
+typedef struct run_notes {
+    kiln_context *context;
+    const char *label, *on, *picture;
+    bool quick, replays, trips;
+} run_notes;
+
+void print_devices(kiln_context *context);
+void print_heading(void);
 void print_measurement(const measurement *result, int number, int total);
 
 /* These replace the file whole, and report their errors. */
-bool write_json(const char *path, kiln_context *context, const measurement *results, int count);
+bool write_json(const char *path, const run_notes *notes, const measurement *results, int count);
 bool write_csv(const char *path, const measurement *results, int count);
 
 #endif

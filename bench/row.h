@@ -32,6 +32,7 @@ struct row {
         const char *name;
         char value[32];
     } arguments[MOST_ROW_ARGUMENTS];
+    bool uploads;      /* its input goes from pinned host memory to the device, and that is all */
     bool replays;      /* it is recorded as a plan, and the replay is timed */
     bool reads_into;   /* the first result is written to memory that the caller has already */
     double flops;      /* for ops that arithmetic bounds */
@@ -41,11 +42,18 @@ struct row {
     const char *published_oddity; /* why the 2017 row of this name did other work, or NULL */
 };
 
-/* The sweep draws its rows from this seed. Set it before the first all_rows. */
+/* The sweep draws its rows from this seed. Changing it makes all_rows draw them again. */
 extern uint64_t sweep_seed;
 
 /* Every row of every suite. */
 const row *all_rows(int *count);
+
+/* `arrayfire` includes `core`, and `all` is every suite that fits an ordinary machine but the
+ * sweeps. */
+bool row_is_in_suite(const row *self, const char *suite);
+
+/* NULL if there is none. */
+const row *find_row(const char *name);
 
 /* The value of an argument that the row has. */
 const char *row_argument(const row *self, const char *name);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_ROWS = 4096 };
 
@@ -47,6 +48,8 @@ row *add_row(const char *op, check_function *check, int input_count, sample_arra
     return added;
 }
 
+row *last_row(void) { return &rows[row_count - 1]; }
+
 void set_text(row *self, const char *name, const char *value) {
     self->arguments[self->argument_count].name = name;
     snprintf(self->arguments[self->argument_count++].value, sizeof self->arguments->value, "%s",
@@ -84,9 +87,27 @@ const row *all_rows(int *count) {
 #define ADD_FAMILY(family)    \
     current_family = #family; \
     add_##family##_rows();
-    if (row_count == 0) {
+    static uint64_t drawn_from;
+    if (row_count == 0 || drawn_from != sweep_seed) {
+        row_count = 0;
+        drawn_from = sweep_seed;
         EACH_ROW_FAMILY(ADD_FAMILY)
     }
     *count = row_count;
     return rows;
+}
+
+bool row_is_in_suite(const row *self, const char *suite) {
+    if (!strcasecmp(suite, "all"))
+        return !strstr(self->suite, "huge") && strcmp(self->suite, "sweep") != 0 &&
+               strcmp(self->suite, "crossover") != 0;
+    return !strcasecmp(suite, self->suite) ||
+           (!strcasecmp(suite, "arrayfire") && !strcmp(self->suite, "core"));
+}
+
+const row *find_row(const char *name) {
+    int count;
+    for (const row *each = all_rows(&count); count-- > 0; each++)
+        if (!strcasecmp(each->name, name)) return each;
+    return NULL;
 }

@@ -9,7 +9,7 @@
 /* clang-format off */
 #define EACH_ROW_FAMILY(X) \
     X(core) X(elementwise) X(layout) X(indexing) X(series) X(products) X(factor) X(small_matrix) \
-    X(fft) X(segmented) X(plans) X(filter) X(morphology) X(warp) X(features)
+    X(fft) X(segmented) X(plans) X(filter) X(morphology) X(warp) X(features) X(transfer)
 /* clang-format on */
 #define DECLARE_ROW_FAMILY(family) void add_##family##_rows(void);
 EACH_ROW_FAMILY(DECLARE_ROW_FAMILY)
@@ -35,6 +35,8 @@ void begin_group(const char *suite, const char *group);
 __attribute__((format(printf, 5, 6))) row *add_row(const char *op, check_function *check,
                                                    int input_count, sample_array input,
                                                    const char *format, ...);
+
+row *last_row(void);
 
 void set_text(row *self, const char *name, const char *value);
 void set_number(row *self, const char *name, double value);

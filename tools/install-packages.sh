@@ -4,10 +4,11 @@
 set -eu
 
 packages="gcc make libc6-dev pkg-config ocl-icd-opencl-dev libclblast-dev libopenblas-openmp-dev
-    liblapacke-dev libclfft-dev libvkfft-dev libsleef-dev libxxhash-dev libjansson-dev libpng-dev"
+    liblapacke-dev libclfft-dev libvkfft-dev libsleef-dev libxxhash-dev libjansson-dev libpng-dev
+    libexpat1-dev libcsv-dev libdlpack-dev"
 for purpose in "$@"; do
     case $purpose in
-    test) packages="$packages check pocl-opencl-icd g++ locales" ;;
+    test) packages="$packages check pocl-opencl-icd g++ locales libxml2-utils" ;;
     lint) packages="$packages clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv" ;;
     peers) packages="$packages python3-venv" ;;
     *)

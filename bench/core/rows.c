@@ -3,7 +3,9 @@
 #include "bench/rows.h"
 #include "bench/core/checks.h"
 
+#include <inttypes.h>
 #include <kiln/kiln.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -153,10 +155,12 @@ static void add_core_suite(void) {
         snprintf(name, sizeof name, "Image_Bilateral_%dx%d", windows[i], windows[i]);
         add_convolve("Image_Convolve", frame, windows[i]);
         add_bilateral(name, frame, windows[i] / 2);
+        last_row()->published_oddity = "the published rows all used a 7 x 7 window";
     }
     for (int i = 0; i < COUNT(key_types); i++) {
         add_sort("ACENDING", vector(key_types[i], VECTOR), false);
         add_sort("DECENDING", vector(key_types[i], VECTOR), true);
+        last_row()->published_oddity = "the published row sorted ascending";
     }
     add_matmul("", matrix(KILN_F32, SIDE, SIDE));
     add_matmul("", matrix(KILN_F64, SIDE, SIDE));
@@ -217,7 +221,35 @@ static void add_varied_suite(void) {
     add_matmul("_1009x24x24", (sample_array){KILN_F32, 3, {1009, 24, 24}, &uniform_fill, 0, NULL});
 }
 
+/* The core families over sizes. The rows that one call adds are named for their group and size. */
+static void add_crossover_size(int64_t count) {
+    const row *first = last_row() + 1;
+    int64_t side = (int64_t)sqrt((double)count);
+    sample_array values = vector(KILN_F32, count), image = matrix(KILN_F32, side, side);
+    begin_group(suite, "add");
+    add_row("add", check_map, 2, values, "-")->build = plain_add;
+    begin_group(suite, "sine");
+    add_row("sin", check_map, 1, values, "-");
+    begin_group(suite, "sum");
+    add_row("sum", check_sum, 1, values, "-");
+    add_resize("-", image, 0.7, "linear");
+    add_convolve("-", image, 5);
+    add_bilateral("-", image, 2);
+    add_sort("-", values, false);
+    if (side <= SIDE) add_matmul("-", image);
+    for (row *each = last_row(); each >= first; each--)
+        snprintf(each->name, sizeof each->name, "Crossover_%s_%" PRId64, each->group, count);
+}
+
+static void add_crossover_suite(void) {
+    static const int64_t counts[] = {100,    1000,    10000,   40000,
+                                     200000, 1000000, 1 << 22, LONG_VECTOR};
+    suite = "crossover";
+    for (int i = 0; i < COUNT(counts); i++) add_crossover_size(counts[i]);
+}
+
 void add_core_rows(void) {
     add_core_suite();
     add_varied_suite();
+    add_crossover_suite();
 }

@@ -34,6 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--suite", default="all")
     parser.add_argument("--seed", default="1", help="of the sweep")
     parser.add_argument("--quick", action="store_true", help="fewer samples on both sides")
+    parser.add_argument("--also", action="append", default=[], choices=["trip", "replay"])
     parser.add_argument("--kiln", default="build/bin/kiln")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--on", default="cpu", help="with opencl[:N], the peer is OpenCV's UMat")
@@ -72,7 +73,10 @@ def run_kiln(options: argparse.Namespace, *arguments: str) -> str:
 
 def time_kiln(options: argparse.Namespace, names: list[str], folder: Path) -> Row:
     path = folder / "rows.json"
-    run_kiln(options, *names, "--on", options.on, "--json", str(path), "--inputs", str(folder))
+    modes = [f"--{mode}" for mode in options.also]
+    run_kiln(
+        options, *names, *modes, "--on", options.on, "--json", str(path), "--inputs", str(folder)
+    )
     return dict(json.loads(path.read_text()))
 
 

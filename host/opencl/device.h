@@ -29,8 +29,8 @@ typedef struct opencl_device {
     size_t max_group_size;
     size_t max_group_rows; /* in the second dimension; it can be 1 */
     size_t local_memory_bytes, max_argument_bytes;
-    int tuned[TUNABLE_COUNT + 1];
-    char build_options[96];
+    int tuned[TUNABLE_COUNT];
+    char build_options[96 + LONGEST_BUILD_OPTIONS];
     const char *cache_directory, *source_directory;
     logger log;
 

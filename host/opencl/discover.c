@@ -75,7 +75,7 @@ static kiln_test_options pretend(opencl_device *self, kiln_test_options test) {
     return test;
 }
 
-static void read_limits(opencl_device *self, const kiln_test_options *test) {
+static void read_limits(opencl_device *self, const kiln_test_options *test, const char *flags) {
     device *base = &self->base;
     size_t item_limits[KILN_MAX_RANK] = {1, 1};
     clGetDeviceInfo(self->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof item_limits, item_limits, NULL);
@@ -99,8 +99,9 @@ static void read_limits(opencl_device *self, const kiln_test_options *test) {
                                       opencl_is_cpu(self) ? 128 : PAGE);
     bool rounds_exactly =
         query(self->id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    snprintf(self->build_options, sizeof self->build_options, "-cl-std=CL1.2 -w -DHAS_FP64=%d%s",
-             base->has_fp64, rounds_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    snprintf(self->build_options, sizeof self->build_options, "-cl-std=CL1.2 -w -DHAS_FP64=%d%s %s",
+             base->has_fp64, rounds_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+             flags);
 }
 
 /* OpenCL reports no speeds, so they are guessed from the published shape of each vendor's chips:
@@ -127,13 +128,14 @@ static void guess_model(opencl_device *self) {
     };
 }
 
-static void set_default_tuning(opencl_device *self) {
+static void load_tuning(opencl_device *self) {
     static const device_class classes[] = {[VENDOR_OTHER] = CLASS_OTHER,
                                            [VENDOR_NVIDIA] = CLASS_NVIDIA,
                                            [VENDOR_AMD] = CLASS_AMD,
                                            [VENDOR_INTEL] = CLASS_INTEL};
     device_class own = opencl_is_cpu(self) ? CLASS_CPU : classes[self->vendor];
-    for (int i = 0; i < TUNABLE_COUNT; i++) self->tuned[i] = tunables[i].defaults[own];
+    self->base.tuning = (tuning){TUNABLE_COUNT, tunables, self->tuned, own};
+    tuning_load(&self->base.tuning, self->cache_directory, self->base.name, &self->log);
 }
 
 static device *create_device(cl_device_id id, int number, const kiln_options *options) {
@@ -163,9 +165,9 @@ static device *create_device(cl_device_id id, int number, const kiln_options *op
     snprintf(self->base.selector, sizeof self->base.selector, "opencl:%d", number);
     read_identity(self);
     kiln_test_options test = pretend(self, options->test);
-    read_limits(self, &test);
+    read_limits(self, &test, options->build_options ? options->build_options : "");
     guess_model(self);
-    set_default_tuning(self);
+    load_tuning(self);
     return &self->base;
 }
 

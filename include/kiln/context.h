@@ -35,7 +35,9 @@ typedef struct kiln_options {
     const char *cpu_ops;    /* KILN_CPU_OPS: names, as in "sort,tgamma", kept off OpenCL devices */
     const char *trace_file; /* KILN_TRACE: gets a timeline in the Chrome trace format */
     uint64_t memory_budget; /* KILN_MEMORY_MIB: the most bytes that Kiln holds on any one device */
-    uint64_t reserved[13];
+    const char
+        *build_options; /* KILN_BUILD_OPTIONS: more flags for OpenCL compilers, to 512 bytes */
+    uint64_t reserved[12];
 } kiln_options;
 
 /* Opens a context; `options` may be NULL. No OpenCL driver starts until one is needed or pinned.

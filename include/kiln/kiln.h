@@ -25,6 +25,7 @@
 #include <kiln/search.h>
 #include <kiln/series.h>
 #include <kiln/sort.h>
+#include <kiln/tuning.h>
 #include <kiln/types.h>
 #include <kiln/view.h>
 #include <kiln/warp.h>

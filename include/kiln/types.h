@@ -30,7 +30,8 @@ typedef enum kiln_status {
     KILN_ERROR_MEMORY,      /* out of host or device memory */
     KILN_ERROR_DEVICE,      /* no such device, or its driver failed */
     KILN_ERROR_UNSUPPORTED, /* the pinned device cannot do this work */
-    KILN_ERROR_VALUE        /* found when computing: an index out of range, a singular matrix */
+    KILN_ERROR_VALUE,       /* found when computing: an index out of range, a singular matrix */
+    KILN_ERROR_FILE         /* a file that cannot be read or written, or is malformed */
 } kiln_status;
 
 typedef enum kiln_dtype {

@@ -37,3 +37,11 @@ bool array_save(const char *path, const host_array *array) {
            output_close(&file, (has_extension(path, ".png") ? png_file_write
                                                             : npy_write)(file.stream, array));
 }
+
+kiln_array host_array_borrow(kiln_scope *scope, const host_array *file) {
+    int64_t shape[KILN_MAX_RANK];
+    for (int axis = 0; axis < file->rank; axis++)
+        shape[axis] = file->shape[file->column_major ? file->rank - 1 - axis : axis];
+    kiln_array stored = kiln_borrow(scope, file->data, file->dtype, file->rank, shape, NULL);
+    return file->column_major ? kiln_transpose(scope, stored) : stored;
+}

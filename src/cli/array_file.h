@@ -19,6 +19,8 @@ typedef struct host_array {
 /* Tells the format by the file's contents. Free `allocation` even if it fails. */
 bool array_load(const char *path, host_array *result);
 
+kiln_array host_array_borrow(kiln_scope *scope, const host_array *file);
+
 /* The format follows the extension, so that can be checked before any work is done. */
 bool array_check_output_path(const char *path);
 bool array_save(const char *path, const host_array *array);

@@ -1,149 +1,132 @@
 /* kiln bench: chooses rows and runs them. The rows and their measurement are in bench/. */
+#include "bench/choose.h"
+#include "bench/own_picture.h"
+#include "bench/placements.h"
 #include "bench/report.h"
 #include "src/cli/command.h"
 #include "src/cli/files.h"
-#include <fnmatch.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 static const char help[] =
-    "usage: kiln bench [PATTERN...] [--suite NAME|all] [--on DEVICE] [--list] [--quick]\n"
-    "                  [--replay] [--json FILE] [--csv FILE] [--inputs FOLDER]\n\n"
+    "usage: kiln bench [PATTERN...] [--suite NAME|all] [--on DEVICE] [OPTION...]\n\n"
     "Checks each row's result and then times it. A pattern is a row's name, a part of names\n"
     "or a wildcard pattern, in any letter case. With no pattern, the suite is core.\n"
-    "  --quick   takes fewer samples of the same work\n"
-    "  --replay  records each row as a plan, and times its replay\n"
-    "  --inputs  saves the rows' inputs as .npy files\n\n"
+    "  --list           prints the rows' names\n"
+    "  --json FILE      saves everything, for `kiln compare`; --csv FILE saves the figures\n"
+    "  --label TEXT     names the result in comparisons\n"
+    "  --quick          takes fewer samples of the same work\n"
+    "  --placements     times one thread, all threads, each device and auto, as crossover does\n"
+    "  --trip           times the whole trip from the caller's memory and back\n"
+    "  --replay         records each row as a plan, and times its replay\n"
+    "  --picture FILE   uses your PNG or .npy picture for the Image rows\n"
+    "  --seed N         draws the sweep's rows from another seed\n"
+    "  --inputs FOLDER  saves the rows' inputs as .npy files\n\n"
     "The suites are:";
 
 typedef struct request {
-    const char *suite, *json, *csv, *inputs, *seed;
-    bool lists, quick, replays;
-    int pattern_count;
-    const char **patterns;
+    const char *json, *csv;
+    run_notes notes;
+    bench_state state;
+    placements places;
+    const row *rows;
+    int row_count;
 } request;
 
-static bool add_word(request *self, command_line *line, const word *next) {
-    if (!next->is_option)
-        self->patterns[self->pattern_count++] = next->text;
-    else if (!strcmp(next->text, "list"))
-        self->lists = true;
-    else if (!strcmp(next->text, "quick"))
-        self->quick = true;
-    else if (!strcmp(next->text, "replay"))
-        self->replays = true;
-    else if (!strcmp(next->text, "suite"))
-        self->suite = option_value(line, next);
-    else if (!strcmp(next->text, "seed"))
-        self->seed = option_value(line, next);
-    else if (!strcmp(next->text, "json"))
-        self->json = option_value(line, next);
-    else if (!strcmp(next->text, "inputs"))
-        self->inputs = option_value(line, next);
-    else if (!strcmp(next->text, "csv"))
-        self->csv = option_value(line, next);
-    else
-        return complain("bench has no option --%s", next->text);
-    return !line->failed;
-}
-
-/* A whole name chooses that row alone, even if it is part of longer names. */
-static bool mark_matches(const char *pattern, const char *suite, const row *rows, int count,
-                         bool *chosen) {
-    bool whole = false, any = false;
-    for (int i = 0; i < count; i++) whole |= !strcasecmp(pattern, rows[i].name);
-    for (int i = 0; i < count; i++) {
-        bool matches = fnmatch(pattern, rows[i].name, FNM_CASEFOLD) == 0 ||
-                       (!whole && strcasestr(rows[i].name, pattern));
-        bool in_all = !strstr(rows[i].suite, "huge"); /* those need tens of GiB */
-        if (matches && ((in_all && !strcasecmp(suite, "all")) || !strcasecmp(suite, rows[i].suite)))
-            any = chosen[i] = true;
-    }
-    return any;
-}
-
-/* Sets each result's row, and returns how many there are; 0 after an error. */
-static int choose_rows(const request *self, const row *rows, int count, measurement *results) {
-    const char *suite = self->suite ? self->suite : self->pattern_count ? "all" : "core";
-    bool *chosen = calloc(count, sizeof *chosen);
-    if (!chosen) return complain("out of memory");
-    bool valid = mark_matches("*", suite, rows, count, chosen) ||
-                 complain("there is no suite \"%s\"; see `kiln bench --help`", suite);
-    if (self->pattern_count > 0) memset(chosen, 0, count * sizeof *chosen);
-    for (int i = 0; valid && i < self->pattern_count; i++)
-        valid = mark_matches(self->patterns[i], suite, rows, count, chosen) ||
-                complain("no row matches \"%s\"; see `kiln bench --list`", self->patterns[i]);
-    int total = 0;
-    for (int i = 0; valid && i < count; i++)
-        if (chosen[i]) results[total++].row = &rows[i];
-    free(chosen);
-    return total;
-}
-
 /* Regular files are rewritten after each row, so an interrupted run keeps what it has. */
-static bool save(const request *self, kiln_context *context, const measurement *results, int count,
-                 bool last) {
+static bool save(const request *self, const measurement *results, int count, bool last) {
     return (!self->json || (!last && is_special_file(self->json)) ||
-            write_json(self->json, context, results, count)) &&
+            write_json(self->json, &self->notes, results, count)) &&
            (!self->csv || (!last && is_special_file(self->csv)) ||
             write_csv(self->csv, results, count));
 }
 
-static int run_rows(const request *self, const command_line *line, measurement *results,
-                    int total) {
-    bench_state state = {.context = open_context(line),
-                         .quick = self->quick,
-                         .replays = self->replays,
-                         .input_folder = self->inputs};
-    if (!state.context) return EXIT_FAILURE;
-    print_heading(state.context);
-    int tally[OUTCOME_FAILED + 1] = {0};
-    bool saved = true;
-    for (int i = 0; i < total && saved; i++) {
-        measure_row(&state, results[i].row, &results[i]);
-        print_measurement(&results[i], i + 1, total);
-        tally[results[i].outcome]++;
-        saved = save(self, state.context, results, i + 1, i + 1 == total);
+static int run_rows(request *self, measurement *results) {
+    const placements *places = &self->places;
+    bool several = places->count > 1, saved = true;
+    self->notes.context = places->contexts[places->count - 1];
+    self->state.finds_limits = !several;
+    print_devices(self->notes.context);
+    if (several)
+        print_placements_heading(places);
+    else
+        print_heading();
+    int tally[OUTCOME_FAILED + 1] = {0}, count = 0;
+    for (int i = 0; i < self->row_count && saved; i++) {
+        const measurement *first = &results[count];
+        for (int place = 0; place < places->count; place++) {
+            self->state.context = places->contexts[place];
+            self->state.placement = places->names[place];
+            measure_row(&self->state, &self->rows[i], &results[count]);
+            tally[results[count++].outcome]++;
+        }
+        if (several)
+            print_placements_row(places, first);
+        else
+            print_measurement(first, i + 1, self->row_count);
+        saved = save(self, results, count, i + 1 == self->row_count);
     }
+    if (several && saved) print_placements_summary(places, results, self->row_count);
     printf("\n%d checked and timed, %d skipped, %d failed\n", tally[OUTCOME_TIMED],
            tally[OUTCOME_SKIPPED], tally[OUTCOME_FAILED]);
-    bench_state_free(&state);
     return saved && tally[OUTCOME_FAILED] == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int print_help(const row *rows, int count) {
-    fputs(help, stdout);
-    for (int i = 0; i < count; i++) {
-        int first = 0;
-        while (strcmp(rows[first].suite, rows[i].suite) != 0) first++;
-        if (first == i) printf(" %s", rows[i].suite);
-    }
-    return putchar('\n') == EOF;
-}
-
-static int perform(request *self, command_line *line) {
-    for (word next; next_word(line, &next);) line->failed = !add_word(self, line, &next);
-    if (line->failed) return EXIT_USAGE;
-    if (self->seed) sweep_seed = strtoull(self->seed, NULL, 10);
-    int count;
-    const row *rows = all_rows(&count);
-    if (line->wants_help) return print_help(rows, count);
-    measurement *results = calloc(count, sizeof *results);
-    int total = results ? choose_rows(self, rows, count, results) : complain("out of memory");
-    for (int i = 0; self->lists && i < total; i++) puts(results[i].row->name);
-    int status = total == 0    ? EXIT_USAGE
-                 : self->lists ? EXIT_SUCCESS
-                               : run_rows(self, line, results, total);
+static int open_and_run(request *self, const command_line *line, bool compares) {
+    self->places = (placements){.count = 1};
+    bool opened = compares ? placements_open(&self->places, line->options)
+                           : (self->places.contexts[0] = open_context(line)) != NULL;
+    measurement *results = calloc((size_t)self->row_count * self->places.count, sizeof *results);
+    int status =
+        opened && (results || complain("out of memory")) ? run_rows(self, results) : EXIT_FAILURE;
     free(results);
+    bench_state_free(&self->state);
+    placements_close(&self->places);
     return status;
 }
 
 int command_bench(command_line *line) {
-    int words = 1;
-    while (line->next[words - 1]) words++;
-    request self = {.patterns = calloc(words, sizeof(const char *))};
-    int status = self.patterns ? perform(&self, line) : !complain("out of memory");
-    free(self.patterns);
+    request self = {0};
+    const char *suite = NULL, *seed = NULL, *const * patterns;
+    bool lists = false, compares = false;
+    bench_state *state = &self.state;
+    const option_rule options[] = {{"list", &lists},
+                                   {"quick", &state->quick},
+                                   {"replay", &state->replays},
+                                   {"trip", &state->trips},
+                                   {"placements", &compares},
+                                   {"suite", .text = &suite},
+                                   {"seed", .text = &seed},
+                                   {"json", .text = &self.json},
+                                   {"csv", .text = &self.csv},
+                                   {"label", .text = &self.notes.label},
+                                   {"picture", .text = &self.notes.picture},
+                                   {"inputs", .text = &state->input_folder},
+                                   {0}};
+    int pattern_count, status = read_options(line, options, help, &patterns, &pattern_count);
+    if (status == EXIT_SUCCESS) print_suite_names();
+    if (status >= 0) return status;
+    double seed_number = 1;
+    if (!read_number("seed", seed, 0, UINT32_MAX, &seed_number)) return EXIT_USAGE;
+    sweep_seed = (uint64_t)seed_number;
+    row *rows = choose_rows(suite, pattern_count, patterns, &self.row_count);
+    if (!(self.rows = rows)) return EXIT_USAGE;
+    self.notes = (run_notes){NULL,
+                             self.notes.label,
+                             line->options.on ? line->options.on : getenv("KILN_ON"),
+                             self.notes.picture,
+                             state->quick,
+                             state->replays,
+                             state->trips};
+    bool ready = !self.notes.picture || own_picture_load(self.notes.picture);
+    for (row *each = rows; ready && each < rows + self.row_count; each++) {
+        if (lists) puts(each->name);
+        own_picture_apply(each);
+        for (int i = 0; state->trips && i < each->input_count; i++)
+            each->inputs[i].view = VIEW_PACKED;
+    }
+    compares |= row_is_in_suite(rows, "crossover") && !line->options.on;
+    status = !ready ? EXIT_FAILURE : lists ? EXIT_SUCCESS : open_and_run(&self, line, compares);
+    own_picture_free();
+    free(rows);
     return status;
 }

@@ -54,6 +54,42 @@ bool next_word(command_line *line, word *result) {
     return false;
 }
 
+int read_options(command_line *line, const option_rule *options, const char *help,
+                 const char *const **words, int *word_count) {
+    char **kept = line->next;
+    int count = 0;
+    for (word next; next_word(line, &next);) {
+        const option_rule *known = options;
+        while (next.is_option && known->name && strcmp(known->name, next.text) != 0) known++;
+        if (!next.is_option && words)
+            kept[count++] = next.text;
+        else if (!next.is_option || !known->name)
+            line->failed = !complain("there is no %s%s here; see --help",
+                                     next.is_option ? "option --" : "place for ", next.text);
+        else if (known->flag && next.attached)
+            line->failed = !complain("--%s takes no value", next.text);
+        else if (known->flag)
+            *known->flag = true;
+        else
+            *known->text = option_value(line, &next);
+    }
+    if (words) {
+        *words = (const char *const *)kept;
+        *word_count = count;
+    }
+    return line->failed ? EXIT_USAGE : line->wants_help ? fputs(help, stdout) == EOF : -1;
+}
+
+bool read_number(const char *name, const char *text, double lowest, double highest,
+                 double *number) {
+    if (!text) return true;
+    char *end;
+    *number = strtod(text, &end);
+    return (end != text && *end == '\0' && *number >= lowest && *number <= highest) ||
+           complain("--%s needs a number from %.0f to %.0f, not \"%s\"", name, lowest, highest,
+                    text);
+}
+
 kiln_context *open_context(const command_line *line) {
     kiln_context *context;
     if (kiln_open(&line->options, &context) != KILN_OK) complain("%s", kiln_last_error());

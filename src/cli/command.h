@@ -27,6 +27,21 @@ bool next_word(command_line *line, word *result);
 /* The option's value: attached, or the next word. NULL, with the error reported, if it has none. */
 const char *option_value(command_line *line, const word *option);
 
+/* An option that sets `flag` or else `text`. A list ends with {0}. */
+typedef struct option_rule {
+    const char *name;
+    bool *flag;
+    const char **text;
+} option_rule;
+
+/* Reads the rest of the line. The words that are not options move to its start, where `words` then
+ * points; with `words` NULL there may be none. Returns -1 to go on, or else the exit status. */
+int read_options(command_line *line, const option_rule *options, const char *help,
+                 const char *const **words, int *word_count);
+
+/* Leaves `number` alone if `text` is NULL. Errors are reported. */
+bool read_number(const char *name, const char *text, double lowest, double highest, double *number);
+
 /* Prints "kiln: " and the message to standard error, and returns false. */
 bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -36,5 +51,9 @@ kiln_context *open_context(const command_line *line);
 int command_devices(command_line *line);
 int command_run(command_line *line);
 int command_bench(command_line *line);
+int command_compare(command_line *line);
+int command_check(command_line *line);
+int command_calibrate(command_line *line);
+int command_tune(command_line *line);
 
 #endif

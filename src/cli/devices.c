@@ -17,13 +17,11 @@ static void print_device(const kiln_device_info *info) {
 }
 
 int command_devices(command_line *line) {
-    word extra;
-    if (next_word(line, &extra))
-        line->failed = !complain("devices does not take \"%s\"", extra.text);
-    if (line->failed) return EXIT_USAGE;
-    if (line->wants_help)
-        return puts("usage: kiln devices [--on DEVICE]\n\nLists the devices, and those that work "
-                    "would go to.") == EOF;
+    int status = read_options(line, &(option_rule){0},
+                              "usage: kiln devices [--on DEVICE]\n\nLists the devices, and those "
+                              "that work would go to.\n",
+                              NULL, NULL);
+    if (status >= 0) return status;
     kiln_context *context = open_context(line);
     if (!context) return EXIT_FAILURE;
     int count = kiln_device_count(context), used = 0;

@@ -89,3 +89,10 @@ bool output_close(output_file *self, bool complete) {
     free(self->partial);
     return complete && written;
 }
+
+void print_csv_text(FILE *out, const char *text) {
+    char first = text[strspn(text, " ")];
+    fputs(first && strchr("=+-@\t\r", first) ? "\"'" : "\"", out);
+    for (; *text; text++) fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
+    fputc('"', out);
+}

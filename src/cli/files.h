@@ -25,4 +25,7 @@ bool output_open(output_file *self, const char *path);
 /* Puts the file in place if `complete` and nothing failed, and otherwise removes it. */
 bool output_close(output_file *self, bool complete);
 
+/* One quoted CSV field, which a spreadsheet will not take for a formula. */
+void print_csv_text(FILE *out, const char *text);
+
 #endif

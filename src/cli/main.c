@@ -12,6 +12,10 @@ static const struct {
     {"devices", "list the devices, and what `auto` would use", command_devices},
     {"run", "run one op on .npy or PNG files", command_run},
     {"bench", "check and time the benchmark's rows", command_bench},
+    {"compare", "line up results, in a table or a web page", command_compare},
+    {"check", "verify every op on this machine's devices", command_check},
+    {"calibrate", "measure this machine for the scheduler", command_calibrate},
+    {"tune", "search for a device's best kernel parameters", command_tune},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };

@@ -115,14 +115,6 @@ static bool check_request(const request *self) {
     return true;
 }
 
-static kiln_array borrow_file(kiln_scope *scope, const host_array *file) {
-    int64_t shape[KILN_MAX_RANK];
-    for (int axis = 0; axis < file->rank; axis++)
-        shape[axis] = file->shape[file->column_major ? file->rank - 1 - axis : axis];
-    kiln_array stored = kiln_borrow(scope, file->data, file->dtype, file->rank, shape, NULL);
-    return file->column_major ? kiln_transpose(scope, stored) : stored;
-}
-
 static void call_op(kiln_scope *scope, const request *self, kiln_array *results) {
     kiln_call_many(scope, self->op->name, self->file_count, self->arrays, self->argument_count,
                    self->arguments, results);
@@ -156,7 +148,7 @@ static bool save_result(kiln_scope *scope, kiln_array result, const char *path) 
 static bool perform(request *self, kiln_context *context, kiln_scope *scope) {
     for (int i = 0; i < self->file_count; i++) {
         if (!array_load(self->paths[i], &self->files[i])) return false;
-        self->arrays[i] = borrow_file(scope, &self->files[i]);
+        self->arrays[i] = host_array_borrow(scope, &self->files[i]);
         if (kiln_scope_status(scope) != KILN_OK)
             return complain("%s: %s", self->paths[i], kiln_last_error());
     }

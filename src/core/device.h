@@ -4,10 +4,11 @@
 
 #include "src/core/status.h"
 #include "src/core/task.h"
+#include "src/core/tuning.h"
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum { HOST = 0, MAX_DEVICES = 17 };
+enum { HOST = 0, MAX_DEVICES = 17, LONGEST_BUILD_OPTIONS = 512 };
 
 typedef struct device device;
 
@@ -89,6 +90,7 @@ struct device {
     device_model model;
     device_model *one_thread; /* of the host, whose `model` is for all its threads */
     FILE *trace;
+    tuning tuning;
     char selector[24], name[256], driver[256];
     kiln_device_kind kind;
     int compute_units;

@@ -26,7 +26,7 @@ XXH128_hash_t disk_cache_key(const char *const *texts) {
     return chain[0];
 }
 
-static void make_directories(char *path) {
+void make_directories(char *path) {
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         mkdir(path, S_IRWXU);

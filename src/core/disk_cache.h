@@ -14,4 +14,7 @@ unsigned char *disk_cache_load(const char *directory, XXH128_hash_t key, size_t 
 void disk_cache_store(const char *directory, XXH128_hash_t key, const unsigned char *binary,
                       size_t bytes);
 
+/* Those that lead to a file, for their user alone. `path` is the same afterwards. */
+void make_directories(char *path);
+
 #endif

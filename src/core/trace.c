@@ -16,7 +16,7 @@ double clock_seconds(void) {
 
 kiln_status trace_open(const char *path, FILE **trace) {
     if (!(*trace = fopen(path, "we")))
-        return FAIL(KILN_ERROR_ARGUMENT, "cannot write the trace %s: %s", path, strerror(errno));
+        return FAIL(KILN_ERROR_FILE, "cannot write the trace %s: %s", path, strerror(errno));
     setvbuf(*trace, NULL, _IONBF, 0);
     fputs("[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":0,\"args\":{\"name\":\"Kiln\"}}",
           *trace);

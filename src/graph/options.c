@@ -1,6 +1,6 @@
 #include "src/graph/options.h"
 
-#include "src/core/status.h"
+#include "src/core/device.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,6 +79,7 @@ static const struct {
 } texts[] = {
     {offsetof(kiln_options, on), "KILN_ON"},
     {offsetof(kiln_options, instruction_set), "KILN_ISA"},
+    {offsetof(kiln_options, build_options), "KILN_BUILD_OPTIONS"},
     {offsetof(kiln_options, cpu_ops), "KILN_CPU_OPS"},
     {offsetof(kiln_options, trace_file), "KILN_TRACE"},
     {offsetof(kiln_options, test.implementation), NULL},
@@ -103,6 +104,8 @@ kiln_status options_resolve(const kiln_options *given, kiln_options *result) {
         TRY(join(text || !variable ? text : environment(variable), "", text_of(result, i)));
     }
     TRY(resolve_cache(given->cache_directory, &result->cache_directory));
+    if (result->build_options && strlen(result->build_options) > LONGEST_BUILD_OPTIONS)
+        return FAIL(KILN_ERROR_SIZE, "the build options are over %d bytes", LONGEST_BUILD_OPTIONS);
     TRY(resolve_budget(&result->memory_budget));
     return resolve_threads(&result->threads);
 }

@@ -48,3 +48,25 @@ TEST(bench, core_checks_catch_wrong_results) {
                                         "Colour_f32_Bilateral_5x5"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) assert_row_is_checked(names[i]);
 }
+
+TEST(bench, other_ways_of_calling_are_checked_too) {
+    enter_scratch_directory();
+    ASSERT_SHELL("$KILN bench Add_f32_1000 PinnedMemory_u8 --trip --quick --on cpu", 0,
+                 "2 checked");
+    ASSERT_SHELL("KILN_TEST_VENDOR=amd $KILN bench Add_f32_1000 PinnedMemory_u8 --trip --replay "
+                 "--quick --on opencl",
+                 0, "2 checked");
+    ASSERT_SHELL("KILN_TEST_VENDOR=intel $KILN bench Sum_2D_f64 --on opencl", 0,
+                 "skipped: eval: opencl:0 cannot run");
+    assert_row_is_checked("PinnedMemory_f32_Bandwidth");
+}
+
+TEST(bench, a_users_picture_replaces_the_frame) {
+    enter_scratch_directory();
+    ASSERT_SHELL(
+        "$KILN run random_integers --low 0 --high 255 --dtype u8 --shape 30,40,3 -o own.png && "
+        "for picture in '' '--picture own.png'; do $KILN bench Image_Histogram --quick --on cpu "
+        "$picture --json \"r$picture\"; done && $KILN compare r r-*",
+        0, "different work");
+    ASSERT_SHELL("$KILN bench Image_Histogram --picture missing.png", 1, "cannot read");
+}

@@ -4,14 +4,6 @@
 #include "tests/support/arrays.h"
 #include <stdlib.h>
 
-static const row *row_named(const char *name) {
-    int count;
-    const row *rows = all_rows(&count);
-    while (count > 0 && strcmp(rows[count - 1].name, name) != 0) count--;
-    ck_assert_msg(count > 0, "there is no row %s", name);
-    return &rows[count - 1];
-}
-
 static void spoil(tensor *result) {
     int64_t last = result->count - 1;
     if (!result->data) abort();
@@ -24,7 +16,8 @@ static void spoil(tensor *result) {
 }
 
 void assert_row_is_checked(const char *name) {
-    const row *chosen = row_named(name);
+    const row *chosen = find_row(name);
+    ck_assert_msg(chosen, "there is no row %s", name);
     kiln_context *context = open_backend(CPU_AVX512);
     kiln_scope *s = kiln_begin(context);
     sample_array inputs[MOST_ROW_INPUTS] = {0}, outputs[KILN_MAX_RESULTS] = {0};

@@ -1,9 +1,7 @@
 #include "host/opencl/tuning/tunables.h"
 
-#include "src/core/common.h"
-
-const tunable tunables[TUNABLE_COUNT + 1] = {
+const tunable tunables[TUNABLE_COUNT] = {
 #define TUNABLE(name, row, cpu, nvidia, amd, intel, other, ...) \
     {#name, row, {cpu, nvidia, amd, intel, other}, COUNT_OF(((int[]){__VA_ARGS__})), {__VA_ARGS__}},
 #include "host/opencl/tuning/all.def"
-    {0}};
+};
