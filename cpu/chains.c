@@ -113,6 +113,7 @@ static link_code code_of(int op, bool swapped) {
     case OP_mul: return LINK_MUL;
     case OP_sub: return swapped ? LINK_SUB_FROM : LINK_SUB;
     case OP_div: return swapped ? LINK_DIV_INTO : LINK_DIV;
+    case OP_replace_nan: return LINK_REPLACE_NAN;
     default: return LINK_NONE;
     }
 }
@@ -123,7 +124,7 @@ static void append_map(planner *self, int position) {
     open_chain(self, result, position);
     link_code code =
         step->op == OP_mul && a == b ? LINK_SQUARE : code_of(step->op, self->held == b);
-    bool swapped = code >= LINK_LOAD && self->held == b;
+    bool swapped = code >= LINK_LOAD && code != LINK_REPLACE_NAN && self->held == b;
     load(self, swapped ? b : a);
     if (code >= LINK_LOAD)
         append_reading(self, code, swapped ? a : b);

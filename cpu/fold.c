@@ -3,27 +3,21 @@
  * outputs are few, the reduced tiles are cut into chunks for the threads. The tiles, the tree and
  * the chunks depend on the layout alone, not on the threads or the instruction set. */
 #include "cpu/parallel.h"
+#include "cpu/plain_fold.h"
 #include "cpu/series/lines.h"
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
-    TILE_ELEMENTS = 2048,
-    TILE_BYTES = 8192, /* narrow types get more elements */
+    TILE_BYTES = 8192, /* of the widest type: three or four registers then fit the L1 cache */
     FAN_IN = 16,
     MAX_LEVELS = 13,     /* FAN_IN^12 tiles are more than any array has */
     ENOUGH_PIECES = 256, /* to keep the threads of a large machine evenly busy */
     SHORTEST_CHUNK = FAN_IN,
+    PLAIN_WIDE_CHUNK = 2, /* of tiles that have many rows */
     SHORTEST_WIDE_CHUNK =
         8 * FAN_IN /* where each chunk leaves a whole row of results to be joined */
 };
-
-/* Read in place, a tile need not fit the cache, and a larger one spreads the cost of its last
- * steps. Along a row, each of a kernel's accumulators takes 64 values; down the columns, 16 sums
- * of 4. */
-enum { PLAIN_TILE_BYTES = 16384, PLAIN_ROW_BYTES = 8192, PLAIN_ROWS = 64, PLAIN_WIDE_CHUNK = 2 };
-
-/* Fewer columns are folded by halves, which keeps vectors full. */
-enum { FEWEST_PLAIN_COLUMNS = 48 };
 
 typedef struct fold_run {
     interpreter interpreter;
@@ -33,11 +27,10 @@ typedef struct fold_run {
     int64_t trees, spare, padded;       /* offsets into a worker's space */
     int levels;
     char *chunk_results; /* [kept tile][chunk][output] */
-    /* For a program that only loads and perhaps widens: its kernels, and whether they read the
-     * input where it lies. */
-    bool plain, in_place;
-    fold_kernel plain_rows;
-    column_kernel plain_columns;
+    plain_fold plain;
+    /* The one result of an `any` or an `all` is settled by the first tile that has this value. */
+    int decisive;
+    atomic_bool settled;
 } fold_run;
 
 typedef struct tree {
@@ -121,22 +114,10 @@ static const void *pad_output(const fold_run *run, const frame *state, const til
     return padded.data;
 }
 
-static const void *fold_plain_tile(const fold_run *run, const frame *state, const tile *current) {
-    int64_t size = dtype_size(run->interpreter.program->types[0]), rows = current->rows;
-    patch source = run->in_place ? tile_patch(&run->interpreter.tiling, current, 0)
-                                 : packed_patch(state->registers[0], current->columns, size);
-    char *spare = state->space + run->spare;
-    if (run->columns_kept)
-        run->plain_columns(rows, current->columns, spare, source.data, source.row_stride / size);
-    else
-        run->plain_rows(run->rows_kept ? rows : 1, (run->rows_kept ? 1 : rows) * current->columns,
-                        spare, source.data);
-    return spare;
-}
-
 static const void *fold_tile(const fold_run *run, const frame *state, const tile *current,
                              int output) {
-    if (run->plain) return fold_plain_tile(run, state, current);
+    if (run->plain.rows)
+        return plain_fold_tile(&run->plain, state, current, state->space + run->spare);
     const program *code = run->interpreter.program;
     kiln_dtype dtype = output_type(run, output);
     const void *values = state->registers[code->outputs[output]];
@@ -175,7 +156,7 @@ static char *chunk_result(const fold_run *run, int64_t piece, int output) {
 
 static void begin_frame(const fold_run *run, frame *state, int worker) {
     frame_init(state, &run->interpreter, worker);
-    if (run->plain) state->instruction_count = 0;
+    if (run->plain.rows) state->instruction_count = 0;
 }
 
 /* Where each output lies within one tile, there is nothing for a tree to combine. */
@@ -187,15 +168,20 @@ static void fold_whole_tiles(void *context, int64_t begin, int64_t end, int work
     tile current;
     tile_seek(&shared->tiling, begin, &current);
     for (int64_t number = begin; number < end; number++, tile_advance(&shared->tiling, &current)) {
-        if (!run->in_place) frame_run(&state, &current, NULL);
+        if (!run->plain.in_place) frame_run(&state, &current, NULL);
         for (int i = 0; i < shared->program->output_count; i++)
             store_result(run, &current, i, fold_tile(run, &state, &current, i));
     }
 }
 
+static bool is_settled(fold_run *run, const tree *latest) {
+    if (latest->sums[0] == run->decisive) atomic_store(&run->settled, true);
+    return atomic_load_explicit(&run->settled, memory_order_relaxed);
+}
+
 /* A piece is one chunk of one kept tile. Consecutive pieces cover consecutive tiles. */
 static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
-    const fold_run *run = context;
+    fold_run *run = context;
     const tiling *tiles = &run->interpreter.tiling;
     int output_count = run->interpreter.program->output_count;
     frame state;
@@ -209,9 +195,10 @@ static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
         for (int i = 0; i < output_count; i++) tree_init(&trees[i], run, &first, i, worker);
         for (int64_t stop = min64(step + run->chunk_steps, run->steps); step < stop;
              step++, tile_advance(tiles, &current)) {
-            if (!run->in_place) frame_run(&state, &current, NULL);
+            if (!run->plain.in_place) frame_run(&state, &current, NULL);
             for (int i = 0; i < output_count; i++)
                 tree_add(&trees[i], 0, fold_tile(run, &state, &current, i));
+            if (run->decisive >= 0 && is_settled(run, trees)) return;
         }
         for (int i = 0; i < output_count; i++) {
             if (run->chunks == 1)
@@ -236,44 +223,20 @@ static void join_chunks(const fold_run *run, int64_t kept_tiles) {
     }
 }
 
-/* A fold of one stored array has kernels of its own, even if it is a sum that widens. */
-static bool choose_plain_kernels(fold_run *run, const cpu_device *cpu, const task *work_item) {
-    const program *code = work_item->program;
-    if (work_item->kind != &fold_task || code->input_count != 1 || code->output_count != 1 ||
-        code->scalar_count != 0 || code->instruction_count > 1)
-        return false;
-    int kind = fold_index(code->combine[0]);
-    if (code->instruction_count == 1) {
-        if (code->instructions[0].op != OP_cast || kind != FOLD_add ||
-            !dtype_is(code->types[FIRST_RESULT], TYPES_INTEGER))
-            return false;
-        kind = FOLD_widening;
-    }
-    run->plain_rows = cpu->folds->rows[kind][code->types[0]];
-    run->plain_columns = cpu->folds->columns[kind][code->types[0]];
-    return run->plain_rows != NULL;
-}
-
-static void plan_plain_tiles(fold_run *run, const task *work_item) {
-    tiling *tiles = &run->interpreter.tiling;
-    int row = tiles->row_axis, column = tiles->column_axis;
-    int64_t size = dtype_size(work_item->inputs[0].dtype), columns = tiles->shape[column];
-    run->plain &= !run->columns_kept || (!run->rows_kept && columns >= FEWEST_PLAIN_COLUMNS);
-    /* Chains are faster on the short rows that they take. */
-    run->plain &= run->columns_kept || !dtype_is(work_item->inputs[0].dtype, TYPES_FLOAT) ||
-                  columns * size > LONGEST_CHAINED_ROW;
-    run->in_place =
-        run->plain && tiles->strides[0][column] == size &&
-        (run->columns_kept || tiles->extents[row] == 1 || tiles->strides[0][row] == columns * size);
-    if (!run->in_place) return;
-    int64_t most = run->columns_kept ? PLAIN_ROW_BYTES / widest_register(work_item->program)
-                                     : PLAIN_TILE_BYTES / size;
-    tiles->extents[column] =
-        min64(columns, round_up(divide_up(columns, divide_up(columns, most)), CACHE_LINE));
-    if (run->columns_kept)
-        tiles->extents[row] = min64(tiles->shape[row], PLAIN_ROWS);
-    else if (tiles->strides[0][row] == columns * size)
-        tiles->extents[row] = clamp64(most / columns, 1, tiles->shape[row]);
+static void fold_by_trees(fold_run *run, const task *work_item, int workers, int64_t kept_tiles) {
+    const operand *output = work_item->outputs;
+    int64_t lowest, highest;
+    layout_span(&output->layout, &lowest, &highest);
+    bool settles = output->dtype == KILN_BOOL && work_item->output_count == 1 && lowest == highest;
+    run->decisive = settles ? work_item->program->combine[0] == OP_maximum : -1;
+    atomic_init(&run->settled, false);
+    /* If the start settles it, no other thread need wake. */
+    if (settles && run->chunks >= FAN_IN) fold_pieces(run, 0, 1, 0);
+    if (!run->settled) parallel_for(workers, kept_tiles * run->chunks, fold_pieces, run);
+    if (run->settled)
+        *(char *)operand_address(output) = (char)run->decisive;
+    else if (run->chunks > 1)
+        join_chunks(run, kept_tiles);
 }
 
 static void plan_tiles(fold_run *run, const cpu_device *cpu, const task *work_item) {
@@ -281,17 +244,15 @@ static void plan_tiles(fold_run *run, const cpu_device *cpu, const task *work_it
     if (work_item->kind == &line_fold_task)
         tiling_init_lines(tiles, work_item);
     else
-        tiling_init(tiles, work_item,
-                    max64(TILE_ELEMENTS, TILE_BYTES / widest_register(work_item->program)));
+        tiling_init(tiles, work_item, TILE_BYTES / widest_register(work_item->program));
     run->rows_kept = tiles->row_axis < tiles->kept_rank;
     run->columns_kept = tiles->column_axis < tiles->kept_rank;
-    run->plain = choose_plain_kernels(run, cpu, work_item);
-    plan_plain_tiles(run, work_item);
-    if (run->in_place)
+    plain_fold_plan(&run->plain, cpu, work_item, tiles);
+    if (run->plain.in_place)
         interpreter_prepare_idle(&run->interpreter, cpu, work_item);
     else
         interpreter_prepare(&run->interpreter, cpu, work_item);
-    if (run->plain) run->interpreter.chains.count = 0;
+    if (run->plain.rows) run->interpreter.chains.count = 0;
 }
 
 static kiln_status run_fold(device *self, const task *work_item) {
@@ -302,9 +263,9 @@ static kiln_status run_fold(device *self, const task *work_item) {
     int64_t kept_tiles = tiling_count(tiles, 0, tiles->kept_rank),
             widest = widest_register(work_item->program);
     run.steps = tiling_count(tiles, tiles->kept_rank, tiles->rank);
-    int64_t shortest = !run.columns_kept ? SHORTEST_CHUNK
-                       : run.in_place    ? PLAIN_WIDE_CHUNK
-                                         : SHORTEST_WIDE_CHUNK;
+    int64_t shortest = !run.columns_kept    ? SHORTEST_CHUNK
+                       : run.plain.in_place ? PLAIN_WIDE_CHUNK
+                                            : SHORTEST_WIDE_CHUNK;
     run.chunk_steps =
         work_item->kind == &line_fold_task
             ? run.steps
@@ -317,8 +278,9 @@ static kiln_status run_fold(device *self, const task *work_item) {
     run.partial_bytes = round_up(kept_rows(&run, &whole) * kept_columns(&run, &whole) * widest, 64);
     run.trees =
         interpreter_reserve(shared, run.partial_bytes * run.levels * work_item->output_count);
-    run.spare = interpreter_reserve(shared, run.plain ? run.partial_bytes
-                                                      : tiling_capacity(tiles) * widest);
+    run.spare =
+        interpreter_reserve(shared, run.plain.rows ? run.partial_bytes * (run.plain.group + 1)
+                                                   : tiling_capacity(tiles) * widest);
     if (shared->ragged) run.padded = interpreter_reserve(shared, tiling_capacity(tiles) * widest);
     int workers = parallel_workers(as_cpu(self), &work_item->work);
     TRY(interpreter_allocate(shared, work_item, workers));
@@ -326,9 +288,10 @@ static kiln_status run_fold(device *self, const task *work_item) {
         TRY(task_scratch(work_item,
                          kept_tiles * run.chunks * work_item->output_count * run.partial_bytes,
                          (void **)&run.chunk_results));
-    parallel_for(workers, kept_tiles * run.chunks, run.steps == 1 ? fold_whole_tiles : fold_pieces,
-                 &run);
-    if (run.chunks > 1) join_chunks(&run, kept_tiles);
+    if (run.steps == 1)
+        parallel_for(workers, kept_tiles, fold_whole_tiles, &run);
+    else
+        fold_by_trees(&run, work_item, workers, kept_tiles);
     return KILN_OK;
 }
 

@@ -8,9 +8,10 @@ enum {
     HELD_TILE_BYTES = 65536, /* where whole lines run down the columns, and L2 has to do */
     SCAN_STRETCH = 1024,     /* of a line in one tile; fixed, so that fusing changes no rounding */
     RECURRENCE_STRETCH = 256,
-    FEWEST_COLUMNS = 16, /* with fewer lines side by side, transposing them is faster */
-    SHORT_LINE = 32,     /* shorter ones are transposed to lie side by side */
-    TINY_TILE = 256      /* fewer elements cost more to find than to gather from far apart */
+    FEWEST_COLUMNS = 16,     /* with fewer lines side by side, transposing them is faster */
+    SHORT_LINE = 32,         /* shorter ones are transposed to lie side by side */
+    SHARED_ROW_BYTES = 2048, /* of lines side by side: enough to halve for two threads */
+    TINY_TILE = 256          /* fewer elements cost more to find than to gather from far apart */
 };
 
 static bool holds_whole_lines(const program *code) {
@@ -30,14 +31,21 @@ static bool lie_side_by_side(const task *work_item, int side) {
     return votes > 0;
 }
 
-typedef enum arrangement { ALONG_ROWS, DOWN_COLUMNS, GATHERED_DOWN_COLUMNS } arrangement;
+/* How lines lie in a tile. The gathered ones lie the other way in memory. */
+typedef enum arrangement {
+    ALONG_ROWS,
+    GATHERED_ALONG_ROWS,
+    DOWN_COLUMNS,
+    GATHERED_DOWN_COLUMNS
+} arrangement;
 
 static arrangement arrange(const task *work_item, int side) {
     const layout *space = &work_item->outputs[0].layout;
     int64_t length = space->shape[space->rank - 1];
-    if (space->shape[side] < FEWEST_COLUMNS) return ALONG_ROWS;
+    bool few = space->shape[side] < FEWEST_COLUMNS;
     if (!lie_side_by_side(work_item, side))
-        return length < SHORT_LINE ? GATHERED_DOWN_COLUMNS : ALONG_ROWS;
+        return length < SHORT_LINE && !few ? GATHERED_DOWN_COLUMNS : ALONG_ROWS;
+    if (few) return GATHERED_ALONG_ROWS;
     return length <= LONGEST_STRIDED_LINE || !holds_whole_lines(work_item->program) ? DOWN_COLUMNS
                                                                                     : ALONG_ROWS;
 }
@@ -54,11 +62,15 @@ static void choose_extents(const task *work_item, arrangement way, int64_t *line
         int64_t held = power_of_two_below(max64(HELD_TILE_BYTES / widest / *length, 1));
         *lines = min64(*lines, clamp64(held, FEWEST_COLUMNS, elements));
     } else if (way == DOWN_COLUMNS) {
-        *lines = min64(*lines, elements);
+        int64_t strips =
+            max64(divide_up(*lines, elements), *lines * widest >= SHARED_ROW_BYTES ? 2 : 1);
+        *lines = min64(*lines, round_up(divide_up(*lines, strips), FEWEST_COLUMNS));
         *length = min64(*length, elements / *lines);
     } else {
         if (!whole)
             *length = min64(*length, recurs && *lines > 1 ? RECURRENCE_STRETCH : SCAN_STRETCH);
+        /* Interleaved lines stay together, so that no two tiles share a cache line. */
+        if (way == GATHERED_ALONG_ROWS && (!whole || *length <= LONGEST_STRIDED_LINE)) return;
         *lines = min64(*lines, round_up(max64(elements / *length, 1),
                                         recurs && !whole ? INTERLEAVED_LINES : 1));
     }
@@ -71,8 +83,8 @@ void tiling_init_lines(tiling *self, const task *work_item) {
     arrangement way = arrange(work_item, side);
     self->rank = space->rank;
     self->kept_rank = line;
-    self->row_axis = way == ALONG_ROWS ? side : line;
-    self->column_axis = way == ALONG_ROWS ? line : side;
+    self->row_axis = way < DOWN_COLUMNS ? side : line;
+    self->column_axis = way < DOWN_COLUMNS ? line : side;
     for (int axis = 0; axis < space->rank; axis++) {
         self->shape[axis] = space->shape[axis];
         self->extents[axis] = axis == side || axis == line ? space->shape[axis] : 1;

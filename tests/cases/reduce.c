@@ -49,6 +49,11 @@ static void fill_highest(tensor *input, int count, generator *source) {
     for (int64_t i = 0; i < input->count; i++) tensor_set(input, i, type_highest(input->dtype));
 }
 
+static void fill_one_odd(tensor *input, int count, generator *source) {
+    (void)count, (void)source;
+    tensor_set(input, input->count * 7 / 8, 1);
+}
+
 /* A spread that a one-pass formula would lose. */
 static void fill_offset(tensor *input, int count, generator *source) {
     (void)count;
@@ -92,6 +97,10 @@ static const op_case fold_shapes[] = {
     SUM("2x40000", 0, ONLY_CPU),
     ROW(prod, TYPE(I32), "0", 0, NULL, ONLY_CPU),
     SUM("70x5x4", 1, ONLY_CPU),
+    ROW(sum, TYPE(U8) | TYPE(I32) | TYPE(C64), "2x9001x3", 1, NULL, ONLY_CPU),
+    ROW(any, TYPE(F32), "600011", all, fill_one_odd, ONLY_CPU),
+    ROW(all, TYPE(U8), "60011", all, fill_highest, ONLY_CPU),
+    ROW(all, TYPE(BOOL), "3x20011", all, fill_some_zeros, ONLY_CPU),
     SUM("70x2x3x2", 2, ONLY_CPU),
     SUM("70x3x2", 0, ONLY_CPU),
     EACH_OP("150x5", 1, ONLY_CPU),

@@ -23,7 +23,8 @@ typedef enum link_code {
     LINK_SUB_FROM = LINK_SUB + 2,
     LINK_MUL = LINK_SUB_FROM + 2,
     LINK_DIV = LINK_MUL + 2,
-    LINK_DIV_INTO = LINK_DIV + 2
+    LINK_DIV_INTO = LINK_DIV + 2,
+    LINK_REPLACE_NAN = LINK_DIV_INTO + 2
 } link_code;
 
 typedef struct link_operand {

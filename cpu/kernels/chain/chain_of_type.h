@@ -119,6 +119,7 @@ static void TYPED(run_chain)(const chain_link *links, int64_t rows, int64_t row_
         &&fold_add, &&fold_mul, &&fold_minimum, &&fold_maximum, [LINK_LOAD + 1] = &&load_number,
         &&add, &&add_number, &&sub, &&sub_number, &&sub_from, &&sub_from_number,
         &&mul, &&mul_number, &&div, &&div_number, &&div_into, &&div_into_number,
+        &&replace_nan, &&replace_nan_number,
     };
     VECTOR held[BLOCK_VECTORS] = {0}, x, totals[MOST_CHAIN_FOLDS][TOTAL_VECTORS];
     const int64_t last_at = row_bytes - CHAIN_BLOCK_BYTES;
@@ -166,5 +167,6 @@ prefetch:
     BINARY(mul, held[k] * x)
     BINARY(div, held[k] / x)
     BINARY(div_into, x / held[k])
+    BINARY(replace_nan, TYPED(blend)(held[k] == held[k], held[k], x)) /* NOLINT(misc-redundant-expression) */
 }
 /* clang-format on */
