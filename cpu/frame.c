@@ -31,10 +31,15 @@ void frame_init(frame *self, const interpreter *shared, int worker) {
 }
 
 /* Only a tile that is one even run through memory is followed by the next. */
-static void prefetch_ahead(patch source, const tile *current) {
-    int64_t row_span = current->columns * source.column_stride, span = current->rows * row_span;
+static void prefetch_ahead(patch source, int64_t rows, int64_t columns) {
+    if (source.row_stride > 0 && rows * source.row_stride == source.column_stride) {
+        source.column_stride = source.row_stride;
+        columns *= rows;
+        rows = 1;
+    }
+    int64_t row_span = columns * source.column_stride, span = rows * row_span;
     if (source.column_stride > CACHE_LINE || span > LONGEST_PREFETCH ||
-        (current->rows > 1 && source.row_stride != row_span))
+        (rows > 1 && source.row_stride != row_span))
         return;
     for (int64_t line = 0; line < span; line += CACHE_LINE)
         __builtin_prefetch(source.data + max64(span, PREFETCH_DISTANCE) + line);
@@ -44,7 +49,7 @@ static const void *load_input(frame *self, const tile *current, int index) {
     const interpreter *shared = self->shared;
     int64_t size = dtype_size(shared->program->types[index]);
     patch source = tile_patch(&shared->tiling, current, index);
-    if (shared->prefetches) prefetch_ahead(source, current);
+    if (shared->prefetches) prefetch_ahead(source, current->rows, current->columns);
     if (patch_is_packed(source, current, size)) return source.data;
     char *buffer = self->space + shared->buffers[index];
     if (self->gathered[index].source == source.data &&

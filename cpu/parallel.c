@@ -2,6 +2,7 @@
 
 #include "src/core/process.h"
 #include <omp.h>
+#include <sched.h>
 
 /* Starting and joining a team takes 1 to 2 us while its threads spin and several times that once
  * they sleep, and data in one core's cache must then cross to another's. */
@@ -42,6 +43,19 @@ static void fence_streaming_stores(void) {
 #endif
 }
 
+/* Under load, Linux can leave a worker on the caller's core. Each then spins through a whole time
+ * slice waiting for the other, in every task, so the worker moves itself and is free again. */
+static void leave_core(int core, int workers) {
+    cpu_set_t allowed, others;
+    if (core < 0 || sched_getcpu() != core || sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
+        CPU_COUNT(&allowed) < workers)
+        return;
+    others = allowed;
+    CPU_CLR(core, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 void parallel_for(int workers, int64_t count, range_function body, void *context) {
     workers = parallel_claim((int)min64(workers, count));
     if (workers == 1) {
@@ -56,9 +70,11 @@ void parallel_for(int workers, int64_t count, range_function body, void *context
         atomic_init(&regions[i].next, count * i / region_count);
         regions[i].end = count * (i + 1) / region_count;
     }
+    int callers_core = sched_getcpu();
 #pragma omp parallel num_threads(workers)
     {
         int worker = omp_get_thread_num();
+        if (worker > 0) leave_core(callers_core, workers);
         for (int i = 0; i < region_count; i++) {
             region *part = &regions[(worker + i) % region_count];
             for (int64_t begin; (begin = atomic_fetch_add(&part->next, grain)) < part->end;)

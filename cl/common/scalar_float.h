@@ -33,7 +33,7 @@ LIBRARY_1(floor) LIBRARY_1(ceil) LIBRARY_1(trunc) LIBRARY_1(sqrt) LIBRARY_1(cbrt
 LIBRARY_1(exp2) LIBRARY_1(expm1) LIBRARY_1(log) LIBRARY_1(log2) LIBRARY_1(log10)
 LIBRARY_1(sin) LIBRARY_1(cos) LIBRARY_1(tan) LIBRARY_1(asin) LIBRARY_1(acos) LIBRARY_1(atan)
 LIBRARY_1(tanh) LIBRARY_1(asinh) LIBRARY_1(acosh) LIBRARY_1(atanh) LIBRARY_1(erf)
-LIBRARY_2(pow) LIBRARY_2(atan2) LIBRARY_2(hypot) LIBRARY_2(copysign) LIBRARY_2(nextafter)
+LIBRARY_2(pow) LIBRARY_2(atan2) LIBRARY_2(hypot) LIBRARY_2(copysign)
 
 #ifdef __OPENCL_C_VERSION__
 LIBRARY_1(rsqrt)
@@ -53,6 +53,9 @@ INLINE T sinh_f64(T x) {
     return is_near_overflow(fabs(x)) ? scaled_exp(fabs(x), copysign(0.5, x)) : sinh(x);
 }
 #endif
+
+/* Between two zeros, Mesa's keeps the first. */
+INLINE T TYPED(nextafter)(T a, T b) { return a == b ? b : MATHS(nextafter)(a, b); }
 
 /* PoCL loses the sign of the smallest subnormal. */
 INLINE T TYPED(log1p)(T x) { return TYPED(copysign)(MATHS(log1p)(x), x); }

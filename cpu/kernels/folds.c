@@ -11,9 +11,13 @@
 /* Four of the widest vectors hide the latency of an addition. */
 enum { WIDE_BYTES = 256, NARROW_BYTES = 64, SHORT_ROW = 12 };
 
-/* Rows are often read in place, from memory. Asking for them this far ahead helped on Zen 5, but
+/* From here on, the accumulators take the four quarters of a row, which keeps more of the
+ * hardware's prefetchers busy. Measured on Zen 3. */
+enum { STREAMED_ROW_BYTES = 12288 };
+
+/* Rows are often read in place, from memory. Asking for the next tile early helped on Zen 5, but
  * on Zen 3, which has AVX2, the hardware alone was a fifth faster. */
-enum { FOLD_PREFETCH_BYTES = 8192 };
+enum { FOLD_PREFETCH_BYTES = 16384 };
 INLINE void prefetch_ahead(const void *place) {
     if (VECTOR_BYTES == 64) __builtin_prefetch((const char *)place + FOLD_PREFETCH_BYTES);
 }
@@ -42,46 +46,57 @@ EXTREMES(f64, u64, minimum, fmin, <) EXTREMES(f64, u64, maximum, fmax, >)
 EACH_INTEGER_TYPE(INTEGER_EXTREMES) EACH_SUMMED_TYPE(SAME_RULE, add) EACH_SUMMED_TYPE(SAME_RULE, mul)
 /* clang-format on */
 
-#define DEAL(join, type, name, bytes)                                                        \
-    static inline type name(const type *row, int64_t count) {                                \
-        enum { WIDTH = (bytes) / sizeof(type), LINE = NARROW_BYTES / sizeof(type) };         \
-        type sums[WIDTH];                                                                    \
-        for (int at = 0; at < (bytes); at += VECTOR_BYTES)                                   \
-            store_u8((char *)sums + at, load_u8((const char *)row + at));                    \
-        int64_t done = WIDTH;                                                                \
-        for (; done + WIDTH <= count; done += WIDTH) {                                       \
-            _Pragma("GCC unroll 4") for (int part = 0; part < WIDTH; part += LINE) {         \
-                prefetch_ahead(&row[done + part]);                                           \
-                EACH_LANE(LINE) sums[part + i] = join(sums[part + i], row[done + part + i]); \
-            }                                                                                \
-        }                                                                                    \
-        if (done < count) {                                                                  \
-            const type *last = row + count - WIDTH;                                          \
-            int fresh = (int)(done + WIDTH - count);                                         \
-            _Pragma("omp simd") for (int i = 0; i < WIDTH; i++) {                            \
-                type combined = join(sums[i], last[i]);                                      \
-                sums[i] = i >= fresh ? combined : sums[i];                                   \
-            }                                                                                \
-        }                                                                                    \
-        _Pragma("GCC unroll 8") for (int half = WIDTH / 2; half > 0; half /= 2) {            \
-            EACH_LANE(half) sums[i] = join(sums[i], sums[half + i]);                         \
-        }                                                                                    \
-        return sums[0];                                                                      \
+#define DEAL(join, type, name, bytes)                                                         \
+    static inline type name(const type *row, int64_t count) {                                 \
+        enum {                                                                                \
+            WIDTH = (bytes) / sizeof(type),                                                   \
+            LINE = NARROW_BYTES / sizeof(type),                                               \
+            PARTS = WIDTH / LINE                                                              \
+        };                                                                                    \
+        type sums[WIDTH];                                                                     \
+        const int64_t done = count - count % WIDTH;                                           \
+        const bool apart = PARTS > 1 && count * sizeof(type) >= STREAMED_ROW_BYTES;           \
+        const int64_t gap = apart ? done / PARTS : LINE, step = apart ? LINE : WIDTH,         \
+                      end = apart ? gap : done;                                               \
+        for (int64_t part = 0; part < PARTS; part++)                                          \
+            for (int at = 0; at < NARROW_BYTES; at += VECTOR_BYTES)                           \
+                store_u8((char *)&sums[part * LINE] + at,                                     \
+                         load_u8((const char *)&row[part * gap] + at));                       \
+        for (int64_t at = step; at < end; at += step) {                                       \
+            _Pragma("GCC unroll 4") for (int64_t part = 0; part < PARTS; part++) {            \
+                const type *next = row + at + part * gap;                                     \
+                prefetch_ahead(next);                                                         \
+                EACH_LANE(LINE) sums[part * LINE + i] = join(sums[part * LINE + i], next[i]); \
+            }                                                                                 \
+        }                                                                                     \
+        if (done < count) {                                                                   \
+            const type *last = row + count - WIDTH;                                           \
+            int fresh = (int)(done + WIDTH - count);                                          \
+            _Pragma("omp simd") for (int i = 0; i < WIDTH; i++) {                             \
+                type combined = join(sums[i], last[i]);                                       \
+                sums[i] = i >= fresh ? combined : sums[i];                                    \
+            }                                                                                 \
+        }                                                                                     \
+        _Pragma("GCC unroll 8") for (int half = WIDTH / 2; half > 0; half /= 2) {             \
+            EACH_LANE(half) sums[i] = join(sums[i], sums[half + i]);                          \
+        }                                                                                     \
+        return sums[0];                                                                       \
     }
 
-/* Four rows at a time, which `inner` joins as the type `between`. */
+/* A row from each quarter at a time, which `inner` joins as the type `between`. */
 #define DOWN(name, from, between, inner, type, op)                                 \
     static void name(int64_t rows, int64_t columns, void *out, const void *values, \
                      int64_t pitch) {                                              \
         type *totals = out;                                                        \
         const from *row = values;                                                  \
         EACH_LANE(columns) totals[i] = op##_identity_##type();                     \
-        for (; rows >= 4; rows -= 4, row += 4 * pitch) EACH_LANE(columns) {        \
-                between upper = inner(row[i], row[pitch + i]),                     \
-                        lower = inner(row[2 * pitch + i], row[3 * pitch + i]);     \
+        const int64_t gap = rows / 4 * pitch;                                      \
+        for (; rows >= 4; rows -= 4, row += pitch) EACH_LANE(columns) {            \
+                between upper = inner(row[i], row[gap + i]),                       \
+                        lower = inner(row[2 * gap + i], row[3 * gap + i]);         \
                 totals[i] = join_##op##_##type(totals[i], inner(upper, lower));    \
             }                                                                      \
-        for (; rows > 0; rows--, row += pitch)                                     \
+        for (row += 3 * gap; rows > 0; rows--, row += pitch)                       \
             EACH_LANE(columns) totals[i] = join_##op##_##type(totals[i], row[i]);  \
     }
 

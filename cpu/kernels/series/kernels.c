@@ -65,7 +65,7 @@ INLINE void store_four(f32 *out, int64_t i, int64_t step, four_f32 x) {
     INLINE void op##_scan_line_##type(type *out, const type *in, int64_t count, int64_t step) { \
         type best = in[0];                                                                      \
         int64_t nan = count;                                                                    \
-        for (int64_t i = 0; i < count; i++) {                                                   \
+        _Pragma("GCC unroll 4") for (int64_t i = 0; i < count; i++) {                           \
             type x = in[i * step];                                                              \
             if (__builtin_expect(isnan_##type(x), 0)) {                                         \
                 nan = i;                                                                        \
