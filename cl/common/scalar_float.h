@@ -14,7 +14,12 @@ INLINE T TYPED(div)(T a, T b) { return a / b; }
 INLINE T TYPED(neg)(T x) { return -x; }
 INLINE T TYPED(abs)(T x) { return MATHS(fabs)(x); }
 INLINE T TYPED(round)(T x) { return MATHS(rint)(x); }
+#if defined(__OPENCL_C_VERSION__) && !defined(FP_FAST_FMAF)
+/* Mesa's emulation ignores the sign of a product of zero. */
+INLINE T TYPED(fma)(T a, T b, T c) { return a == 0 || b == 0 ? a * b + c : fma(a, b, c); }
+#else
 INLINE T TYPED(fma)(T a, T b, T c) { return MATHS(fma)(a, b, c); }
+#endif
 INLINE T TYPED(fdim)(T a, T b) { return a <= b ? 0 : a - b; }
 INLINE T TYPED(sign)(T x) { return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? 0 : x; }
 
