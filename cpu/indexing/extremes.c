@@ -2,18 +2,63 @@
  * are too few. The answer is exact, so the cut can depend on the number of workers. */
 #include "cpu/indexing/methods.h"
 
-enum { ITEMS_PER_WORKER = 8, ROW_TILE_BYTES = 16 * KIB, SHORTEST_PIECE = 64 };
+enum {
+    ITEMS_PER_WORKER = 8,
+    ROW_TILE_BYTES = 16 * KIB,
+    SHORTEST_PIECE = 64,
+    WIDENED_COLUMNS = 128
+};
 
 typedef struct extreme_run {
     const operand *input;
     extreme_rule rule;
-    extreme_kernel kernel;
+    extreme_kernel along_rows, along_columns;
+    move_kernel move;
+    int64_t size;
     /* Lines lie in sheets: one of rows, or one of columns for each outer index. */
     int64_t sheets, lines, line_stride, tile, tiles;
     int64_t length, piece, pieces;
     int64_t *out;
     candidate *partial; /* pieces x sheets x lines, if there are several pieces */
 } extreme_run;
+
+/* Short rows become columns, a few at a time. */
+static void search_rows(const extreme_run *run, candidate *best, const char *rows, int64_t lines,
+                        int64_t length, int64_t stride) {
+    if (length >= SHORTEST_EXTREME_ROW) {
+        run->along_rows(best, rows, lines, length, stride, run->rule);
+        return;
+    }
+    _Alignas(64) char columns[ROW_TILE_BYTES];
+    int64_t size = run->size, most = power_of_two_below(ROW_TILE_BYTES / (length * size));
+    for (int64_t first = 0; first < lines; first += most) {
+        int64_t count = min64(most, lines - first);
+        run->move(columns, count * size, size, rows + first * stride * size, size, stride * size,
+                  length, count);
+        run->along_columns(best + first, columns, count, length, count, run->rule);
+    }
+}
+
+/* A few packed columns are searched as many, with several rows side by side. */
+static void search_columns(const extreme_run *run, candidate *best, const char *values,
+                           int64_t lines, int64_t length, int64_t stride) {
+    int64_t together = stride == lines ? min64(WIDENED_COLUMNS / lines, length / 8) : 1;
+    int64_t done = together > 1 ? length - length % together : 0;
+    run->along_columns(best, values + done * stride * run->size, lines, length - done, stride,
+                       run->rule);
+    if (done == 0) return;
+    candidate wide[WIDENED_COLUMNS];
+    run->along_columns(wide, values, together * lines, done / together, together * lines,
+                       run->rule);
+    for (int64_t i = 0; i < lines; i++) {
+        best[i].position += done;
+        for (int64_t row = 0; row < together; row++) {
+            candidate next = wide[row * lines + i];
+            next.position = next.position * together + row;
+            if (candidate_beats(next, best[i])) best[i] = next;
+        }
+    }
+}
 
 static void search_tiles(void *context, int64_t begin, int64_t end, int worker) {
     (void)worker;
@@ -25,10 +70,10 @@ static void search_tiles(void *context, int64_t begin, int64_t end, int worker) 
         int64_t piece = rest % run->pieces, sheet = rest / run->pieces, start = piece * run->piece;
         int64_t lines = min64(run->tile, run->lines - first_line);
         int64_t offset = sheet * strides[0] + start * strides[1] + first_line * run->line_stride;
-        run->kernel(best,
-                    (char *)operand_address(run->input) + offset * dtype_size(run->input->dtype),
-                    lines, min64(run->piece, run->length - start),
-                    strides[run->input->layout.shape[2] > 1], run->rule);
+        bool columns = run->input->layout.shape[2] > 1;
+        (columns ? search_columns
+                 : search_rows)(run, best, (char *)operand_address(run->input) + offset * run->size,
+                                lines, min64(run->piece, run->length - start), strides[columns]);
         int64_t place = (piece * run->sheets + sheet) * run->lines + first_line;
         for (int64_t i = 0; i < lines; i++) {
             best[i].position += start;
@@ -59,7 +104,10 @@ kiln_status cpu_run_extreme(device *self, const task *work_item) {
     int64_t row_tile = divide_up(ROW_TILE_BYTES, shape[1] * dtype_size(input->dtype));
     extreme_run run = {input,
                        *(const extreme_rule *)work_item->parameters,
-                       (columns ? kernels->columns : kernels->rows)[size_class(input->dtype)],
+                       kernels->rows[size_class(input->dtype)],
+                       kernels->columns[size_class(input->dtype)],
+                       as_cpu(self)->moves->by_size[size_class(input->dtype)],
+                       dtype_size(input->dtype),
                        .sheets = columns ? shape[0] : 1,
                        .lines = shape[columns ? 2 : 0],
                        .line_stride = input->layout.strides[columns ? 2 : 0],

@@ -111,11 +111,25 @@ kiln_array kiln_eye(kiln_scope *scope, int64_t rows, int64_t columns, int64_t k,
     return call_end(&self, build_eye(&self, rows, columns, k, dtype, &result), &result);
 }
 
+/* A band's strides keep a batch of small matrices from being one long row, so it is stored whole.
+ */
+static kiln_status pack_small_band(call *self, array_view *band, int64_t elements) {
+    enum { LARGEST_PACKED = 1024, SMALLEST_BATCH = 4 };
+    int64_t each = layout_count(&band->layout);
+    if (each > LARGEST_PACKED || elements < max64(LARGEST_PACKED, SMALLEST_BATCH * each))
+        return KILN_OK;
+    array_view loose = *band;
+    TRY(call_blank(self, KILN_BOOL, &loose.layout, band));
+    layout whole = band->layout;
+    return call_update(self, band, &whole, &loose);
+}
+
 static kiln_status keep_band(call *self, array_view *array, int64_t lowest, int64_t highest) {
     TRY(view_check_matrix(&array->layout));
     const int64_t *sides = array->layout.shape + array->layout.rank - 2;
     array_view choice[3] = {[1] = *array};
     TRY(build_band(self, sides[0], sides[1], lowest, highest, KILN_BOOL, &choice[0]));
+    TRY(pack_small_band(self, &choice[0], layout_count(&array->layout)));
     TRY(call_fill(self, 0, view_type(array), &array->layout, &choice[2]));
     TRY(build_map(self, OP_where, choice));
     *array = choice[0];

@@ -129,6 +129,7 @@ static const op_case made[] = {
     ROW(tril, ANY, TYPE(F32), "9x7", NULL, triangle),
     ROW(triu, ANY, TYPE(F32), "7x9", "k=2", triangle),
     CPU_ROW(tril, ANY, "3x20x141", "k=-2", triangle),
+    CPU_ROW(triu, TYPE(F32), "141x3x4", "k=1", triangle),
     CPU_ROW(tril, TYPE(I32), "4x5", "k=9223372036854775807", triangle),
     CPU_ROW(tril, TYPE(I32), "4x5", "k=-4", triangle),
     CPU_ROW(triu, TYPE(I32), "4x5", "k=5", triangle),

@@ -239,6 +239,7 @@ static const op_case types_and_sizes[] = {
     {"scatter", SIZES, "5x7 9 9x7", "axis=0", writes, axis_0},
     {"scatter", F32, "140001 50000 50000", NULL, writes, flat},
     {"scatter", F32, "50x70 1000 1000x70", "axis=0", writes, axis_0},
+    {"scatter", F32, "50001x3 9001 9001x3", "axis=0", writes, axis_0, .only = ONLY_CPU},
     {"scatter_add", NUMBER_TYPES, "5x7 60 60", NULL, writes, flat, .only = ONLY_CPU},
     {"scatter_add", SUMS, "3x5x19 9 9x19", "axis=1", writes, axis_1},
     {"scatter_add", F32, "3x30 2500 2500x30", "axis=0", writes, axis_0},

@@ -252,6 +252,8 @@ static const op_case further_extremes[] = {
     {"argmin", F32, "4x1", "axis=1", extreme},
     {"argmax", F32, "200003", NULL, extreme},
     {"argmin", F32, "70001x3", "axis=0", extreme, small},
+    {"nanargmin", ORDERED, "2x701x3", "axis=1", extreme, awkward, .only = ONLY_CPU},
+    {"argmax", ORDERED, "701x9", "axis=1", extreme, .only = ONLY_CPU},
     {"nanargmax", F32, "2x70x1100", "axis=1", extreme, late_nan},
     {"argmax", F32, "1500x100", "axis=1", extreme},
 };

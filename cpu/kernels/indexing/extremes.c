@@ -1,14 +1,12 @@
 /* The first largest key of each line. In a row, each lane of a vector keeps its largest key and the
  * step at which it came, and only that step is read again. Columns keep a running best side by
- * side, and so do short rows, through a transposed tile. */
+ * side. */
 #include "cpu/kernels/indexing/kernels.h"
 #include "cpu/kernels/simd.h"
 
 enum {
     STEP_VECTORS = 4,
     MOST_STEPS = 120, /* in a block of a row; lanes of any width can count them */
-    SHORT_ROW = 32,
-    TILE_ROWS = 64,
     PREFETCH_BYTES = 4096
 };
 

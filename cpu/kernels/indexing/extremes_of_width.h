@@ -92,21 +92,9 @@ INLINE void TYPED(search_columns)(candidate *best, const T *values, i64 lines, i
 
 INLINE void TYPED(search_rows)(candidate *best, const T *rows, i64 lines, i64 length, i64 stride,
                                extreme_rule rule, bool is_float) {
-    enum {
-        BLOCK = MOST_STEPS * STEP_VECTORS * LANES(T),
-        SHORT = LANES(T) > SHORT_ROW ? LANES(T) : SHORT_ROW
-    };
+    enum { BLOCK = MOST_STEPS * STEP_VECTORS * LANES(T) };
     bool compares = is_float && sizeof(T) == sizeof(REAL) && rule.nan_key > 0 && sees_subnormals();
-    for (i64 first = 0; length < SHORT && first < lines; first += TILE_ROWS) {
-        T tile[SHORT][TILE_ROWS];
-        i64 count = min64(TILE_ROWS, lines - first);
-        for (i64 i = 0; i < length; i++)
-#pragma GCC unroll 4
-            for (i64 line = 0; line < count; line++)
-                tile[i][line] = rows[(first + line) * stride + i];
-        TYPED(search_columns)(best + first, *tile, count, length, TILE_ROWS, rule, is_float);
-    }
-    for (i64 line = 0; length >= SHORT && line < lines; line++) {
+    for (i64 line = 0; line < lines; line++) {
         best[line] = (candidate){TRAIT(LOWEST), 0};
         for (i64 done = 0; done < length && best[line].key < TRAIT(HIGHEST); done += BLOCK) {
             i64 first = min64(done, length - LANES(T));

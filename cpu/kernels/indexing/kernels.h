@@ -49,6 +49,7 @@ ISA_DECLARE(count_kernels, mask_table);
 ISA_DECLARE(count_kernels, count_table);
 
 enum { MOST_EXTREME_LINES = 1024, LONGEST_EXTREME_LINE = 1 << 30 };
+enum { SHORTEST_EXTREME_ROW = 64 }; /* it fills any vector, and repays reducing one */
 
 /* The best of each of `lines` lines. `stride` is the one that is not 1, in elements. */
 typedef void (*extreme_kernel)(candidate *best, const void *values, i64 lines, i64 length,

@@ -8,11 +8,13 @@ enum {
     PACK = 4,                        /* gathered elements that are stored together */
     SPARE_SLOTS = 8,                 /* enough that a sum in one is finished before the next */
     WRITE_BATCH = ADDRESS_BATCH / 2, /* as many as the registers hold */
-    RUNS_AHEAD = 6,
-    ELEMENTS_AHEAD = 24,        /* or runs within a cache line */
+    ELEMENTS_AHEAD = 24,
+    BATCH_BYTES = 8192, /* of runs */
+    FEWEST_RUNS = 8,
+    MOST_RUNS = 64,
     SHORTEST_CALLED_RUN = 32,   /* elements, to repay calling a move_kernel */
     PREFETCHED_RUN_BYTES = 512, /* past these, the hardware follows the run */
-    LONGEST_SHORT_RUN = 256,    /* from far away, runs over half as long repay prefetching */
+    LONGEST_SHORT_RUN = 256, /* far away, half as long if it is read, and none if it is written */
     SHORTEST_STREAMED_RUN = 256
 };
 
@@ -188,7 +190,7 @@ INLINE void move_run(const pick_patch *patch, action act, char *array, char *den
     if (act.kind == ADDS && contiguous && count > PACK) {
 #pragma omp simd
         for (i64 i = 0; i < count; i++) act.move(array + i * act.size, dense + i * act.size);
-    } else if (act.kind == ADDS || (!contiguous && count < SHORTEST_CALLED_RUN)) {
+    } else if (act.kind == ADDS || count < (contiguous ? PACK + 1 : SHORTEST_CALLED_RUN)) {
 #pragma GCC unroll 2
         for (i64 i = 0; i < count; i++) act.move(array + i * in_array, dense + i * in_dense);
     } else if (contiguous && patch->streams && bytes >= SHORTEST_STREAMED_RUN) {
@@ -201,33 +203,38 @@ INLINE void move_run(const pick_patch *patch, action act, char *array, char *den
     }
 }
 
-/* The start of a run, or NULL if its index is out of range or not owned. */
-INLINE char *find_run(const pick_patch *patch, i64 size, i64 row, bool *in_range) {
-    u64 index = index_at(patch->indices, row * patch->rows.stride.index, patch->wide_indices);
-    *in_range = index_resolve(&index, patch->limit);
-    if (index - patch->first_owned >= (u64)patch->owned) return NULL;
-    return patch->array + (row * patch->rows.stride.array + (i64)index * patch->step) * size;
-}
-
+/* Runs are found and prefetched a batch at a time, with no branch on who owns them. */
 INLINE i64 move_runs(const pick_patch *given, action act) {
     const pick_patch patch = *given;
-    i64 bytes = patch.columns.size * act.size, pitch = patch.rows.stride.dense * act.size;
-    bool contiguous = patch.columns.stride.array == 1 && patch.columns.stride.dense == 1;
-    if (contiguous && act.kind != ADDS && bytes <= LONGEST_SHORT_RUN / (patch.is_far ? 2 : 1))
+    i64 bytes = patch.columns.size * act.size, span = bytes * patch.columns.stride.array;
+    bool contiguous = span == bytes && patch.columns.stride.dense == 1;
+    bool is_short = bytes <= (!patch.is_far       ? LONGEST_SHORT_RUN
+                              : act.kind == READS ? LONGEST_SHORT_RUN / 2
+                                                  : 0);
+    if (contiguous && act.kind != ADDS && is_short)
         return (act.kind == READS ? read_short_runs : write_short_runs)(given, act.size);
-    i64 span = bytes * patch.columns.stride.array;
-    i64 prefetched = span > 0 && span <= 2 * bytes ? min64(span, PREFETCHED_RUN_BYTES) : 1;
-    i64 lead = bytes <= CACHE_LINE_BYTES ? ELEMENTS_AHEAD : RUNS_AHEAD;
-    for (i64 row = 0; row < patch.rows.size; row++) {
-        bool in_range;
-        bool looks = patch.is_far && row + lead < patch.rows.size;
-        char *run = looks ? find_run(&patch, act.size, row + lead, &in_range) : NULL;
-        if (run) prefetch_bytes(run, prefetched);
-        if (run && act.kind != READS)
-            prefetch_bytes(patch.dense + (row + lead) * pitch, prefetched);
-        run = find_run(&patch, act.size, row, &in_range);
-        if (!in_range) return row * patch.rows.stride.index;
-        if (run) move_run(&patch, act, run, patch.dense + row * pitch);
+    i64 prefetched = !patch.is_far                   ? 0
+                     : span > 0 && span <= 2 * bytes ? min64(span, PREFETCHED_RUN_BYTES)
+                                                     : 1;
+    i64 batch = clamp64(BATCH_BYTES / bytes, FEWEST_RUNS, MOST_RUNS);
+    for (i64 row = 0; row < patch.rows.size;) {
+        struct {
+            char *array, *dense;
+        } runs[MOST_RUNS];
+        i64 count = 0;
+        for (; count < batch && row < patch.rows.size; row++) {
+            u64 index = index_at(patch.indices, row * patch.rows.stride.index, patch.wide_indices);
+            if (!index_resolve(&index, patch.limit)) return row * patch.rows.stride.index;
+            runs[count].array =
+                patch.array + (row * patch.rows.stride.array + (i64)index * patch.step) * act.size;
+            runs[count].dense = patch.dense + row * patch.rows.stride.dense * act.size;
+            count += index - patch.first_owned < (u64)patch.owned;
+        }
+        for (i64 i = 0; i < count && prefetched; i++) {
+            prefetch_bytes(runs[i].array, prefetched);
+            if (act.kind != READS) prefetch_bytes(runs[i].dense, prefetched);
+        }
+        for (i64 i = 0; i < count; i++) move_run(&patch, act, runs[i].array, runs[i].dense);
     }
     return -1;
 }

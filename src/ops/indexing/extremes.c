@@ -19,23 +19,34 @@ static void group_axes(layout *view, unsigned mask, int trailing) {
     }
 }
 
-/* Views the array as extreme_task needs it, with some of the kept axes as the inner one. If no
- * choice of them will do, it is copied. */
-static kiln_status arrange_lines(call *self, array_view *array, unsigned mask, const layout *kept) {
-    int64_t length = axes_count(&array->layout, mask), lines = layout_count(kept), inner = 1;
+/* Views the array as extreme_task needs it, with some of the kept axes as the inner one. False if
+ * no choice of them will do. */
+static bool view_as_lines(layout *array, unsigned mask, const layout *kept) {
+    int64_t length = axes_count(array, mask), lines = layout_count(kept), inner = 1;
     for (int trailing = 0; trailing <= kept->rank; trailing++) {
         if (trailing > 0) inner *= kept->shape[kept->rank - trailing];
-        layout view = array->layout;
+        layout view = *array;
         group_axes(&view, mask, trailing);
         if (layout_reshape(&view, KILN_SHAPE(lines / inner, length, inner)) &&
             view.strides[inner > 1 ? 2 : 1] == 1) {
-            array->layout = view;
-            return KILN_OK;
+            *array = view;
+            return true;
         }
     }
-    group_axes(&array->layout, mask, 0);
+    return false;
+}
+
+/* A copy keeps the order of the axes if it can, which spares it a transpose. */
+static kiln_status arrange_lines(call *self, array_view *array, unsigned mask, const layout *kept) {
+    if (view_as_lines(&array->layout, mask, kept)) return KILN_OK;
+    layout lines;
+    layout_pack(&lines, array->layout.rank, array->layout.shape);
+    if (!view_as_lines(&lines, mask, kept)) {
+        layout_pack(&lines, KILN_SHAPE(layout_count(kept), axes_count(&array->layout, mask), 1));
+        group_axes(&array->layout, mask, 0);
+    }
     TRY(call_cast(self, array, view_type(array)));
-    layout_pack(&array->layout, KILN_SHAPE(lines, length, 1));
+    array->layout = lines;
     return KILN_OK;
 }
 
