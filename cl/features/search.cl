@@ -7,18 +7,26 @@
 
 #if LANES == 1
 #define PIXELS T
-#define LOAD(address) (*(address))
-#define STORE(values, address) (*(address) = (values))
+#define AT(space, address) (*(address))
 #define ANY(mask) (mask)
+#define LANE_BITS(mask) (mask)
 #else
-typedef T PIXELS __attribute__((ext_vector_type(LANES)));
-#define LOAD(address) JOIN(vload, LANES)(0, address)
-#define STORE(values, address) JOIN(vstore, LANES)(values, 0, address)
-#define ANY(mask) any_bytes(convert_char16(mask))
-INLINE bool any_bytes(char16 mask) { return (as_ulong2(mask).x | as_ulong2(mask).y) != 0; }
+/* PoCL makes vload16 of bytes from many small loads. */
+typedef T PIXELS __attribute__((ext_vector_type(16)));
+typedef struct __attribute__((packed, may_alias)) {
+    PIXELS values;
+} unaligned;
+#define AT(space, address) (((space unaligned *)(address))->values)
+#define ANY(mask) any_bytes(as_ulong2(convert_char16(mask)))
+#define LANE_BITS(mask) byte_bits(as_ulong2(convert_char16(mask)))
+INLINE bool any_bytes(ulong2 mask) { return (mask.x | mask.y) != 0; }
+INLINE u32 byte_bits(ulong2 mask) {
+    mask = (mask & 0x8040201008040201UL) * 0x0101010101010101UL >> 56;
+    return (u32)(mask.x | mask.y << 8);
+}
 #endif
 
-INLINE PIXELS TYPED(load_pixels)(const __local T *address) { return LOAD(address); }
+INLINE PIXELS TYPED(load_pixels)(const __local T *address) { return AT(const __local, address); }
 INLINE PIXELS TYPED(lesser)(PIXELS a, PIXELS b) { return a < b ? a : b; }
 INLINE PIXELS TYPED(greater)(PIXELS a, PIXELS b) { return a > b ? a : b; }
 #if T_IS_FLOAT
@@ -38,17 +46,18 @@ INLINE PIXELS TYPED(excess)(PIXELS a, PIXELS b) { return TYPED(greater)(a, b) - 
 #define EACH_VECTOR(i, begin, end) \
     for (u32 i = (begin) + get_local_id(0) * LANES; i < (end); i += GROUP_SIZE * LANES)
 
-/* The tile starts at (left, top), and repeats the level's edges beyond them. */
+/* The tile starts at (left, top). What lies outside the level is left unset. */
 INLINE void stage(__local T *tile, const __global T *pixels, i64 pitch, i32 height, i32 width,
                   i32 top, i32 left) {
     EACH_VECTOR(i, 0, STAGED) {
-        const __global T *row = pixels + clamp(top + (i32)(i / PITCH), 0, height - 1) * pitch;
-        i32 x = left + (i32)(i % PITCH);
-        if (LANES > 1 && x >= 0 && x + LANES <= width)
-            STORE(LOAD(row + x), tile + i);
-        else
-            for (int lane = 0; lane < LANES; lane++)
-                tile[i + lane] = row[clamp(x + lane, 0, width - 1)];
+        i32 y = top + (i32)(i / PITCH), x = left + (i32)(i % PITCH);
+        if (y < 0 || y >= height || x >= width) continue;
+        const __global T *row = pixels + y * pitch;
+        if (x >= 0 && x + LANES <= width)
+            AT(__local, tile + i) = AT(const __global, row + x);
+        else if (LANES > 1)
+            for (int lane = max(-x, 0); lane < width - x && lane < LANES; lane++)
+                tile[i + lane] = row[x + lane];
     }
 }
 
@@ -69,7 +78,7 @@ INLINE void score(__local T *scores, const __local T *tile, int2 first, int2 end
         const __local T *centre = tile + (y + RING_RADIUS) * PITCH + x + RING_RADIUS;
         PIXELS found = 0;
         if (y >= first.y && y < end.y && x < end.x) found = score_pixels(centre, threshold);
-        STORE(found, scores + i);
+        AT(__local, scores + i) = found;
         if (x < first.x || x + LANES > end.x)
             for (int lane = 0; lane < LANES; lane++)
                 if (x + lane < first.x || x + lane >= end.x) scores[i + lane] = 0;
@@ -80,15 +89,10 @@ INLINE void collect(__local u16 *corners, volatile __local u32 *count, const __l
                     i32 reach, PIXELS threshold) {
     EACH_VECTOR(i, reach * TILE_WIDTH, SCORED - reach * TILE_WIDTH) {
         const __local T *own = scores + i;
-        if (!ANY(LOAD(own) > threshold)) continue;
-        T least[LANES];
-        STORE(reach ? TYPED(score_to_beat)(own - TILE_WIDTH, own, own + TILE_WIDTH, threshold)
-                    : threshold,
-              least);
-        u32 lanes = 0;
-        UNROLL_FULLY
-        for (int lane = 0; lane < LANES; lane++) lanes |= (u32)(own[lane] > least[lane]) << lane;
-        for (; lanes; lanes &= lanes - 1) {
+        PIXELS found = TYPED(load_pixels)(own), least = threshold;
+        if (!ANY(found > least)) continue;
+        if (reach) least = TYPED(score_to_beat)(own - TILE_WIDTH, own, own + TILE_WIDTH, least);
+        for (u32 lanes = LANE_BITS(found > least); lanes; lanes &= lanes - 1) {
             u32 place = i + popcount(~lanes & (lanes - 1));
             if (place % TILE_WIDTH - reach < TILE_WIDTH - 2 * reach)
                 corners[atomic_inc(count)] = (u16)place;

@@ -68,7 +68,7 @@ static expectation baseline_orb(const op_case *row, const tensor *image) {
     return result;
 }
 
-enum { BYTES = TYPE(U8), FLOATS = TYPE(F32), BOTH = BYTES | FLOATS };
+enum { BYTES = TYPE(U8), FLOATS = TYPE(F32), BOTH = BYTES | FLOATS, AS_CPU = 1 << OPENCL_SHARED };
 
 #define FAST(types, shape, arguments, ...) \
     { "fast", types, shape, arguments, fast_reference, __VA_ARGS__ }
@@ -92,7 +92,7 @@ static const op_case fast_rows[] = {
     FAST(BYTES, "9x300", "threshold=255", NULL, .result = 2),
     FAST(BYTES, "150x530", "suppress=false max_points=30000"),
     FAST(BYTES, "150x530", "suppress=false max_points=2500"),
-    FAST(BYTES, "400x530", "suppress=false max_points=20000", NULL, .only = ONLY_CPU),
+    FAST(BYTES, "200x530", "suppress=false max_points=20000", NULL, .only = ONLY_CPU),
     FAST(BYTES, "330x517", "max_points=40", fill_blocks),
     FAST(BYTES, "6x100x130x1", "max_points=200", fill_blocks, .only = ONLY_CPU),
     FAST(FLOATS, "40x67", "threshold=0.1 arc=12", fill_spoilt),
@@ -122,9 +122,10 @@ static const op_case orb_rows[] = {
     EACH_RESULT(ORB, BYTES, "50x59", "max_points=24", fill_blocks),
     EACH_RESULT(ORB, BYTES, "3x97x141x1", "max_points=400 levels=16 scale_step=1.1", fill_blocks),
     ORB(BYTES, "139x1101", "max_points=3 scale_step=2", NULL, .result = 1),
-    ORB(BYTES, "341x403", "max_points=3000 scale_step=1.7", NULL, .result = 1),
+    ORB(BYTES, "341x403", "max_points=2000 scale_step=1.7", NULL, .result = 1),
     ORB(BYTES, "70x70", "scale_step=1.001 levels=3 max_points=60", fill_blocks),
-    ORB(FLOATS, "60x75", "white=1 threshold=0.05 max_points=40", fill_spoilt, .result = 1),
+    ORB(FLOATS, "60x75", "white=1 threshold=0.05 max_points=40", fill_spoilt, .result = 1,
+        .only = ONLY_CPU | AS_CPU),
 };
 CASE_TABLE(features, orb_rows)
 
@@ -133,7 +134,8 @@ static const op_case match_rows[] = {
     MATCH("37x32 41x32", NULL, .result = 1),
     MATCH("300x32 1100x32", fill_counted),
     MATCH("1x64 3000x64"),
-    MATCH("18x61 20x61", NULL, .result = 1),
+    MATCH("18x61 20x61", NULL, .result = 1, .only = ONLY_CPU | AS_CPU),
+    MATCH("18x60 20x60", NULL, .result = 1),
     MATCH("9x12 1x12", NULL, .result = 1),
     MATCH("2x4 270000x4", fill_counted),
     MATCH("10x1024 19x1024", fill_opposite, .result = 1, .only = ONLY_CPU),

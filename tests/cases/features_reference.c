@@ -39,8 +39,10 @@ static long double score_at(const scene *self, int64_t y, int64_t x) {
     }
     for (int trial = 0; trial < 32; trial++) {
         float least = INFINITY;
-        for (int i = 0; i < self->arc && least > best; i++)
-            least = fminf(least, differences[(trial + i) % 16] * (trial < 16 ? 1.0F : -1.0F));
+        for (int i = 0; i < self->arc && least > best; i++) {
+            float next = differences[(trial + i) % 16] * (trial < 16 ? 1.0F : -1.0F);
+            least = next < least ? next : least;
+        }
         best = least > best ? least : best;
     }
     return best;
