@@ -9,10 +9,12 @@
 #define GROUP_MEMORY __local
 #define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define UNROLL_FULLY _Pragma("unroll")
+#define UNALIASED /* Oclgrind cannot run an inlined function with restrict */
 #else
 #define GROUP_MEMORY
 #define GROUP_BARRIER()
 #define UNROLL_FULLY _Pragma("GCC unroll 16")
+#define UNALIASED restrict
 #endif
 
 enum { RING_RADIUS = 3, RING_PIXELS = 16, SHORTEST_ARC = 9 };

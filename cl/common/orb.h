@@ -13,6 +13,9 @@ enum {
     TEST_RADIUS = PATCH_RADIUS - BOX_SIDE / 2,
     BOX_COUNT = (2 * TEST_RADIUS + 1) * PATCH_PITCH,
     TEST_COUNT = 256,
+    TEST_SLANT = 2,      /* the furthest apart that a test's boxes are in x */
+    SHORTEST_TEST = 3,   /* and the nearest in y */
+    PATTERN_TRIALS = 24, /* enough for every test, with this seed */
     HARRIS_RADIUS = 3,
     BLEND_BITS = 6, /* of a weight; the most that a signed byte holds */
     TURN_BITS = 14, /* of a sine */
@@ -61,29 +64,32 @@ typedef struct test_pattern {
     i16 x[2 * TEST_COUNT], y[2 * TEST_COUNT];
 } test_pattern;
 
-/* From -reach to reach, by a linear congruential generator's high bits. */
-INLINE i32 draw_offset(u64 *state, i32 reach) {
-    *state = *state * 6364136223846793005UL + 1442695040888963407UL;
-    return (i32)((*state >> 32) * (u64)(2 * reach + 1) >> 32) - reach;
+/* From -reach to reach, by hashing a counter with the mixing steps of MurmurHash3. */
+INLINE i32 draw_offset(u32 *counter, i32 reach) {
+    u32 bits = ++*counter;
+    bits = (bits ^ bits >> 16) * 0x85ebca6bU;
+    bits = (bits ^ bits >> 13) * 0xc2b2ae35U;
+    return (i32)((bits >> 16) * (u32)(2 * reach + 1) >> 16) - reach;
 }
+
+INLINE bool fits_patch(i32 x, i32 y) { return x * x + y * y <= TEST_RADIUS * TEST_RADIUS; }
 
 /* Brightness rises along x, by the angle's definition, so a pair that spans x would nearly always
  * give the same bit. Pairs therefore lie mostly along y. Changing this changes every descriptor. */
 INLINE void draw_test(GLOBAL_MEMORY test_pattern *pattern, i32 index) {
-    const u64 seed = 0x4b696c6e;
-    u64 state = (seed + (u64)index) * 0x9e3779b97f4a7c15UL;
-    state ^= state >> 29;
-    for (;;) {
-        i32 x = draw_offset(&state, TEST_RADIUS), y = draw_offset(&state, TEST_RADIUS);
-        i32 dx = draw_offset(&state, 2), dy = draw_offset(&state, TEST_RADIUS);
-        if (x * x + y * y > TEST_RADIUS * TEST_RADIUS || dy * dy < 9 ||
-            (x + dx) * (x + dx) + (y + dy) * (y + dy) > TEST_RADIUS * TEST_RADIUS)
+    const u32 seed = 0x4b696c6e;
+    u32 counter = seed + ((u32)index << 16);
+    /* The last pair that fits is kept, because Mesa loses values when items leave a loop early. */
+    for (int trial = 0; trial < PATTERN_TRIALS; trial++) {
+        i32 x = draw_offset(&counter, TEST_RADIUS), y = draw_offset(&counter, TEST_RADIUS);
+        i32 dx = draw_offset(&counter, TEST_SLANT), dy = draw_offset(&counter, TEST_RADIUS);
+        if (!fits_patch(x, y) || !fits_patch(x + dx, y + dy) ||
+            dy * dy < SHORTEST_TEST * SHORTEST_TEST)
             continue;
         pattern->x[index] = (i16)x;
         pattern->y[index] = (i16)y;
         pattern->x[TEST_COUNT + index] = (i16)(x + dx);
         pattern->y[TEST_COUNT + index] = (i16)(y + dy);
-        return;
     }
 }
 
@@ -119,8 +125,8 @@ typedef struct patch_sums {
 
 #define EACH_SHARE(i, count) for (int i = item; i < (count); i += items)
 
-INLINE void sum_patch(GROUP_MEMORY patch_sums *restrict sums,
-                      const GLOBAL_MEMORY u8 *restrict corner, i64 pitch, int item, int items) {
+INLINE void sum_patch(GROUP_MEMORY patch_sums *UNALIASED sums,
+                      const GLOBAL_MEMORY u8 *UNALIASED corner, i64 pitch, int item, int items) {
     EACH_SHARE(x, PATCH_PITCH) sums->masses[x] = sums->moments[x] = sums->strips[BOX_COUNT + x] = 0;
     for (int y = -PATCH_RADIUS; y <= PATCH_RADIUS; y++) {
         const GLOBAL_MEMORY u8 *row = corner + (y + PATCH_RADIUS) * pitch;

@@ -21,9 +21,8 @@ INLINE void shrink_tile(__global u8 *target, const __global u8 *source, const se
 }
 #else
 /* A lone item has a processor's vectors, so it works in passes along each row. */
-INLINE void shrink_tile(__global u8 *restrict target, const __global u8 *restrict source,
-                        const search_level *from, const search_level *to, u64 down, u64 across,
-                        i32 top, i32 left) {
+INLINE void shrink_tile(__global u8 *target, const __global u8 *source, const search_level *from,
+                        const search_level *to, u64 down, u64 across, i32 top, i32 left) {
     i32 count = min(SHRINK_WIDTH, to->width - left),
         start = shrink_first(shrink_position(across, left));
     i32 span = shrink_second(shrink_position(across, left + count - 1)) + 1 - start;
