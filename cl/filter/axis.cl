@@ -24,25 +24,27 @@ __kernel void correlate_axis(__global const SOURCE *restrict input, __global T *
     input += grid.input_offset + outer * grid.outer_stride + (line - outer * grid.inner);
     output += grid.output_offset + outer * (grid.results - 1) * grid.inner + line;
     __local WORKING *column = taps + grid.piece + across, *own = column + down * ITEM_ROWS * pitch;
+    const bool works = down < grid.items_down;
     lanes totals[ITEM_ROWS];
     EACH_ROW totals[r] = 0;
     for (int first = 0; first < (int)axis_rule.count; first += grid.piece) {
         const int count = min(grid.piece, (int)axis_rule.count - first);
         FILL_TAPS(taps, axis, first, count);
-        for (int i = down; i < rows + count - 1; i += grid.items_down)
+        for (int i = down; works && i < rows + count - 1; i += grid.items_down)
             column[i * pitch] = read_line(input, &grid, top + first + i - axis_rule.anchor);
         barrier(CLK_LOCAL_MEM_FENCE);
         lanes sums[ITEM_ROWS];
         EACH_ROW sums[r] = 0;
 #define OWN(i) own[(i)*pitch]
-        SLIDE_TAPS(sums, taps, count, OWN);
+        if (works) SLIDE_TAPS(sums, taps, count, OWN);
         EACH_ROW totals[r] += sums[r];
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     /* Through the tile, so that adjacent items write adjacent results. */
-    EACH_ROW OWN(r) = totals[r];
+    if (works) EACH_ROW OWN(r) = totals[r];
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = down; i < rows && top + i < grid.results && line == wanted; i += grid.items_down)
+    if (!works || line != wanted) return;
+    for (int i = down; i < rows && top + i < grid.results; i += grid.items_down)
         output[(top + i) * grid.inner] = round_lanes(column[i * pitch]);
 }
 

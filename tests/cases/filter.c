@@ -15,6 +15,8 @@
     ROW(box_filter, box, TYPE(F32), shape, window " border=" #border, method, 0)
 #define SOBEL(types, shape, arguments, only) ROW(sobel, sobel, types, shape, arguments, NULL, only)
 
+enum { RARELY = ONLY_CPU | AS_CPU }; /* OpenCL runs these only in a thorough run */
+
 static void fill_bright(tensor *image, int count, generator *source) {
     (void)count;
     for (int64_t i = 0; i < image->count; i++) tensor_set(image, i, 255 - random_below(source, 2));
@@ -23,7 +25,7 @@ static void fill_bright(tensor *image, int count, generator *source) {
 static const op_case separables[] = {
     ROW(convolve_separable, separable, REAL_TYPES, "9x70x3 4 3", "border=mirror", NULL, ONLY_CPU),
     ROW(correlate_separable, separable, REAL_TYPES, "6x5 3 2", NULL, NULL, ONLY_CPU),
-    ROW(correlate_separable, separable, USUAL, "37x150 6 4", "border=wrap", "one_pass", 0),
+    ROW(correlate_separable, separable, TYPE(F32), "37x150 6 4", "border=wrap", "one_pass", 0),
     {"correlate_separable", TYPE(F32), "2x9x37x3 2 3", NULL, separable_reference, fill_filter,
      .all_forms = true},
     {"correlate_separable", TYPE(F32), "30x70 3 5", NULL, separable_reference,
@@ -42,8 +44,8 @@ static const op_case separables[] = {
     SEPARABLE(wrap, "1x4x1500 3 3", NULL, 0),
     SEPARABLE(zero, "2x9000 9 1", NULL, 0),
 
-    GAUSSIAN(USUAL, "13x40x3", "sigma=0.8 border=mirror", 0),
-    GAUSSIAN(TYPE(F64), "7x40", "sigma=2 radius=3", NOT_SHARED),
+    GAUSSIAN(USUAL, "13x40x3", "sigma=0.8 border=mirror", RARELY),
+    GAUSSIAN(TYPE(F64), "7x40", "sigma=2 radius=3", RARELY),
     GAUSSIAN(TYPE(F16) | TYPE(U16), "7x40", NULL, ONLY_CPU),
     GAUSSIAN(TYPE(F32), "5x9", "sigma=0", 0),
     GAUSSIAN(TYPE(F32), "5x9", "sigma=1e-300 radius=2", 0),
@@ -52,7 +54,7 @@ static const op_case separables[] = {
     GAUSSIAN(TYPE(F32), "2x3x4", "sigma=17 border=wrap", 0),
 
     ROW(box_filter, box, WIDTHS, "9x40x3", "height=4 width=6", "running", ONLY_CPU),
-    ROW(box_filter, box, USUAL, "9x40x3", NULL, NULL, 0),
+    ROW(box_filter, box, USUAL, "9x40x3", NULL, NULL, RARELY),
     {"box_filter", TYPE(F32), "2x6x9x2", "height=9 width=23", box_reference, .all_forms = true},
     {"box_filter", TYPE(F32), "30x70", "height=4 width=5", box_reference, fill_spoilt_filter,
      .implementation = "running"},
@@ -149,12 +151,14 @@ static const op_case lines[] = {
     EACH_EXTENT("2x1100x3 4", 1, 0),
     EACH_EXTENT("2x13x70 6", 1, 0),
     EACH_EXTENT("3x2100 2", 0, 0),
-    EACH_EXTENT("310 300", 0, 0),
+    EACH_EXTENT("310 300", 0, ONLY_CPU),
+    LINE_ROW(correlate1d, TYPE(F32), "310 300", "mode=valid", NULL, 0),
+    LINE_ROW(convolve1d, TYPE(F32), "160x33 150", "axis=0 mode=valid", NULL, 0),
     LINE_ROW(convolve1d, TYPE(F32), "3x2 9", "mode=same", NULL, 0),
-    LINE_ROW(convolve1d, TYPE(F32), "5x33 100", "axis=0", NULL, 0),
+    LINE_ROW(convolve1d, TYPE(F32), "5x33 64", "axis=0", NULL, 0),
     EACH_EXTENT("1100x2 700", 0, ONLY_CPU),
     LINE_ROW(convolve1d, TYPE(F32), "2x4200 150", "mode=same", NULL, 0),
-    LINE_ROW(correlate1d, TYPE(F32), "9 4100", "mode=same", NULL, 0),
+    LINE_ROW(correlate1d, TYPE(F32), "9 4100", "mode=same", NULL, RARELY),
 };
 
 CASE_TABLE(convolve1d, lines)

@@ -48,11 +48,10 @@ typedef struct axis_pass {
 } axis_pass;
 
 /* Short lines and a short inner axis leave room in a group for more lines. */
-static size_t fit_axis_tile(axis_grid *grid, const opencl_device *target, int64_t size,
-                            int64_t tap_count) {
+static size_t fit_axis_tile(axis_grid *grid, const opencl_device *target, int64_t group,
+                            int64_t size, int64_t tap_count) {
     const int64_t room = image_tile_bytes(target) / size;
-    const int64_t items =
-        clamp64(room / (2 * AXIS_ITEM_ROWS), 1, min64(GROUP_ITEMS, (int64_t)target->group_limit));
+    const int64_t items = clamp64(room / (2 * AXIS_ITEM_ROWS), 1, group);
     const int64_t down = min64(items / min64(grid->inner, min64(ADJACENT_LINES, items)),
                                divide_up(grid->results, AXIS_ITEM_ROWS));
     const int64_t across = min64(items / down, grid->outer * grid->inner);
@@ -74,15 +73,16 @@ static kiln_status launch_axis(opencl_device *target, kiln_dtype working, axis_p
                       AXIS_ITEM_ROWS);
     axis_grid *grid = &pass.grid;
     const int64_t lines = grid->outer * grid->inner, tap_count = pass.taps.taps.rule.count;
-    launch request = {"cl/filter/axis.cl", pass.ends ? "sum_axis" : "correlate_axis", &names};
+    /* One size for every shape, since some drivers build a kernel again for each. */
+    const int64_t group = min64(GROUP_ITEMS, (int64_t)target->group_limit);
+    launch request = {"cl/filter/axis.cl", pass.ends ? "sum_axis" : "correlate_axis", &names,
+                      .group_size = {group}};
     kernel_argument room = ARGUMENT(pass.ends);
     if (pass.ends) {
         grid->tiles_down = divide_up(grid->results, tap_count);
-        request.group_size[0] = min64(GROUP_ITEMS, (int64_t)target->group_limit);
-        request.groups[0] = divide_up(lines * grid->tiles_down, (int64_t)request.group_size[0]);
+        request.groups[0] = divide_up(lines * grid->tiles_down, group);
     } else {
-        room = LOCAL_ARGUMENT(fit_axis_tile(grid, target, dtype_size(working), tap_count));
-        request.group_size[0] = (size_t)grid->items_across * grid->items_down;
+        room = LOCAL_ARGUMENT(fit_axis_tile(grid, target, group, dtype_size(working), tap_count));
         request.groups[0] = divide_up(lines, grid->items_across) * grid->tiles_down;
     }
     return opencl_launch(target, &request,
