@@ -98,7 +98,10 @@ KERNEL solve_leaf(BLOCK(x), BLOCK(a), int unit_diagonal, int conjugates) {
     UNROLLED for (int i = 0; i < LEAF_SIDE; i++) {
         if (i >= n) continue;
         T sum = AT(x, matrix, i, column);
-        UNROLLED for (int k = 0; k < i; k++) sum = LESS_PRODUCT(sum, tile[i][k], solved[k]);
+        /* With a bound of i, compilers unroll this too late to keep `solved` in registers. */
+        UNROLLED for (int k = 0; k < LEAF_SIDE; k++) {
+            if (k < i) sum = LESS_PRODUCT(sum, tile[i][k], solved[k]);
+        }
         AT(x, matrix, i, column) = solved[i] = unit_diagonal ? sum : TYPED(div)(sum, tile[i][i]);
     }
 }

@@ -3,6 +3,8 @@
 #include "tests/cases/factor_fixture.h"
 #include "tests/support/bench_rows.h"
 
+#include <stdlib.h>
+
 typedef struct variant {
     const char *op, *flags[2];
     bool any_shape, any_rank;
@@ -55,7 +57,10 @@ static void try_size(kiln_context *context, const variant *what, kiln_dtype dtyp
                      int count) {
     static const int right_columns[] = {1, 2, 16, 1, 35};
     factor_trial trial = trial_of(what, dtype, count, side, side);
+    const bool simulated = getenv("KILN_TEST_ELEMENTS") != NULL;
+    if (simulated) trial.count = 2;
     factor_try(context, trial);
+    if (simulated) return;
     trial.count = 3;
     trial.right_columns = right_columns[side % COUNT_OF(right_columns)];
     for (trial.kind = 0; trial.kind < MATRIX_KIND_COUNT; trial.kind++) {

@@ -78,9 +78,10 @@ static void destroy(void *plan) {
     clfftPlanHandle newest = 0;
     pthread_mutex_lock(&library_mutex);
     if (is_intact(self)) clfftDestroyPlan(&self->handle);
-    if (--plan_count == 0 &&
-        clfftCreateDefaultPlan(&newest, self->context, CLFFT_1D, &(size_t){2}) == CLFFT_SUCCESS)
-        tear_down_unless_shared(newest);
+    if (--plan_count == 0) {
+        clfftCreateDefaultPlan(&newest, self->context, CLFFT_1D, &(size_t){2});
+        if (newest) tear_down_unless_shared(newest);
+    }
     pthread_mutex_unlock(&library_mutex);
     free(plan);
 }
@@ -90,9 +91,11 @@ static void destroy(void *plan) {
 static bool bake(opencl_device *owner, clfft_plan *self, size_t *spare_bytes) {
     const fft_problem *problem = &self->problem;
     const size_t length = problem->length;
-    if ((plan_count++ == 0 && clfftSetup(NULL) != CLFFT_SUCCESS) ||
-        clfftCreateDefaultPlan(&self->handle, self->context, CLFFT_1D, &length) != CLFFT_SUCCESS)
+    if (plan_count++ == 0) clfftSetup(NULL);
+    if (clfftCreateDefaultPlan(&self->handle, self->context, CLFFT_1D, &length) != CLFFT_SUCCESS) {
+        if (self->handle) clfftDestroyPlan(&self->handle); /* it has been listed all the same */
         return false;
+    }
     clfftSetPlanScale(self->handle, direction_of(!problem->inverse), OWNER_MARK);
     clfftSetPlanPrecision(self->handle, precision_of(problem));
     clfftSetResultLocation(self->handle, CLFFT_OUTOFPLACE);
