@@ -62,6 +62,13 @@ static bool is_intact(const clfft_plan *self) {
            (int64_t)lines == problem->outer && precision == precision_of(problem);
 }
 
+/* After a failure the plan may exist all the same, without the reference that it will release. */
+static bool create(clfftPlanHandle *handle, cl_context context, size_t length) {
+    if (clfftCreateDefaultPlan(handle, context, CLFFT_1D, &length) == CLFFT_SUCCESS) return true;
+    if (*handle) clRetainContext(context);
+    return false;
+}
+
 /* Only a teardown frees its programs, which hold their context, and without one it prints at exit.
  * That is left to the application if any plan but Kiln's is alive. A new plan's number bounds
  * theirs. */
@@ -79,7 +86,7 @@ static void destroy(void *plan) {
     pthread_mutex_lock(&library_mutex);
     if (is_intact(self)) clfftDestroyPlan(&self->handle);
     if (--plan_count == 0) {
-        clfftCreateDefaultPlan(&newest, self->context, CLFFT_1D, &(size_t){2});
+        create(&newest, self->context, 2);
         if (newest) tear_down_unless_shared(newest);
     }
     pthread_mutex_unlock(&library_mutex);
@@ -92,8 +99,8 @@ static bool bake(opencl_device *owner, clfft_plan *self, size_t *spare_bytes) {
     const fft_problem *problem = &self->problem;
     const size_t length = problem->length;
     if (plan_count++ == 0) clfftSetup(NULL);
-    if (clfftCreateDefaultPlan(&self->handle, self->context, CLFFT_1D, &length) != CLFFT_SUCCESS) {
-        if (self->handle) clfftDestroyPlan(&self->handle); /* it has been listed all the same */
+    if (!create(&self->handle, self->context, length)) {
+        if (self->handle) clfftDestroyPlan(&self->handle);
         return false;
     }
     clfftSetPlanScale(self->handle, direction_of(!problem->inverse), OWNER_MARK);
