@@ -59,11 +59,17 @@ def opencv(work: Work) -> Call:
     return lambda: filter_all(images.astype(dtype)).astype(images.dtype)
 
 
+def leaves_device(work: Work) -> bool:
+    """Whether UMat runs on the host. Its groups of 16 x 16 load at most two pixels for each item."""
+    if work.op == "median_filter":
+        return work.size[0] > 5
+    rows, columns = mask_of(work).shape
+    return bool((15 + rows) * (15 + columns) > 2 * 16 * 16)
+
+
 def umat(work: Work) -> Call:
     function, dtype = opencv_function(work)
-    # A larger median leaves the device and runs on the host.
-    on_host = work.op == "median_filter" and work.size[0] > 5
-    if work.first.dtype != dtype or work.first.ndim > 3 or on_host:
+    if work.first.dtype != dtype or work.first.ndim > 3 or leaves_device(work):
         raise UnsupportedError
     upload: Callable[[Any], Any] = cv2.UMat
     image = upload(work.first)

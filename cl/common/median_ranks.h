@@ -115,7 +115,8 @@ INLINE void TYPED(rank_pixels)(median_team *team, GLOBAL_MEMORY const T *keys) {
         scan_digits(team);
         for (i32 i = begin; i < end; i++) {
             u32 place = from[i];
-            to[own[(keys[place_index(team, place)] >> shift & (DIGITS - 1)) * team->items]++] = place;
+            to[own[(keys[place_index(team, place)] >> shift & (DIGITS - 1)) * team->items]++] =
+                place;
         }
         team->places = to;
         team->spare = from;
@@ -135,9 +136,10 @@ INLINE void TYPED(gather_pixels)(const median_plan *plan, const median_team *tea
         i32 line = border_index(first_line + i, plan->along.size, plan->border);
         for (i32 j = team->item; j < team->length; j += team->items) {
             i32 position = border_index(first_position + j, plan->across.size, plan->border);
-            T bits = line == READS_ZERO || position == READS_ZERO
-                         ? 0
-                         : plane[line * plan->along.input_stride + position * plan->across.input_stride];
+            T bits =
+                line == READS_ZERO || position == READS_ZERO
+                    ? 0
+                    : plane[line * plan->along.input_stride + position * plan->across.input_stride];
             keys[i * team->length + j] = TYPED(to_key)(bits, plan->rule);
             team->places[i * team->length + j] = PLACE_OF(i, j);
         }
@@ -146,7 +148,8 @@ INLINE void TYPED(gather_pixels)(const median_plan *plan, const median_team *tea
 }
 
 INLINE void TYPED(slide_window)(const median_plan *plan, const median_team *team,
-                                GLOBAL_MEMORY const T *keys, i32 position, GLOBAL_MEMORY T *output) {
+                                GLOBAL_MEMORY const T *keys, i32 position,
+                                GLOBAL_MEMORY T *output) {
     i32 lines = plan->along.window, length = plan->across.window;
     median_pivot pivot = {0, 0};
     for (i32 line = 0;; line++) {
@@ -180,7 +183,8 @@ INLINE void TYPED(filter_tile)(const median_plan *plan, median_team *team, i64 t
     input += plan->input_offset + image * plan->input_batch_stride + channel;
     output += plan->output_offset + image * plan->output_batch_stride + channel +
               line * along->output_stride + position * across->output_stride;
-    TYPED(gather_pixels)(plan, team, input, line - along->window / 2, position - across->window / 2, keys);
+    TYPED(gather_pixels)
+    (plan, team, input, line - along->window / 2, position - across->window / 2, keys);
     TYPED(rank_pixels)(team, keys);
     for (i32 j = team->item; j < length; j += team->items)
         TYPED(slide_window)(plan, team, keys, j, output + j * across->output_stride);

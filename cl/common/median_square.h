@@ -1,11 +1,13 @@
-/* Template: a network for the medians of SIDE x SIDE windows down a column, for a SIDE of 3, 5 or 7.
+/* Template: a network for the medians of SIDE x SIDE windows down a column, for a SIDE of 3, 5
+ * or 7.
  *
  * Each row of a window is sorted once, and each pair of rows merged once. Two windows that are one
- * row apart merge the pairs that they share, and keep the SIDE + 1 values that can still be a median;
- * each then selects from those and its own last row. The compiler drops the comparisons whose
- * results go unused, which leaves about 17, 64 and 170 for a pixel.
+ * row apart merge the pairs that they share, and keep the SIDE + 1 values that can still be a
+ * median; each then selects from those and its own last row. The compiler drops the comparisons
+ * whose results go unused, which leaves about 17, 59 and 153 for a pixel.
  *
- * The includer defines the type VALUE with LESSER and GREATER, and SQUARE(name) for the names here. */
+ * The includer defines the type VALUE with LESSER and GREATER, and SQUARE(name) for the names here.
+ */
 #include "cl/common/selection.h"
 
 /* Before the windows at rows y and y + 1, with their rows sorted. */
@@ -17,12 +19,11 @@ typedef struct {
 
 INLINE void SQUARE(sort_row)(VALUE *v) {
     enum { SORTED = SIDE };
-    SORT_8(ORDER_FIRST, 0)
+    SORT_VALUES()
 }
 
-INLINE void SQUARE(merge_rows)(VALUE *pair, const VALUE *a, const VALUE *b) {
-    MERGE_LISTS(MERGE_16, 8, pair, 0, 2 * SIDE, a, SIDE, b, SIDE)
-}
+INLINE void SQUARE(merge_rows)(VALUE *pair, const VALUE *a, const VALUE *b){
+    MERGE_LISTS(MERGE_16, 8, pair, 0, 2 * SIDE, a, SIDE, b, SIDE)}
 
 /* Takes in a row, and the one after it, before the first windows: SIDE / 2 times from row 0. */
 INLINE void SQUARE(start)(SQUARE(column) * self, int step, VALUE *upper, VALUE *lower) {

@@ -59,7 +59,8 @@ __kernel void fold_boxes(__global const T *restrict input, __global T *restrict 
     for (int j = (int)get_local_id(0); j < window.columns; j += (int)get_local_size(0)) {
         u32 word = 0;
         for (int i = 0; i < window.rows; i++)
-            word |= (u32)(mask[mask_offset + i * mask_row_stride + j * mask_column_stride] != 0) << (31 - i);
+            word |= (u32)(mask[mask_offset + i * mask_row_stride + j * mask_column_stride] != 0)
+                    << (31 - i);
         words[j] = word;
     }
     place at = find_place(&grid);
@@ -71,8 +72,8 @@ __kernel void fold_boxes(__global const T *restrict input, __global T *restrict 
         for (right = left + 1; right < window.columns && words[right] == word;) right++;
         while (word != 0) {
             int top = (int)clz(word), rows = (int)clz(~(word << top));
-            box part = {keys + top * window.pitch + left * grid.channels, window.pitch, grid.channels,
-                        right - left};
+            box part = {keys + top * window.pitch + left * grid.channels, window.pitch,
+                        grid.channels, right - left};
             add_box(results, &part, rows);
             word &= 0x7fffffffU >> (top + rows - 1);
         }

@@ -73,6 +73,7 @@ __kernel void fold_offsets(__global const T *restrict input, __global T *restric
                    : survey->is_full || survey->starts[level] == survey->starts[MASK_LEVELS])
         return;
     place at = find_place(&grid);
+    if (at.x >= grid.output_columns || at.y >= grid.output_rows) return;
     pixel_lanes results[ITEM_ROWS];
     EACH_ROW results[r] = TRAIT(HIGHEST);
     for (int next = first; next < last + step; next += step)
@@ -88,6 +89,7 @@ __kernel void fold_taps(__global const T *restrict input, __global T *output, im
     u32 begin = survey->starts[level], end = survey->starts[level + 1];
     if (survey->is_full || (level > 0 && begin == end)) return;
     place at = find_place(&grid);
+    if (at.x >= grid.output_columns || at.y >= grid.output_rows) return;
     pixel_lanes results[ITEM_ROWS];
     EACH_ROW results[r] = TRAIT(HIGHEST);
     for (u32 i = begin; i < end; i++) {

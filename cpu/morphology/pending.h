@@ -6,7 +6,7 @@
 
 enum {
     MOST_SOURCES = 24, /* of one pass */
-    /* How many times longer a pass makes a run. On Zen 3 a pass costs two more of its loads. */
+    /* How many times longer a pass makes a run. The last may do more, which saves a pass. */
     WIDENING = 4,
     LAST_WIDENING = 6
 };

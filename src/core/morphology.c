@@ -12,8 +12,8 @@ key_rule extreme_filter_rule(const task *filter) {
     return rule;
 }
 
-/* A larger tile sorts fewer pixels twice, and a smaller one has fewer strangers to walk past. These
- * were the best on Zen 3 for windows of 9 to 101. The cap bounds memory. */
+/* A larger tile sorts fewer pixels twice, and a smaller one has fewer strangers to walk past. On
+ * Zen 3 a margin from 8 to 48 makes little difference. The cap bounds memory. */
 enum { TILE_MARGIN = 24, LARGEST_TILE = 1024 };
 
 static median_axis median_axis_of(const task *filter, int axis, int64_t unit) {

@@ -1,4 +1,5 @@
-/* The tasks of the rank filters. Their images are as a resize's, with equal shapes, and may be bool.
+/* The tasks of the rank filters. Their images are as a resize's, with equal shapes, and may be
+ * bool.
  */
 #ifndef SRC_CORE_MORPHOLOGY_H
 #define SRC_CORE_MORPHOLOGY_H

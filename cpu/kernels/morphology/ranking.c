@@ -17,11 +17,12 @@
 #define T u64
 #include "cl/common/median_ranks.h"
 
-#define DEFINE_TILE(type) \
-    static void tile_##type(const median_plan *given, int64_t tile, const void *input, void *output, void *scratch) { \
-        const median_plan plan = *given; \
-        u32 counts[2 * DIGITS], *words = scratch; \
-        median_team team = {0, 1, counts, words, words + plan.room}; \
+#define DEFINE_TILE(type)                                                                       \
+    static void tile_##type(const median_plan *given, int64_t tile, const void *input,          \
+                            void *output, void *scratch) {                                      \
+        const median_plan plan = *given;                                                        \
+        u32 counts[2 * DIGITS], *words = scratch;                                               \
+        median_team team = {0, 1, counts, words, words + plan.room};                            \
         filter_tile_##type(&plan, &team, tile, input, output, (type *)(words + 2 * plan.room)); \
     }
 DEFINE_TILE(u8)

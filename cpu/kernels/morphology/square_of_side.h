@@ -26,8 +26,8 @@ static void SQUARE(square)(const median_band *given) {
             keys = SQUARE(load_rows)(&job, keys, upper, lower);
             SQUARE(advance)(&column, upper, lower, medians);
             EACH_OF(i, 2)
-            TYPED(store_decoded)(job.pixels + (y + i) * job.pixel_pitch + at, medians[i],
-                                 &job.rule);
+            TYPED(store_decoded)
+            (job.pixels + (y + i) * job.pixel_pitch + at, medians[i], &job.rule);
         }
     }
 }

@@ -8,7 +8,8 @@ enum {
     /* Beyond this area the loads from the tile outweigh a few passes through global memory. */
     LARGEST_BOXES = 21 * 21,
     /* For the tiles of one launch that ranks: thousands of groups for a usual window. */
-    RANKING_BYTES = 128 * MIB
+    RANKING_BYTES = 128 * MIB,
+    LARGEST_TEAM = 256
 };
 
 static image_window window_of(const task *work_item) {
@@ -38,8 +39,9 @@ static bool tile_fits(const device *target, const task *work_item, tile_shape sh
 }
 
 static tile_shape one_item(const device *target, const task *work_item) {
-    return (tile_shape){image_lanes(target, dtype_size(work_item->inputs[0].dtype) == 8 ? KILN_F64 : KILN_F32),
-                        ITEM_ROWS, 1, 1, 1};
+    return (tile_shape){
+        image_lanes(target, dtype_size(work_item->inputs[0].dtype) == 8 ? KILN_F64 : KILN_F32),
+        ITEM_ROWS, 1, 1, 1};
 }
 
 /* A tile that is nearly all halo is no use. */
@@ -51,7 +53,8 @@ static fitness offer_tile(const device *target, const task *work_item, bool is_b
 }
 
 /* Returns the bytes of the tile. */
-static size_t init_tiled(image_launch *self, device *target, const task *work_item, image_window *window) {
+static size_t init_tiled(image_launch *self, device *target, const task *work_item,
+                         image_window *window) {
     tile_shape wanted = one_item(target, work_item), *shape = &self->shape;
     wanted.items_across = as_opencl(target)->tuned[TUNED_rank_filter_across];
     wanted.items_down = as_opencl(target)->tuned[TUNED_rank_filter_down];
@@ -59,7 +62,9 @@ static size_t init_tiled(image_launch *self, device *target, const task *work_it
                       image_row_elements(work_item->inputs), wanted);
     while (!tile_fits(target, work_item, *shape)) {
         bool is_tall = 2 * shape->items_down * ITEM_ROWS > shape->items_across * shape->lanes;
-        *(shape->items_down > 1 && (is_tall || shape->items_across == 1) ? &shape->items_down : &shape->items_across) /= 2;
+        *(shape->items_down > 1 && (is_tall || shape->items_across == 1) ? &shape->items_down
+                                                                         : &shape->items_across) /=
+            2;
     }
     *window = window_of(work_item);
     window->pitch = (i32)tile_pitch(work_item, *shape);
@@ -81,7 +86,8 @@ static kiln_status run_boxes(device *target, const task *work_item) {
     self.grid.border = BORDER_ZERO;
     return image_launch_start(&self, "cl/morphology/boxes.cl", "fold_boxes",
                               ARGUMENTS(IMAGE_ARGUMENTS(self), ARGUMENT(rule), ARGUMENT(window),
-                                        LOCAL_ARGUMENT(bytes), LOCAL_ARGUMENT(window.columns * sizeof(u32)),
+                                        LOCAL_ARGUMENT(bytes),
+                                        LOCAL_ARGUMENT(window.columns * sizeof(u32)),
                                         MASK_ARGUMENTS(&work_item->inputs[1])));
 }
 
@@ -102,21 +108,29 @@ static kiln_status run_network(device *target, const task *work_item) {
         define_integer(&self.definitions, "SIDE", window.rows);
     else
         define_integer(&self.definitions, "SORTED", (int64_t)window.rows * window.columns);
-    return image_launch_start(&self, "cl/morphology/network.cl", "median_network",
-                              ARGUMENTS(IMAGE_ARGUMENTS(self), ARGUMENT(rule), ARGUMENT(window),
-                                        LOCAL_ARGUMENT(bytes)));
+    return image_launch_start(
+        &self, "cl/morphology/network.cl", "median_network",
+        ARGUMENTS(IMAGE_ARGUMENTS(self), ARGUMENT(rule), ARGUMENT(window), LOCAL_ARGUMENT(bytes)));
 }
 
 static kiln_status run_ranks(device *target, const task *work_item) {
     opencl_device *self = as_opencl(target);
     /* Each item has its own counts, so a team has small digits. */
-    int64_t digit_bits = opencl_is_cpu(self) ? 8 : 4, count_bytes = (int64_t)sizeof(u32) << digit_bits;
-    int64_t items = min64(min64(self->tuned[TUNED_median_team], (int64_t)self->group_limit),
+    int64_t digit_bits = opencl_is_cpu(self) ? 8 : 4, count_bytes = (int64_t)sizeof(u32)
+                                                                    << digit_bits;
+    int64_t shorter =
+        min64(median_filter_of(work_item)->rows, median_filter_of(work_item)->columns);
+    /* Large windows have few tiles, so their teams are larger. */
+    int64_t wanted =
+        max64(self->tuned[TUNED_median_team],
+              opencl_is_cpu(self) ? 1 : min64(power_of_two_below(shorter), LARGEST_TEAM));
+    int64_t items = min64(min64(wanted, (int64_t)self->group_limit),
                           max64((int64_t)self->local_memory_bytes / count_bytes - 1, 1));
     median_plan plan = median_plan_of(work_item, items);
     int64_t size = dtype_size(work_item->inputs[0].dtype), word = sizeof(u32);
     int64_t groups = clamp64(min64(RANKING_BYTES, (int64_t)target->max_allocation_bytes) /
-                                 (plan.room * (size + 2 * word)), 1, plan.tiles);
+                                 (plan.room * (size + 2 * word)),
+                             1, plan.tiles);
     void *keys, *places, *spare;
     TRY(task_scratch(work_item, groups * plan.room * size, &keys));
     TRY(task_scratch(work_item, groups * plan.room * word, &places));
@@ -126,11 +140,15 @@ static kiln_status run_ranks(device *target, const task *work_item) {
     define_type(&text, "T", pixel_bits(work_item));
     define_integer(&text, "DIGIT_BITS", digit_bits);
     for (int64_t first = 0; first < plan.tiles; first += groups) {
-        launch request = {"cl/morphology/ranks.cl", "median_ranks", &text,
-                          {min64(groups, plan.tiles - first)}, {items}};
+        launch request = {"cl/morphology/ranks.cl",
+                          "median_ranks",
+                          &text,
+                          {min64(groups, plan.tiles - first)},
+                          {items}};
         TRY(opencl_launch(self, &request,
-                          ARGUMENTS(ARGUMENT(work_item->inputs[0].memory), ARGUMENT(work_item->outputs[0].memory),
-                                    ARGUMENT(plan), ARGUMENT(first), ARGUMENT(keys), ARGUMENT(places),
+                          ARGUMENTS(ARGUMENT(work_item->inputs[0].memory),
+                                    ARGUMENT(work_item->outputs[0].memory), ARGUMENT(plan),
+                                    ARGUMENT(first), ARGUMENT(keys), ARGUMENT(places),
                                     ARGUMENT(spare), LOCAL_ARGUMENT((items + 1) * count_bytes))));
     }
     return KILN_OK;

@@ -11,8 +11,9 @@ static inline kiln_dtype pixel_bits(const task *work_item) {
 }
 
 /* The arguments that describe a task's mask. */
-#define MASK_ARGUMENTS(mask) \
-    ARGUMENT((mask)->memory), ARGUMENT((mask)->layout.offset), ARGUMENT((mask)->layout.strides[0]), ARGUMENT((mask)->layout.strides[1])
+#define MASK_ARGUMENTS(mask)                                   \
+    ARGUMENT((mask)->memory), ARGUMENT((mask)->layout.offset), \
+        ARGUMENT((mask)->layout.strides[0]), ARGUMENT((mask)->layout.strides[1])
 
 kiln_status opencl_run_mask_passes(device *target, const task *work_item);
 
