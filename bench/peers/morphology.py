@@ -60,7 +60,7 @@ def opencv(work: Work) -> Call:
 
 
 def leaves_device(work: Work) -> bool:
-    """Whether UMat runs on the host. Its groups of 16 x 16 load at most two pixels for each item."""
+    """Whether UMat runs on the host. Each item of its 16 x 16 loads at most two pixels."""
     if work.op == "median_filter":
         return work.size[0] > 5
     rows, columns = mask_of(work).shape

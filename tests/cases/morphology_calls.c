@@ -55,7 +55,8 @@ TEST(morphology, median_orders_zeros_and_nan_as_sort_does) {
     kiln_array image = kiln_from(s, values, KILN_F64, KILN_SHAPE(1, 7));
     ASSERT_OK(kiln_read(s, kiln_median_filter(s, image, 1, 3, KILN_BORDER_EDGE), medians,
                         sizeof medians));
-    ck_assert_mem_eq(medians, ((double[]){-0.0, -0.0, 0, 0, 1}), 5 * sizeof(double));
+    for (int i = 0; i < 5; i++)
+        ck_assert(medians[i] == (i == 4) && !signbit(medians[i]) == (i > 1));
     ck_assert(isnan(medians[5]) && isnan(medians[6]));
     ASSERT_OK(kiln_end(s));
     close_backend(context, CPU_AVX2);
