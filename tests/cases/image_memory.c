@@ -11,7 +11,11 @@ enum {
     RESIZE_NEAREST,
     RESIZE_LINEAR,
     RESIZE_HALF,
+    RESIZE_CUBIC,
+    RESIZE_AREA,
     BLUR,
+    TURN_NEAREST,
+    TURN_LINEAR,
     GAUSSIAN,
     BOX,
     SMOOTH,
@@ -29,6 +33,12 @@ static kiln_array apply(kiln_scope *scope, int operation, kiln_array image, int6
         return kiln_resize(scope, image, height + 1, 2 * width, KILN_LINEAR, KILN_ORIGIN_CENTRE);
     case RESIZE_HALF:
         return kiln_resize(scope, image, height / 2, width / 2, KILN_LINEAR, KILN_ORIGIN_CENTRE);
+    case RESIZE_CUBIC:
+    case RESIZE_AREA:
+        return kiln_resize(scope, image, height - 1, width * 2 / 3,
+                           operation == RESIZE_AREA ? KILN_AREA : KILN_CUBIC, KILN_ORIGIN_CENTRE);
+    case TURN_NEAREST: return kiln_rotate(scope, image, 2, false, KILN_NEAREST, KILN_BORDER_ZERO);
+    case TURN_LINEAR: return kiln_rotate(scope, image, 179, false, KILN_LINEAR, KILN_BORDER_EDGE);
     case BLUR:
         return kiln_convolve(scope, image, kiln_from(scope, taps, KILN_F32, KILN_SHAPE(3, 3)),
                              KILN_BORDER_MIRROR);

@@ -26,32 +26,42 @@ enum { WORDS = LANES(u32), SEGMENTS = VECTOR_BYTES / SEGMENT_BYTES };
 #define INTEGERS(vector) ((__typeof__(X86(set1_epi8)(0)))(vector))
 #endif
 
+typedef u32 segment __attribute__((vector_size(SEGMENT_BYTES)));
+
+INLINE segment load_segment(const void *bytes) {
+    segment words;
+    memcpy(&words, bytes, sizeof words);
+    return words;
+}
+
+#define WITHIN_SEGMENT(i, unused) ((i) % 4)
 INLINE vector_u8 repeat_segment(const u8 *bytes) {
-#if VECTOR_BYTES == 64
-    return (vector_u8)_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)bytes));
-#elif VECTOR_BYTES == 32
-    return (vector_u8)_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)bytes));
+#if VECTOR_BYTES == 32
+    return (vector_u8)_mm256_broadcastsi128_si256((__m128i)load_segment(bytes));
 #else
-    return load_u8(bytes);
+    segment words = load_segment(bytes);
+    return (vector_u8)__builtin_shufflevector(words, words, EACH_WORD(WITHIN_SEGMENT, 0));
 #endif
 }
 
+#define SAME_WORD(i, unused) (i)
+#define SEGMENT_PAIR(i)                                             \
+    _mm256_set_m128i((__m128i)load_segment(row + sources[(i) + 1]), \
+                     (__m128i)load_segment(row + sources[i]))
 INLINE vector_u32 load_segments(const char *row, const int64_t *sources) {
-#define SEGMENT(i) _mm_loadu_si128((const void *)(row + sources[i]))
-#define SEGMENT_PAIR(i) _mm256_set_m128i(SEGMENT((i) + 1), SEGMENT(i))
-#if VECTOR_BYTES == 64
-    return (vector_u32)_mm512_inserti64x4(_mm512_castsi256_si512(SEGMENT_PAIR(0)), SEGMENT_PAIR(2),
-                                          1);
+#if VECTOR_BYTES == 16
+    return load_u32(row + sources[0]);
 #elif VECTOR_BYTES == 32
     return (vector_u32)SEGMENT_PAIR(0);
 #else
-    return load_u32(row + sources[0]);
+    typedef u32 pair __attribute__((vector_size(2 * SEGMENT_BYTES)));
+    return __builtin_shufflevector((pair)SEGMENT_PAIR(0), (pair)SEGMENT_PAIR(2),
+                                   EACH_WORD(SAME_WORD, 0));
 #endif
 }
 
 /* `targets` count in `size` bytes. */
 INLINE void store_segments(vector_u32 values, void *row, const i32 *targets, int64_t size) {
-    typedef u32 segment __attribute__((vector_size(SEGMENT_BYTES)));
 #define PART(i, unused) \
     __builtin_shufflevector(values, values, 4 * (i), 4 * (i) + 1, 4 * (i) + 2, 4 * (i) + 3)
     const segment parts[] = {EACH_SEGMENT(PART, 0)};
