@@ -34,29 +34,32 @@ INLINE segment load_segment(const void *bytes) {
     return words;
 }
 
-#define WITHIN_SEGMENT(i, unused) ((i) % 4)
-INLINE vector_u8 repeat_segment(const u8 *bytes) {
-#if VECTOR_BYTES == 32
-    return (vector_u8)_mm256_broadcastsi128_si256((__m128i)load_segment(bytes));
+#define SAME_WORD(i, unused) (i)
+#if VECTOR_BYTES == 64
+typedef u32 segment_pair __attribute__((vector_size(2 * SEGMENT_BYTES)));
+#define FROM_PAIRS(first, second) \
+    __builtin_shufflevector((segment_pair)(first), (segment_pair)(second), EACH_WORD(SAME_WORD, 0))
 #else
-    segment words = load_segment(bytes);
-    return (vector_u8)__builtin_shufflevector(words, words, EACH_WORD(WITHIN_SEGMENT, 0));
+#define FROM_PAIRS(first, second) (first)
+#endif
+
+INLINE vector_u8 repeat_segment(const u8 *bytes) {
+#if VECTOR_BYTES == 16
+    return load_u8(bytes);
+#else
+    __m256i pair = _mm256_broadcastsi128_si256((__m128i)load_segment(bytes));
+    return (vector_u8)FROM_PAIRS(pair, pair);
 #endif
 }
 
-#define SAME_WORD(i, unused) (i)
 #define SEGMENT_PAIR(i)                                             \
     _mm256_set_m128i((__m128i)load_segment(row + sources[(i) + 1]), \
                      (__m128i)load_segment(row + sources[i]))
 INLINE vector_u32 load_segments(const char *row, const int64_t *sources) {
 #if VECTOR_BYTES == 16
     return load_u32(row + sources[0]);
-#elif VECTOR_BYTES == 32
-    return (vector_u32)SEGMENT_PAIR(0);
 #else
-    typedef u32 pair __attribute__((vector_size(2 * SEGMENT_BYTES)));
-    return __builtin_shufflevector((pair)SEGMENT_PAIR(0), (pair)SEGMENT_PAIR(2),
-                                   EACH_WORD(SAME_WORD, 0));
+    return (vector_u32)FROM_PAIRS(SEGMENT_PAIR(0), SEGMENT_PAIR(2));
 #endif
 }
 
@@ -74,23 +77,28 @@ INLINE void store_segments(vector_u32 values, void *row, const i32 *targets, int
 #define TRIPLE(i, unused) (12 * (int64_t)(i))
 
 /* Each byte of `order` picks one of its own segment, or is NO_BYTE for 0. */
-INLINE vector_u32 shuffle_bytes(vector_u32 words, vector_u8 order) {
 #ifdef __AVX2__
-    return (vector_u32)X86(shuffle_epi8)(INTEGERS(words), INTEGERS(order));
-#elif defined(__aarch64__)
-    return (vector_u32)vqtbl1q_u8((vector_u8)words, order);
-#else
-    vector_u8 result;
-    for (int i = 0; i < SEGMENT_BYTES; i++)
-        result[i] = order[i] & NO_BYTE ? 0 : ((vector_u8)words)[order[i] % SEGMENT_BYTES];
-    return (vector_u32)result;
-#endif
-}
-
-#if defined(__AVX2__) || defined(__aarch64__)
 #define SHUFFLES_BYTES 1
+INLINE vector_u32 shuffle_bytes(vector_u32 words, vector_u8 order) {
+    return (vector_u32)X86(shuffle_epi8)(INTEGERS(words), INTEGERS(order));
+}
+#elif defined(__aarch64__)
+#define SHUFFLES_BYTES 1
+INLINE vector_u32 shuffle_bytes(vector_u32 words, vector_u8 order) {
+    return (vector_u32)vqtbl1q_u8((vector_u8)words, order);
+}
 #else
 #define SHUFFLES_BYTES 0
+/* Not inlined: its many copies take half a minute to compile. */
+static __attribute__((noinline, unused)) vector_u32 shuffle_bytes(vector_u32 words,
+                                                                  vector_u8 order) {
+    u8 table[2 * NO_BYTE], result[SEGMENT_BYTES];
+    store_u32(table, words);
+    store_u32(table + NO_BYTE, splat_u32(0));
+    for (int i = 0; i < SEGMENT_BYTES; i++)
+        result[i] = table[order[i] & (NO_BYTE | (SEGMENT_BYTES - 1))];
+    return load_u32(result);
+}
 #endif
 
 /* The same, but any order beyond the segment gives 0. */
