@@ -174,8 +174,8 @@ static void fold_whole_tiles(void *context, int64_t begin, int64_t end, int work
     }
 }
 
-static bool is_settled(fold_run *run, const tree *latest) {
-    if (latest->sums[0] == run->decisive) atomic_store(&run->settled, true);
+static bool is_settled(fold_run *run, const char *latest) {
+    if (*latest == run->decisive) atomic_store(&run->settled, true);
     return atomic_load_explicit(&run->settled, memory_order_relaxed);
 }
 
@@ -196,9 +196,11 @@ static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
         for (int64_t stop = min64(step + run->chunk_steps, run->steps); step < stop;
              step++, tile_advance(tiles, &current)) {
             if (!run->plain.in_place) frame_run(&state, &current, NULL);
-            for (int i = 0; i < output_count; i++)
-                tree_add(&trees[i], 0, fold_tile(run, &state, &current, i));
-            if (run->decisive >= 0 && is_settled(run, trees)) return;
+            for (int i = 0; i < output_count; i++) {
+                const void *partial = fold_tile(run, &state, &current, i);
+                if (run->decisive >= 0 && is_settled(run, partial)) return;
+                tree_add(&trees[i], 0, partial);
+            }
         }
         for (int i = 0; i < output_count; i++) {
             if (run->chunks == 1)

@@ -12,7 +12,8 @@ static bool waits_on_memory(const cpu_device *cpu, const task *work_item) {
 }
 
 /* Of a tile of the widest type, as measured on Zen 3 and 5. Large tiles spread the cost of each
- * instruction's call. Where memory is the limit, small ones keep loads and stores in flight together. */
+ * instruction's call. Where memory is the limit, small ones keep loads and stores in flight
+ * together. */
 static int64_t tile_bytes(const cpu_device *cpu, const task *work_item) {
     return reads_from_memory(work_item) && waits_on_memory(cpu, work_item) ? 1024 : 4096;
 }
@@ -61,7 +62,8 @@ static bool should_stream(const task *work_item) {
 kiln_status map_allocate(map_run *run, const task *work_item, int workers) {
     const tiling *tiles = &run->interpreter.tiling;
     /* Amid enough arithmetic, plain stores cost nothing, and save a copy. */
-    bool streams = should_stream(work_item) && (work_item->kind != &map_task || waits_on_memory(run->interpreter.cpu, work_item));
+    bool streams = should_stream(work_item) && (work_item->kind != &map_task ||
+                                                waits_on_memory(run->interpreter.cpu, work_item));
     for (int i = 0; i < work_item->output_count; i++) {
         int64_t size = dtype_size(work_item->outputs[i].dtype);
         run->tail_counts[i] =

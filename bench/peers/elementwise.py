@@ -71,6 +71,9 @@ TORCH: Functions = {
     "copy": partial(torch.clone, memory_format=torch.contiguous_format),
     "real": lambda x: x.real.clone(),
     "imag": lambda x: x.imag.clone(),
+    "round": lambda x: (
+        torch.view_as_complex(torch.view_as_real(x).round()) if x.is_complex() else x.round()
+    ),
     "equal": torch.eq,
     "mod": torch.remainder,
     "div": lambda a, b, **out: torch.div(a, b, rounding_mode=division_mode(a), **out),

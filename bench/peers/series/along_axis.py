@@ -19,6 +19,11 @@ from .formulas import EPSILON
 
 Function = Callable[..., Any]
 
+NUMPY_SCANS: dict[str, Function] = {
+    "cummin": np.minimum.accumulate,
+    "cummax": np.maximum.accumulate,
+}
+
 
 def axis_of(work: Work) -> int | None:
     return None if work.arguments["axis"] == "all" else work.axis
@@ -59,8 +64,7 @@ def full_windows(filtered: Any, window: int, axis: int = -1) -> Any:
 def with_numpy(work: Work) -> Call:
     if work.op.startswith("rolling"):
         return partial(rolling_by_totals(np, work), work.first)
-    extremes = {"cummin": np.minimum.accumulate, "cummax": np.maximum.accumulate}
-    function = extremes.get(work.op) or getattr(np, work.op, None)
+    function = NUMPY_SCANS.get(work.op) or getattr(np, work.op, None)
     if function is None:
         raise UnsupportedError
     return partial(function, work.first, axis=axis_of(work))
