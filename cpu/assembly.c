@@ -109,7 +109,7 @@ static int64_t mean_row(const block_run *run) {
         while (axis-- > 0) own *= part->shape[axis];
         rows += own;
     }
-    return layout_count(&run->output->layout) / rows;
+    return layout_count(&run->output->layout) / max64(rows, 1);
 }
 
 static bool is_woven(const block_run *run, const assembly *plan) {

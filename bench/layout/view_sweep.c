@@ -111,7 +111,7 @@ static int read_list(const row *self, int place, int64_t *list) {
 #define LIST read_list(self, 0, list), list
 #define BUILD(name, statement)                                                                    \
     static void name##_view(const row *self, kiln_scope *s, const kiln_array *a, kiln_array *r) { \
-        int64_t list[KILN_MAX_RANK];                                                              \
+        int64_t list[KILN_MAX_RANK] = {0};                                                        \
         (void)self, (void)list;                                                                   \
         statement;                                                                                \
     }
