@@ -59,13 +59,14 @@ static void sum_across(const box_run *run, const image_tile *tile, char *vertica
 
 /* Gives pixels [first, end) of a row of sums their values under the border rule. A strip is wide
  * enough to hold the pixels that they repeat. `row` has pixel `origin` first. */
-static void fill_border(const box_run *run, char *row, int64_t origin, int64_t first, int64_t end) {
+static void fill_border(const box_run *run, char *row, const char *zeros, int64_t origin,
+                        int64_t first, int64_t end) {
     const int64_t bytes = run->base.channels * run->base.working_size;
     const i32 width = (i32)run->base.task->inputs[0].layout.shape[WIDTH];
     for (int64_t x = first; x < end; x++) {
         const int64_t source = border_index((i32)x, width, run->base.border);
         copy_words(row + (x - origin) * bytes,
-                   source == READS_ZERO ? NULL : row + (source - origin) * bytes, bytes);
+                   source == READS_ZERO ? zeros : row + (source - origin) * bytes, bytes);
     }
 }
 
@@ -102,8 +103,8 @@ static void filter_band(const box_run *run, const image_tile *tile, int64_t top,
         prefetch_input(base, tile->image, y + run->height + i + ROWS_AHEAD, first, count);
         run->kernels->accumulate(count, start, i > 0 ? start : zeros,
                                  row ? row + first * base->size : zeros, inside, ends);
-        fill_border(run, inside - margin, left, left, low);
-        fill_border(run, inside - margin, left, high, right);
+        fill_border(run, inside - margin, zeros, left, left, low);
+        fill_border(run, inside - margin, zeros, left, high, right);
         sum_across(run, tile, inside - margin, ends, top + i);
     }
 }

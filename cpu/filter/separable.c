@@ -60,9 +60,11 @@ static void sum_inside(const separable_run *run, const row_window *window, char 
                            window->output_rows, sums, run->pitch, rows + used});
 }
 
-static void copy_sums(char *target, const char *source, int64_t bytes, int64_t pitch) {
+static void copy_sums(const separable_run *run, char *target, const char *source,
+                      int64_t source_pitch, int64_t count) {
     for (int r = 0; r < DOWN_ROWS; r++)
-        copy_words(target + r * pitch, source ? source + r * pitch : NULL, bytes);
+        copy_words(target + r * run->pitch, source + r * source_pitch,
+                   count * run->base.working_size);
 }
 
 /* The sums of elements [first, end), a pixel at a time. Those of [low, high) are in `known`. */
@@ -76,9 +78,9 @@ static void sum_outside(const separable_run *run, const row_window *window, char
         int64_t source = pixel * channels + channel;
         taken = min64(channels - channel, end - first);
         if (pixel == READS_ZERO)
-            copy_sums(sums, NULL, taken * size, run->pitch);
+            copy_sums(run, sums, window->scratch + run->zeros, 0, taken);
         else if (source >= low && source + taken <= high)
-            copy_sums(sums, known + (source - low) * size, taken * size, run->pitch);
+            copy_sums(run, sums, known + (source - low) * size, run->pitch, taken);
         else
             sum_inside(run, window, sums, source, taken);
     }

@@ -69,16 +69,16 @@ void store_pixels(const image_run *run, const image_tile *tile, int64_t y, const
 void store_working(const image_run *run, const image_tile *tile, int64_t y, const void *working,
                    void *staging);
 
-/* For a few values, where a call to memcpy would take longer. NULL stands for zeros. */
+/* For a few values, where a call to memcpy would take longer. */
 static inline void copy_words(char *target, const char *source, int64_t bytes) {
     int64_t at = 0;
     for (; at + (int64_t)sizeof(u32) <= bytes; at += sizeof(u32)) {
-        u32 word = 0;
-        if (source) memcpy(&word, source + at, sizeof word);
+        u32 word;
+        memcpy(&word, source + at, sizeof word);
         __asm__("" : "+r"(word)); /* or the compiler makes that call */
         memcpy(target + at, &word, sizeof word);
     }
-    for (int i = 0; i < 3 && at < bytes; i++, at++) target[at] = (char)(source ? source[at] : 0);
+    for (int i = 0; i < 3 && at < bytes; i++, at++) target[at] = source[at];
 }
 
 static inline void set_working(const image_run *run, void *values, int64_t index, double value) {

@@ -9,12 +9,20 @@ enum { PUT_VECTORS = 4 };
 typedef long long half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef long long whole_vector __attribute__((vector_size(VECTOR_BYTES)));
 
-/* An x86 pack of two vectors alternates them, 8 bytes at a time. This puts the first one first. */
+/* An x86 pack of two vectors alternates them 8 bytes at a time, and of four 4 bytes at a time.
+ * These orders put each vector's parts together. */
+#if VECTOR_BYTES == 64
+#define PACKED_HALVES 0, 2, 4, 6, 1, 3, 5, 7
+#define PACKED_QUARTERS 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15
+#elif VECTOR_BYTES == 32
+#define PACKED_HALVES 0, 2, 1, 3
+#define PACKED_QUARTERS 0, 4, 1, 5, 2, 6, 3, 7
+#else
+#define PACKED_HALVES 0, 1
+#endif
+
 INLINE whole_vector join_halves(whole_vector packed) {
-    enum { PARTS = VECTOR_BYTES / 16 };
-    whole_vector order;
-    for (int i = 0; i < LANES(i64); i++) order[i] = i % PARTS * 2 + i / PARTS;
-    return __builtin_shuffle(packed, order);
+    return __builtin_shufflevector(packed, packed, PACKED_HALVES);
 }
 #endif
 
@@ -33,23 +41,19 @@ INLINE vector_f32 TYPED(get_pixels)(const T *pixels) {
 #endif
 }
 
-/* NaN and what is too low both convert to the lowest integer, which packing saturates. Packing
- * interleaves its operands 16 bytes at a time, and the shuffle undoes that. */
+/* NaN and what is too low both convert to the lowest integer, which packing saturates. */
 INLINE void TYPED(put_pixels)(T *pixels, const vector_f32 *values) {
     whole_vector whole[PUT_VECTORS];
     for (int v = 0; v < PUT_VECTORS; v++) {
         vector_f32 x = values[v];
-        if (T_IS_SIGNED) x = (vector_f32)((vector_i32)x & (x == x));
+        if (T_IS_SIGNED) x = (vector_f32)((vector_i32)x & (x >= -INFINITY));
         whole[v] = X86(cvtps_epi32)(X86(min_ps)(splat_f32(TRAIT(HIGHEST)), x));
     }
 #if TRAIT(BITS) == 8
-    enum { PARTS = VECTOR_BYTES / 16 };
-    vector_i32 order;
-    for (int i = 0; i < LANES(i32); i++) order[i] = i % PARTS * 4 + i / PARTS;
     for (int v = 0; v < 2; v++) whole[v] = X86(packs_epi32)(whole[2 * v], whole[2 * v + 1]);
     vector_i32 packed = (vector_i32)(T_IS_SIGNED ? X86(packs_epi16)(whole[0], whole[1])
                                                  : X86(packus_epi16)(whole[0], whole[1]));
-    store_i32(pixels, __builtin_shuffle(packed, order));
+    store_i32(pixels, __builtin_shufflevector(packed, packed, PACKED_QUARTERS));
 #else
     for (int v = 0; v < PUT_VECTORS; v += 2) {
         whole_vector packed = T_IS_SIGNED ? X86(packs_epi32)(whole[v], whole[v + 1])
