@@ -90,7 +90,7 @@ $(BUILD)/lib/libkiln.a: $(LIBRARY_OBJECTS)
 	$(OBJCOPY) --localize-hidden $(BUILD)/objects/kiln.o
 	$(AR) rcs $@ $(BUILD)/objects/kiln.o
 
-$(BUILD)/bin/kiln: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/lib/libkiln.a
+$(BUILD)/bin/kiln: $(call objects,$(COMMAND_SOURCES) src/core/output_file.c) $(BUILD)/lib/libkiln.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) $(COMMAND_LIBRARIES) -o $@
 

@@ -1,6 +1,6 @@
 #include "bench/loaded.h"
 
-#include "src/cli/array_file.h"
+#include "src/cli/command.h"
 #include "src/cli/files.h"
 #include <limits.h>
 #include <stdlib.h>
@@ -51,19 +51,18 @@ void call_row(kiln_scope *scope, const void *state) {
         kiln_read(scope, results[i], self->targets[i].data, sample_bytes(&self->targets[i]));
 }
 
-static bool save_input(const char *folder, const sample_array *input, const char *name) {
+/* .npy has no 128-bit integers, so they are saved as pairs of words. */
+static bool save_input(const bench_state *state, sample_array input, const char *name) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s.npy", folder, name);
-    host_array file = {.dtype = input->dtype,
-                       .rank = input->rank,
-                       .data = input->data,
-                       .bytes = sample_bytes(input)};
-    memcpy(file.shape, input->shape, sizeof file.shape);
-    if (input->dtype == KILN_I128 || input->dtype == KILN_U128) {
-        file.dtype = KILN_U64;
-        file.shape[file.rank++] = 2;
+    snprintf(path, sizeof path, "%s/%s.npy", state->input_folder, name);
+    if (access(path, R_OK) == 0) return true;
+    if (input.dtype == KILN_I128 || input.dtype == KILN_U128) {
+        input.dtype = KILN_U64;
+        input.shape[input.rank++] = 2;
     }
-    return access(path, R_OK) == 0 || array_save(path, &file);
+    kiln_scope *scope = kiln_begin(state->context);
+    kiln_save_npy(scope, borrow(scope, &input, input.data), path);
+    return succeeded(kiln_end(scope));
 }
 
 bool prepare_inputs(bench_state *state, const row *chosen) {
@@ -74,7 +73,7 @@ bool prepare_inputs(bench_state *state, const row *chosen) {
         free(held->data);
         *held = chosen->inputs[i];
         if (!sample_generate(held, input_seed(i))) return false;
-        if (state->input_folder && !save_input(state->input_folder, held, name.text)) return false;
+        if (state->input_folder && !save_input(state, *held, name.text)) return false;
     }
     return true;
 }

@@ -6,6 +6,7 @@
 #include "src/cli/files.h"
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 static sample_array frame;
 
@@ -17,7 +18,7 @@ static void copy_frame(const sample_array *array, uint64_t seed) {
 static const fill own_picture_fill = {"own_picture", copy_frame};
 
 /* With the published benchmark's weights, which are BT.709's. Alpha is ignored. */
-static kiln_array make_grey(kiln_scope *s, kiln_array image, const host_array *file) {
+static kiln_array make_grey(kiln_scope *s, kiln_array image, const kiln_array_info *file) {
     static const float weights[] = {0.2126F, 0.7152F, 0.0722F};
     image = kiln_cast(s, image, KILN_F32);
     if (file->rank == 2) return image;
@@ -29,32 +30,26 @@ static kiln_array make_grey(kiln_scope *s, kiln_array image, const host_array *f
         2);
 }
 
-static bool convert(const host_array *file) {
-    kiln_context *context;
-    kiln_open(&(kiln_options){.on = "cpu"}, &context);
-    kiln_scope *s = kiln_begin(context);
-    kiln_array grey = make_grey(s, host_array_borrow(s, file), file);
-    if (file->dtype == KILN_U16) grey = kiln_div(s, grey, kiln_scalar(s, 257));
-    kiln_read(s, kiln_resize(s, grey, FRAME_HEIGHT, FRAME_WIDTH, KILN_LINEAR, KILN_ORIGIN_CENTRE),
-              frame.data, sample_bytes(&frame));
-    bool converted = kiln_end(s) == KILN_OK || complain("%s", kiln_last_error());
-    kiln_close(context);
-    for (int64_t i = 0; converted && i < sample_count(&frame); i++)
-        frame.parameter =
-            (int64_t)(scramble((uint64_t)frame.parameter + ((const uint32_t *)frame.data)[i]) >> 1);
-    return converted;
+static bool convert(kiln_scope *s, const char *path) {
+    kiln_array image;
+    kiln_array_info file;
+    if (!array_load(s, path, &image) || !succeeded(kiln_describe(s, image, &file))) return false;
+    if (file.rank != 2 && (file.rank != 3 || file.shape[2] > 4))
+        return complain("%s is not a picture: it needs a height, a width and at most 4 channels",
+                        path);
+    image = make_grey(s, image, &file);
+    if (file.dtype == KILN_U16) image = kiln_div(s, image, kiln_scalar(s, 257));
+    image = kiln_resize(s, image, FRAME_HEIGHT, FRAME_WIDTH, KILN_LINEAR, KILN_ORIGIN_CENTRE);
+    return succeeded(kiln_read(s, image, frame.data, sample_bytes(&frame)));
 }
 
 bool own_picture_load(const char *path) {
-    host_array file;
     frame = SAMPLE(KILN_F32, own_picture, FRAME_HEIGHT, FRAME_WIDTH);
-    bool loaded =
-        array_load(path, &file) &&
-        (file.rank == 2 || (file.rank == 3 && file.shape[2] <= 4) ||
-         complain("%s is not a picture: it needs a height, a width and at most 4 channels",
-                  path)) &&
-        (frame.data = allocate_large(sample_bytes(&frame))) && convert(&file);
-    free(file.allocation);
+    kiln_context *context = open_context(&(command_line){.options.on = "cpu"});
+    bool loaded = context && (frame.data = allocate_large(sample_bytes(&frame))) &&
+                  convert(kiln_begin(context), path);
+    kiln_close(context);
+    if (loaded) frame.parameter = (int64_t)(XXH3_64bits(frame.data, sample_bytes(&frame)) >> 1);
     return loaded;
 }
 

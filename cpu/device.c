@@ -124,15 +124,25 @@ kiln_status cpu_open(const kiln_options *options, device **result) {
     static const device_methods methods = {
         .close = cpu_close, .allocate = cpu_allocate, .release = cpu_release, .start = cpu_start};
     static const implementation implementations[] = {
-        INCLUDE(cpu_map_implementations),          INCLUDE(cpu_fold_implementations),
-        INCLUDE(cpu_resize_implementations),       INCLUDE(cpu_correlate_implementations),
-        INCLUDE(cpu_bilateral_implementations),    INCLUDE(cpu_sort_implementations),
-        INCLUDE(cpu_matmul_implementations),       INCLUDE(cpu_indexing_implementations),
-        INCLUDE(cpu_creation_implementations),     INCLUDE(cpu_series_implementations),
-        INCLUDE(cpu_small_matrix_implementations), INCLUDE(cpu_factor_implementations),
-        INCLUDE(cpu_fft_implementations),          INCLUDE(cpu_features_implementations),
-        INCLUDE(cpu_morphology_implementations),   INCLUDE(cpu_filter_implementations),
-        INCLUDE(cpu_warp_implementations),         {0},
+        INCLUDE(cpu_map_implementations),
+        INCLUDE(cpu_fold_implementations),
+        INCLUDE(cpu_resize_implementations),
+        INCLUDE(cpu_correlate_implementations),
+        INCLUDE(cpu_bilateral_implementations),
+        INCLUDE(cpu_sort_implementations),
+        INCLUDE(cpu_matmul_implementations),
+        INCLUDE(cpu_indexing_implementations),
+        INCLUDE(cpu_creation_implementations),
+        INCLUDE(cpu_series_implementations),
+        INCLUDE(cpu_small_matrix_implementations),
+        INCLUDE(cpu_factor_implementations),
+        INCLUDE(cpu_fft_implementations),
+        INCLUDE(cpu_custom_implementations),
+        INCLUDE(cpu_features_implementations),
+        INCLUDE(cpu_morphology_implementations),
+        INCLUDE(cpu_filter_implementations),
+        INCLUDE(cpu_warp_implementations),
+        {0},
     };
     isa level;
     TRY(choose_isa(options->instruction_set, &level));

@@ -36,6 +36,6 @@ extern const implementation cpu_creation_implementations[];
 extern const implementation cpu_series_implementations[];
 extern const implementation cpu_small_matrix_implementations[];
 extern const implementation cpu_factor_implementations[];
-extern const implementation cpu_fft_implementations[];
+extern const implementation cpu_fft_implementations[], cpu_custom_implementations[];
 
 #endif

@@ -10,12 +10,13 @@
 static void drop_replica(memory_system *system, storage *self, int index) {
     device *holder = memory_device(system, index);
     if (self->pooled & ON(index)) memory_give(system, index, self->replicas[index].block);
-    if (self->shared & ON(index))
+    if ((self->shared | self->lent) & ON(index))
         holder->methods->release(holder, self->replicas[index].buffer, self->bytes);
     if (index == HOST) self->host = NULL;
     self->valid &= ~ON(index);
     self->pooled &= ~ON(index);
     self->shared &= ~ON(index);
+    self->lent &= ~ON(index);
 }
 
 /* The host goes last, because shared buffers lie in its block. */
@@ -95,8 +96,8 @@ static kiln_status add_replica(memory_system *system, storage *self, int index) 
 
 static void *replica_memory(const storage *self, int index) {
     if (index == HOST) return self->host;
-    return self->shared & ON(index) ? self->replicas[index].buffer
-                                    : self->replicas[index].block->memory;
+    return (self->shared | self->lent) & ON(index) ? self->replicas[index].buffer
+                                                   : self->replicas[index].block->memory;
 }
 
 /* A long transfer is a measurement of the link. */
@@ -217,6 +218,10 @@ void storage_demote(memory_system *system, storage *self) {
 }
 
 kiln_status storage_detach(memory_system *system, storage *self) {
+    if (self->lent) {
+        if (!storage_is_on(self, HOST)) TRY(bring_to_host(system, self));
+        drop_replica(system, self, __builtin_ctz(self->lent));
+    }
     if (!storage_is_borrowed(self)) return KILN_OK;
     const void *borrowed = self->host;
     TRY(add_block(system, self, HOST));

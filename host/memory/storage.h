@@ -14,11 +14,12 @@ typedef struct provenance {
 } provenance;
 
 /* Each mask has a bit for each device. A device's replica is a pooled block, or a buffer that it
- * shares with the host's block. The host's may also be the caller's own memory. */
+ * shares with the host's block, or one that the caller has lent. The host's may also be the
+ * caller's. */
 typedef struct storage {
     size_t bytes;
     void *host;
-    uint32_t valid, pooled, shared;
+    uint32_t valid, pooled, shared, lent;
     int plan_buffer; /* its number in the plan that is being recorded, if there is one */
     int pins;        /* running tasks that use it */
     provenance past;
@@ -53,7 +54,7 @@ void memory_give(memory_system *system, int index, block *unused);
 static inline void storage_init(storage *self, size_t bytes) {
     self->bytes = bytes;
     self->host = NULL;
-    self->valid = self->pooled = self->shared = 0;
+    self->valid = self->pooled = self->shared = self->lent = 0;
     self->pins = 0;
     self->past = (provenance){0};
     list_init(&self->link);
@@ -64,6 +65,16 @@ static inline bool storage_is_on(const storage *self, int index) {
 }
 static inline bool storage_is_borrowed(const storage *self) {
     return self->host && !(self->pooled & 1U << HOST);
+}
+
+static inline bool storage_is_callers(const storage *self) {
+    return storage_is_borrowed(self) || self->lent;
+}
+
+/* Takes over one reference to the buffer. */
+static inline void storage_wrap(storage *self, int index, void *buffer) {
+    self->replicas[index].buffer = buffer;
+    self->valid = self->lent = 1U << index;
 }
 
 static inline void storage_borrow(storage *self, const void *data) {
@@ -93,7 +104,7 @@ double memory_eviction_time(const memory_system *system, int index, size_t bytes
 /* Makes it the first to be evicted. */
 void storage_demote(memory_system *system, storage *self);
 
-/* Replaces borrowed memory with a copy. */
+/* Replaces the caller's memory with a copy. */
 kiln_status storage_detach(memory_system *system, storage *self);
 
 /* Gives the contents to `target`, which has none. */

@@ -8,4 +8,7 @@
  * must outlive the devices. */
 int opencl_discover(const kiln_options *options, device **found, int capacity);
 
+/* Whether Kiln can work on the caller's queue. */
+kiln_status opencl_check_queue(void *queue);
+
 #endif

@@ -5,12 +5,21 @@
 #include "host/opencl/program.h"
 #include "host/opencl/stream.h"
 #include "src/core/process.h"
+#include "src/core/trace.h"
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* In pauses: about 10 ms, far longer than any task takes to enqueue. */
 enum { LONGEST_WAIT = 100 };
 
+/* About 2 ms on a large GPU. */
+#define LONG_TASK_BYTES 1e9
+#define LONG_TASK_OPERATIONS 1e10
+#define NAP_SHARE 0.02
+#define LONGEST_NAP 1e4 /* microseconds */
+
+static _Thread_local bool started_long_task;
 static _Atomic pid_t driver_process;
 
 void opencl_note_driver_started(void) { driver_process = getpid(); }
@@ -59,6 +68,8 @@ static kiln_status opencl_start(device *base, const implementation *method, cons
     TRY(take_turn(self, work_item->unbuilt));
     kiln_status status;
     self->unbuilt = work_item->unbuilt;
+    started_long_task = work_item->work.bytes > LONG_TASK_BYTES ||
+                        work_item->work.operations > LONG_TASK_OPERATIONS;
     self->group_limit = power_of_two_below((int64_t)self->max_group_size);
     do {
         self->group_was_too_large = false;
@@ -69,9 +80,21 @@ static kiln_status opencl_start(device *base, const implementation *method, cons
     return status;
 }
 
+/* NVIDIA's and Intel's drivers spin in clFinish, so a long task is slept through instead. Each nap
+ * is a small share of the time so far, which bounds the delay. */
+static void doze(device *base) {
+    void *marker = NULL;
+    double start = clock_seconds();
+    if (stream_mark(base, &marker) != KILN_OK) return;
+    while (stream_await(base, &marker, false) == KILN_OK && marker)
+        usleep((useconds_t)fmin(1e6 * (clock_seconds() - start) * NAP_SHARE, LONGEST_NAP));
+}
+
 static kiln_status opencl_wait(device *base) {
     opencl_device *self = as_opencl(base);
     TRY(opencl_prepare(self));
+    if (started_long_task && !opencl_is_cpu(self)) doze(base);
+    started_long_task = false;
     return opencl_check(self, clFinish(self->queue), "a kernel");
 }
 

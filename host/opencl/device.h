@@ -85,7 +85,7 @@ extern const implementation opencl_creation_implementations[];
 extern const implementation opencl_series_implementations[];
 extern const implementation opencl_small_matrix_implementations[];
 extern const implementation opencl_factor_implementations[];
-extern const implementation opencl_fft_implementations[];
+extern const implementation opencl_fft_implementations[], opencl_custom_implementations[];
 
 /* Lets go of what the matrix library holds of a prepared device. */
 void opencl_matmul_close(opencl_device *self);

@@ -140,15 +140,25 @@ static void load_tuning(opencl_device *self) {
 
 static device *create_device(cl_device_id id, int number, const kiln_options *options) {
     static const implementation implementations[] = {
-        INCLUDE(opencl_layout_implementations),       INCLUDE(opencl_fused_implementations),
-        INCLUDE(opencl_creation_implementations),     INCLUDE(opencl_resize_implementations),
-        INCLUDE(opencl_correlate_implementations),    INCLUDE(opencl_bilateral_implementations),
-        INCLUDE(opencl_sort_implementations),         INCLUDE(opencl_matmul_implementations),
-        INCLUDE(opencl_indexing_implementations),     INCLUDE(opencl_series_implementations),
-        INCLUDE(opencl_small_matrix_implementations), INCLUDE(opencl_factor_implementations),
-        INCLUDE(opencl_fft_implementations),          INCLUDE(opencl_features_implementations),
-        INCLUDE(opencl_morphology_implementations),   INCLUDE(opencl_filter_implementations),
-        INCLUDE(opencl_warp_implementations),         {0},
+        INCLUDE(opencl_layout_implementations),
+        INCLUDE(opencl_fused_implementations),
+        INCLUDE(opencl_creation_implementations),
+        INCLUDE(opencl_resize_implementations),
+        INCLUDE(opencl_correlate_implementations),
+        INCLUDE(opencl_bilateral_implementations),
+        INCLUDE(opencl_sort_implementations),
+        INCLUDE(opencl_matmul_implementations),
+        INCLUDE(opencl_indexing_implementations),
+        INCLUDE(opencl_series_implementations),
+        INCLUDE(opencl_small_matrix_implementations),
+        INCLUDE(opencl_factor_implementations),
+        INCLUDE(opencl_fft_implementations),
+        INCLUDE(opencl_custom_implementations),
+        INCLUDE(opencl_features_implementations),
+        INCLUDE(opencl_morphology_implementations),
+        INCLUDE(opencl_filter_implementations),
+        INCLUDE(opencl_warp_implementations),
+        {0},
     };
     opencl_device *self = malloc(sizeof *self);
     if (!self) return NULL;
@@ -168,7 +178,38 @@ static device *create_device(cl_device_id id, int number, const kiln_options *op
     read_limits(self, &test, options->build_options ? options->build_options : "");
     guess_model(self);
     load_tuning(self);
-    return &self->base;
+    /* A driver that does not state its limits cannot be kept within them. */
+    if (self->max_group_size && self->max_argument_bytes && self->local_memory_bytes &&
+        self->base.memory_bytes && self->base.max_allocation_bytes)
+        return &self->base;
+    free(self);
+    return NULL;
+}
+
+kiln_status opencl_check_queue(void *queue) {
+    cl_command_queue_properties properties;
+    if (!opencl_driver_is_usable() ||
+        clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL) !=
+            CL_SUCCESS)
+        return FAIL(KILN_ERROR_DEVICE, "the queue cannot be used");
+    return properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+               ? FAIL(KILN_ERROR_ARGUMENT, "the queue must run its commands in order")
+               : KILN_OK;
+}
+
+static int adopt_queue(const kiln_options *options, device **found) {
+    cl_command_queue queue = options->queue;
+    cl_device_id id;
+    cl_context context;
+    if (clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &id, NULL) !=
+            CL_SUCCESS ||
+        clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL) !=
+            CL_SUCCESS ||
+        !is_usable(id) || !(*found = create_device(id, 0, options)))
+        return 0;
+    clRetainContext(as_opencl(*found)->context = context);
+    clRetainCommandQueue(as_opencl(*found)->queue = queue);
+    return 1;
 }
 
 static int find_devices(const kiln_options *options, device **found, int capacity) {
@@ -195,7 +236,8 @@ int opencl_discover(const kiln_options *options, device **found, int capacity) {
     if (!opencl_driver_is_usable()) return 0;
     opencl_note_driver_started();
     pthread_mutex_lock(&starting);
-    int count = find_devices(options, found, capacity);
+    int count =
+        options->queue ? adopt_queue(options, found) : find_devices(options, found, capacity);
     pthread_mutex_unlock(&starting);
     return count;
 }

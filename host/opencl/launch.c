@@ -21,7 +21,7 @@ static kiln_status check_limits(opencl_device *self, const built_kernel *kernel,
 kiln_status opencl_launch(opencl_device *self, const launch *request, int count,
                           const kernel_argument *arguments) {
     const built_kernel *kernel;
-    TRY(program_find_kernel(self, request->path, request->definitions, request->kernel, &kernel));
+    TRY(program_find_kernel(self, request, &kernel));
     size_t local[3] = {at_least_one(request->group_size[0]), at_least_one(request->group_size[1]),
                        1},
            global[3];

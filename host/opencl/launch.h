@@ -22,6 +22,7 @@ typedef struct launch {
     const definitions *definitions;
     size_t groups[3];     /* how many groups, in each dimension; 0 counts as 1 */
     size_t group_size[2]; /* within group_limit and max_group_rows; 0 counts as 1 */
+    const char *source;   /* a user's text, in place of the file */
 } launch;
 
 /* Builds the program if need be and enqueues the kernel. Launches run in order. */

@@ -175,15 +175,20 @@ kiln_status programs_build_wanted(device *base) {
     return status;
 }
 
-static kiln_status find_program(opencl_device *self, const char *path, const definitions *before,
+static kiln_status find_program(opencl_device *self, const launch *request,
                                 built_program **result) {
+    const char *path = request->path, *identity = request->source ? request->source : path;
+    const definitions *before = request->definitions;
     if (before->length >= sizeof before->text)
         return FAIL(KILN_ERROR_SIZE, "the definitions for %s are too long", path);
-    XXH128_hash_t key =
-        XXH3_128bits_withSeed(before->text, before->length, XXH3_64bits(path, strlen(path)));
+    XXH128_hash_t key = XXH3_128bits_withSeed(before->text, before->length,
+                                              XXH3_64bits(identity, strlen(identity)));
     if ((*result = look_up(self, key))) return KILN_OK;
     char *source;
-    TRY(source_assemble(before, path, &source));
+    if (!request->source)
+        TRY(source_assemble(before, path, &source));
+    else if (asprintf(&source, "%s%s", before->text, request->source) < 0)
+        return OUT_OF_MEMORY();
     kiln_status status = add_program(self, key, path, source, result);
     free(source);
     return status;
@@ -217,10 +222,11 @@ static kiln_status add_kernel(opencl_device *self, built_program *entry, const c
     return opencl_check(self, code, "clGetKernelWorkGroupInfo");
 }
 
-kiln_status program_find_kernel(opencl_device *self, const char *path, const definitions *before,
-                                const char *name, const built_kernel **result) {
+kiln_status program_find_kernel(opencl_device *self, const launch *request,
+                                const built_kernel **result) {
+    const char *name = request->kernel;
     built_program *entry;
-    TRY(find_program(self, path, before, &entry));
+    TRY(find_program(self, request, &entry));
     int index = 0;
     while (index < entry->kernel_count && strcmp(entry->kernels[index].name, name) != 0) index++;
     *result = &entry->kernels[index];
@@ -240,6 +246,7 @@ void programs_save(device *base) {
         pthread_mutex_unlock(&self->launching);
         if (!handle) return;
         size_t bytes = 0;
+        /* In a context of several devices this fails, for want of room for their sizes. */
         clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL);
         unsigned char *binary = bytes > 0 ? malloc(bytes) : NULL;
         if (binary && clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==

@@ -2,8 +2,7 @@
 #ifndef HOST_OPENCL_PROGRAM_H
 #define HOST_OPENCL_PROGRAM_H
 
-#include "host/opencl/device.h"
-#include "host/opencl/source.h"
+#include "host/opencl/launch.h"
 
 typedef struct built_kernel {
     const char *name;
@@ -12,9 +11,9 @@ typedef struct built_kernel {
     cl_ulong local_bytes;
 } built_kernel;
 
-/* `name` must be a string constant. The result is valid until the next call. */
-kiln_status program_find_kernel(opencl_device *self, const char *path, const definitions *before,
-                                const char *name, const built_kernel **result);
+/* The result is valid until the next call. */
+kiln_status program_find_kernel(opencl_device *self, const launch *request,
+                                const built_kernel **result);
 
 /* For a library's generated text. `name` is for messages. Retain the result to keep it. */
 kiln_status program_from_source(opencl_device *self, const char *name, const char *source,

@@ -157,16 +157,17 @@ kiln_status machine_run(machine *self, job *request, decision *choice) {
     return attempt(self, request, choice);
 }
 
-kiln_status machine_copy(machine *self, const operand *source, const operand *target) {
+kiln_status machine_copy(machine *self, int index, const operand *source, const operand *target) {
     int64_t bytes = layout_count(&source->layout) * dtype_size(source->dtype);
-    if (bytes < SMALL_COPY_BYTES && layout_is_packed(&source->layout) &&
+    if (index == HOST && bytes < SMALL_COPY_BYTES && layout_is_packed(&source->layout) &&
         layout_is_packed(&target->layout)) {
         memcpy(operand_address(target), operand_address(source), bytes);
         return KILN_OK;
     }
     program code;
     program_copy(&code, source->dtype);
-    job copy = {.task = {.kind = &map_task,
+    job copy = {.pinned = index,
+                .task = {.kind = &map_task,
                          .input_count = 1,
                          .output_count = 1,
                          .program = &code,
@@ -174,7 +175,8 @@ kiln_status machine_copy(machine *self, const operand *source, const operand *ta
                          .outputs = {*target}}};
     task_simplify(&copy.task);
     bool started;
-    return machine_perform(self, &copy, HOST,
-                           device_choose(memory_device(&self->memory, HOST), &copy.task, NULL),
-                           &started);
+    const implementation *method =
+        device_choose(memory_device(&self->memory, index), &copy.task, NULL);
+    if (!method) return FAIL(KILN_ERROR_UNSUPPORTED, "the device cannot copy this array");
+    return machine_perform(self, &copy, index, method, &started);
 }

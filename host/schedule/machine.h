@@ -137,7 +137,7 @@ kiln_status machine_perform(machine *self, job *request, int index, const implem
 /* The error, if any, that a task's fault word stands for. It needs no lock. */
 kiln_status fault_status(const char *caller, const task_kind *kind, uint32_t fault);
 
-/* Copies between host arrays of one shape. It is not counted as a task. */
-kiln_status machine_copy(machine *self, const operand *source, const operand *target);
+/* Copies between arrays of one shape on one device. It is not counted as a task. */
+kiln_status machine_copy(machine *self, int index, const operand *source, const operand *target);
 
 #endif

@@ -37,7 +37,8 @@ typedef struct kiln_options {
     uint64_t memory_budget; /* KILN_MEMORY_MIB: the most bytes that Kiln holds on any one device */
     const char
         *build_options; /* KILN_BUILD_OPTIONS: more flags for OpenCL compilers, to 512 bytes */
-    uint64_t reserved[12];
+    void *queue;        /* set by kiln_open_on_queue */
+    uint64_t reserved[11];
 } kiln_options;
 
 /* Opens a context; `options` may be NULL. No OpenCL driver starts until one is needed or pinned.

@@ -7,12 +7,14 @@
 #include <kiln/context.h>
 #include <kiln/creation.h>
 #include <kiln/elementwise.h>
+#include <kiln/exchange.h>
 #include <kiln/factor.h>
 #include <kiln/features.h>
 #include <kiln/fft.h>
 #include <kiln/filter.h>
 #include <kiln/image.h>
 #include <kiln/indexing.h>
+#include <kiln/kernel.h>
 #include <kiln/linalg.h>
 #include <kiln/manipulation.h>
 #include <kiln/morphology.h>

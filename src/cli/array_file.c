@@ -2,23 +2,44 @@
 
 #include "src/cli/command.h"
 #include "src/cli/files.h"
+#include "src/cli/png_file.h"
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+enum { NPY_FIRST_BYTE = 0x93 };
 
 static bool starts_with(const char *data, const char *magic) {
     return !strncmp(data, magic, strlen(magic));
 }
 
-bool array_load(const char *path, host_array *result) {
+static bool load_other(kiln_scope *scope, const char *path, FILE *stream, kiln_array *result) {
     size_t bytes;
-    *result = (host_array){.allocation = read_file(path, &bytes)};
-    const char *data = result->allocation;
-    if (!data) return false;
-    if (starts_with(data, NPY_MAGIC)) return npy_read(path, bytes, result);
-    if (starts_with(data, "\x89PNG")) return png_file_read(path, bytes, result);
-    if (starts_with(data, "PK\3\4"))
-        return complain("%s is a zip archive, such as .npz: unzip it to get its .npy files", path);
-    return complain("%s is %s", path, bytes == 0 ? "empty" : "neither a .npy nor a PNG file");
+    char *data = read_stream(stream, path, &bytes);
+    host_array image = {0};
+    bool loaded =
+        data &&
+        (starts_with(data, "\x89PNG") ? png_file_read(path, data, bytes, &image)
+         : starts_with(data, "PK\3\4")
+             ? complain("%s is a zip archive, such as .npz: unzip it to get its .npy files", path)
+             : complain("%s is %s", path, bytes == 0 ? "empty" : "neither a .npy nor a PNG file"));
+    if (loaded)
+        *result = kiln_from(scope, image.data, image.form.dtype, image.form.rank, image.form.shape);
+    free(image.data);
+    free(data);
+    return loaded;
+}
+
+bool array_load(kiln_scope *scope, const char *path, kiln_array *result) {
+    FILE *stream = fopen(path, "rb");
+    if (!stream) return complain("cannot read %s: %s", path, strerror(errno));
+    bool is_npy = ungetc(getc(stream), stream) == NPY_FIRST_BYTE;
+    if (is_npy) *result = kiln_read_npy(scope, stream);
+    bool loaded = is_npy || load_other(scope, path, stream, result);
+    fclose(stream);
+    return loaded &&
+           (kiln_scope_status(scope) == KILN_OK || complain("%s: %s", path, kiln_last_error()));
 }
 
 static bool has_extension(const char *path, const char *extension) {
@@ -31,17 +52,15 @@ bool array_check_output_path(const char *path) {
            complain("cannot tell the format of %s: end its name with .npy or .png", path);
 }
 
-bool array_save(const char *path, const host_array *array) {
+bool array_save(kiln_scope *scope, kiln_array array, const char *path) {
+    if (!has_extension(path, ".png")) return succeeded(kiln_save_npy(scope, array, path));
+    host_array image = {0};
     output_file file;
-    return output_open(&file, path) &&
-           output_close(&file, (has_extension(path, ".png") ? png_file_write
-                                                            : npy_write)(file.stream, array));
-}
-
-kiln_array host_array_borrow(kiln_scope *scope, const host_array *file) {
-    int64_t shape[KILN_MAX_RANK];
-    for (int axis = 0; axis < file->rank; axis++)
-        shape[axis] = file->shape[file->column_major ? file->rank - 1 - axis : axis];
-    kiln_array stored = kiln_borrow(scope, file->data, file->dtype, file->rank, shape, NULL);
-    return file->column_major ? kiln_transpose(scope, stored) : stored;
+    bool saved = succeeded(kiln_describe(scope, array, &image.form)) &&
+                 (image.data = allocate_large(image.form.bytes)) &&
+                 succeeded(kiln_read(scope, array, image.data, image.form.bytes)) &&
+                 output_open(&file, path) &&
+                 output_close(&file, png_file_write(file.stream, &image));
+    free(image.data);
+    return saved;
 }

@@ -15,6 +15,10 @@ bool complain(const char *format, ...) {
     return false;
 }
 
+bool succeeded(kiln_status status) {
+    return status == KILN_OK || complain("%s", kiln_last_error());
+}
+
 const char *option_value(command_line *line, const word *option) {
     if (option->attached) return option->attached;
     if (*line->next) return *line->next++;

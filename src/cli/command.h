@@ -45,6 +45,9 @@ bool read_number(const char *name, const char *text, double lowest, double highe
 /* Prints "kiln: " and the message to standard error, and returns false. */
 bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Reports Kiln's last error unless the status is KILN_OK. */
+bool succeeded(kiln_status status);
+
 /* NULL, with the error reported, on failure. */
 kiln_context *open_context(const command_line *line);
 

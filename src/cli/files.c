@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { HUGE_PAGE = 2 << 20, FIRST_CAPACITY = 1 << 16 };
 
@@ -20,7 +19,7 @@ void *allocate_large(size_t bytes) {
     return memory;
 }
 
-static char *read_stream(FILE *stream, size_t *bytes) {
+char *read_stream(FILE *stream, const char *path, size_t *bytes) {
     struct stat status;
     size_t capacity = fstat(fileno(stream), &status) == 0 && status.st_size > 0 ? status.st_size + 1
                                                                                 : FIRST_CAPACITY;
@@ -34,60 +33,28 @@ static char *read_stream(FILE *stream, size_t *bytes) {
         free(data);
         data = larger;
     }
-    return data;
+    if (!data || !ferror(stream)) return data;
+    complain("cannot read %s: %s", path, strerror(errno));
+    free(data);
+    return NULL;
 }
 
 char *read_file(const char *path, size_t *bytes) {
     FILE *stream = fopen(path, "rb");
-    char *data = stream ? read_stream(stream, bytes) : NULL;
-    if (!stream || ferror(stream)) {
-        complain("cannot read %s: %s", path, strerror(errno));
-        free(data);
-        data = NULL;
-    }
+    if (!stream) complain("cannot read %s: %s", path, strerror(errno));
+    char *data = stream ? read_stream(stream, path, bytes) : NULL;
     if (stream) fclose(stream);
     return data;
 }
 
-bool is_special_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-}
-
-/* A file that is replaced keeps its permissions, and a link to it stays a link. */
-static FILE *open_partial(output_file *self) {
-    struct stat old;
-    bool exists = stat(self->path, &old) == 0;
-    if (exists && access(self->path, W_OK) != 0) return NULL;
-    self->target = exists ? realpath(self->path, NULL) : strdup(self->path);
-    char *partial;
-    if (!self->target || asprintf(&partial, "%s.%ld.partial", self->target, (long)getpid()) < 0)
-        return NULL;
-    self->partial = partial;
-    FILE *stream = fopen(partial, "wbx");
-    if (stream && exists) fchmod(fileno(stream), old.st_mode);
-    return stream;
-}
-
 bool output_open(output_file *self, const char *path) {
-    *self = (output_file){.path = path};
-    self->stream = is_special_file(path) ? fopen(path, "wb") : open_partial(self);
-    if (self->stream) return true;
-    complain("cannot write %s: %s", path, strerror(errno));
-    free(self->target);
-    free(self->partial);
-    return false;
+    return output_file_open(self, path) || complain("cannot write %s: %s", path, strerror(errno));
 }
 
 bool output_close(output_file *self, bool complete) {
-    bool written = !ferror(self->stream);
-    written &= fclose(self->stream) == 0;
-    if (complete && written && self->partial) written = rename(self->partial, self->target) == 0;
-    if (!written) complain("cannot write %s: %s", self->path, strerror(errno));
-    if (self->partial && !(complete && written)) unlink(self->partial);
-    free(self->target);
-    free(self->partial);
-    return complete && written;
+    return (output_file_close(self, complete) ||
+            complain("cannot write %s: %s", self->path, strerror(errno))) &&
+           complete;
 }
 
 void print_csv_text(FILE *out, const char *text) {

@@ -2,27 +2,17 @@
 #ifndef SRC_CLI_FILES_H
 #define SRC_CLI_FILES_H
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "src/core/output_file.h"
 
 /* malloc, on huge pages if it is large. */
 void *allocate_large(size_t bytes);
 
 /* The caller frees the result, which has a zero byte after its end. Pipes work too. */
 char *read_file(const char *path, size_t *bytes);
+char *read_stream(FILE *stream, const char *path, size_t *bytes);
 
-typedef struct output_file {
-    FILE *stream;
-    const char *path;
-    char *target, *partial; /* NULL when writing straight to a device or a pipe */
-} output_file;
-
-/* Whether the path names something that exists and is not a regular file. */
-bool is_special_file(const char *path);
-
+/* As in output_file.h. */
 bool output_open(output_file *self, const char *path);
-
-/* Puts the file in place if `complete` and nothing failed, and otherwise removes it. */
 bool output_close(output_file *self, bool complete);
 
 /* One quoted CSV field, which a spreadsheet will not take for a formula. */

@@ -1,11 +1,10 @@
 /* PNG files as H x W or H x W x C arrays of u8 or u16. Sample values are kept as they are stored,
  * with no gamma correction. Palettes and transparent colours become RGB and alpha channels. */
-#include "src/cli/array_file.h"
+#include "src/cli/png_file.h"
 
 #include "src/cli/command.h"
 #include "src/cli/files.h"
 #include <png.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Deflate shrinks data by at most this much, so a file that claims more pixels is damaged. */
@@ -44,13 +43,13 @@ static bool decode(png_structp png, png_infop info, png_source *source, host_arr
     png_read_update_info(png, info);
     int channels = png_get_channels(png, info);
     size_t row_bytes = png_get_rowbytes(png, info);
-    *array = (host_array){
+    array->form = (kiln_array_info){
         .dtype = png_get_bit_depth(png, info) == 16 ? KILN_U16 : KILN_U8,
         .rank = channels == 1 ? 2 : 3,
         .shape = {(int64_t)height, png_get_image_width(png, info), channels},
         .bytes = height * row_bytes,
     };
-    if (!(array->data = array->allocation = allocate_large(array->bytes))) return false;
+    if (!(array->data = allocate_large(array->form.bytes))) return false;
     for (int pass = 0; pass < passes; pass++)
         for (size_t row = 0; row < height; row++)
             png_read_row(png, (png_bytep)array->data + row * row_bytes, NULL);
@@ -58,16 +57,13 @@ static bool decode(png_structp png, png_infop info, png_source *source, host_arr
     return true;
 }
 
-bool png_file_read(const char *path, size_t bytes, host_array *array) {
-    char *file = array->allocation;
-    array->allocation = NULL;
+bool png_file_read(const char *path, const char *file, size_t bytes, host_array *array) {
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, (void *)path, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     bool decoded =
         info ? decode(png, info, &(png_source){file, bytes}, array) : complain("out of memory");
     png_destroy_read_struct(&png, &info, NULL);
-    free(file);
     return decoded;
 }
 
@@ -76,29 +72,30 @@ static bool encode(png_structp png, png_infop info, FILE *out, const host_array 
                                        PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
     if (setjmp(png_jmpbuf(png))) return false;
     png_init_io(png, out);
-    png_set_IHDR(png, info, array->shape[1], array->shape[0],
-                 8 * (int)kiln_dtype_size(array->dtype),
-                 colour_types[array->rank == 2 ? 0 : array->shape[2] - 1], PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(png, info, array->form.shape[1], array->form.shape[0],
+                 8 * (int)kiln_dtype_size(array->form.dtype),
+                 colour_types[array->form.rank == 2 ? 0 : array->form.shape[2] - 1],
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     /* Compression is most of a run's time, so it is the lightest. */
     png_set_filter(png, 0, PNG_FILTER_SUB);
     png_set_compression_level(png, 1);
     png_write_info(png, info);
     png_set_swap(png);
-    for (int64_t row = 0; row < array->shape[0]; row++)
-        png_write_row(png, (png_bytep)array->data + row * (array->bytes / array->shape[0]));
+    for (int64_t row = 0; row < array->form.shape[0]; row++)
+        png_write_row(png,
+                      (png_bytep)array->data + row * (array->form.bytes / array->form.shape[0]));
     png_write_end(png, NULL);
     return true;
 }
 
 bool png_file_write(FILE *out, const host_array *array) {
-    if (array->dtype != KILN_U8 && array->dtype != KILN_U16)
+    if (array->form.dtype != KILN_U8 && array->form.dtype != KILN_U16)
         return complain(
             "PNG holds u8 or u16, not %s: write .npy, and convert that with `kiln run cast`",
-            kiln_dtype_name(array->dtype));
-    if (array->rank < 2 || array->rank > 3 || (array->rank == 3 && array->shape[2] > 4) ||
-        array->bytes == 0 || array->shape[0] > PNG_USER_HEIGHT_MAX ||
-        array->shape[1] > PNG_USER_WIDTH_MAX)
+            kiln_dtype_name(array->form.dtype));
+    if (array->form.rank < 2 || array->form.rank > 3 ||
+        (array->form.rank == 3 && array->form.shape[2] > 4) || array->form.bytes == 0 ||
+        array->form.shape[0] > PNG_USER_HEIGHT_MAX || array->form.shape[1] > PNG_USER_WIDTH_MAX)
         return complain("PNG holds H x W or H x W x C, with 1 to 4 channels and sides from 1 to %d",
                         PNG_USER_WIDTH_MAX);
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, "cannot write the PNG file",

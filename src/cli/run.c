@@ -1,7 +1,7 @@
 /* kiln run: any op of the catalog, on files. */
 #include "src/cli/array_file.h"
 #include "src/cli/command.h"
-#include "src/cli/files.h"
+
 #include "src/cli/timing.h"
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ typedef struct request {
     int output_count, file_count, argument_count;
     const char *paths[MOST_FILES];
     kiln_argument arguments[MOST_ARGUMENTS];
-    host_array files[MOST_FILES];
+
     kiln_array arrays[MOST_FILES];
 } request;
 
@@ -127,37 +127,15 @@ static void evaluate_op(kiln_scope *scope, const void *state) {
     kiln_eval(scope, self->op->result_count, results);
 }
 
-static bool succeeded(kiln_status status) {
-    return status == KILN_OK || complain("%s", kiln_last_error());
-}
-
-static bool save_result(kiln_scope *scope, kiln_array result, const char *path) {
-    kiln_array_info info;
-    if (!succeeded(kiln_describe(scope, result, &info))) return false;
-    host_array output = {.dtype = info.dtype,
-                         .rank = info.rank,
-                         .bytes = info.bytes,
-                         .data = allocate_large(info.bytes)};
-    memcpy(output.shape, info.shape, sizeof output.shape);
-    bool saved = output.data && succeeded(kiln_read(scope, result, output.data, output.bytes)) &&
-                 array_save(path, &output);
-    free(output.data);
-    return saved;
-}
-
 static bool perform(request *self, kiln_context *context, kiln_scope *scope) {
-    for (int i = 0; i < self->file_count; i++) {
-        if (!array_load(self->paths[i], &self->files[i])) return false;
-        self->arrays[i] = host_array_borrow(scope, &self->files[i]);
-        if (kiln_scope_status(scope) != KILN_OK)
-            return complain("%s: %s", self->paths[i], kiln_last_error());
-    }
+    for (int i = 0; i < self->file_count; i++)
+        if (!array_load(scope, self->paths[i], &self->arrays[i])) return false;
     kiln_array results[KILN_MAX_RESULTS];
     call_op(scope, self, results);
     /* No file is written unless every result can be had. */
     if (self->output_count > 1) kiln_eval(scope, self->output_count, results);
     for (int i = 0; i < self->output_count; i++)
-        if (!save_result(scope, results[i], self->outputs[i])) return false;
+        if (!array_save(scope, results[i], self->outputs[i])) return false;
     for (int i = 0; self->output_count == 0 && !self->timed && i < self->op->result_count; i++)
         if (!succeeded(kiln_print(scope, results[i], NULL, stdout))) return false;
     if (!self->timed) return true;
@@ -177,6 +155,6 @@ int command_run(command_line *line) {
     kiln_context *context = open_context(line);
     bool done = context && perform(&self, context, kiln_begin(context));
     kiln_close(context);
-    for (int i = 0; i < self.file_count; i++) free(self.files[i].allocation);
+
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -33,7 +33,10 @@ static double time_with(search *self, const kiln_tunable *parameter, int value) 
 
 static void tune(search *self, const kiln_tunable *parameter, double deadline) {
     int best = parameter->value, untried = 0;
-    double least = time_with(self, parameter, best), first = least;
+    /* CLBlast cannot go back to its own parameters, so the present value is timed before any other.
+     */
+    double least = fmin(time_with(self, parameter, best), time_with(self, parameter, best)),
+           first = least;
     for (int i = 0; i < parameter->choice_count; i++) {
         int value = parameter->choices[i];
         if (value == parameter->value) continue;
@@ -43,7 +46,7 @@ static void tune(search *self, const kiln_tunable *parameter, double deadline) {
         }
         double seconds = time_with(self, parameter, value);
         if (!(seconds * LEAST_GAIN < least)) continue;
-        least = fmin(least, time_with(self, parameter, best));
+
         seconds = fmax(seconds, time_with(self, parameter, value));
         if (!(seconds * LEAST_GAIN < least)) continue;
         best = value;

@@ -9,13 +9,14 @@ typedef struct search {
     const char *forced;
     const implementation *best;
     fitness best_fitness;
+    const task_kind *kind;
 } search;
 
 /* Returns whether `best` is final. */
 static bool search_list(search *self, const implementation *list) {
     for (const implementation *method = list; method->kind || method->included; method++) {
         if (method->included && search_list(self, method->included)) return true;
-        if (method->kind != self->task->kind) continue;
+        if (method->kind != self->kind) continue;
         fitness offered = method->offer ? method->offer(self->owner, self->task) : PREFERRED;
         bool wins = self->forced ? offered != DECLINES && !strcmp(self->forced, method->name)
                                  : offered == PREFERRED;
@@ -29,7 +30,9 @@ static bool search_list(search *self, const implementation *list) {
 }
 
 const implementation *device_choose(const device *self, const task *work_item, const char *forced) {
-    search state = {self, work_item, forced, NULL, DECLINES};
+    search state = {self,     work_item,
+                    forced,   NULL,
+                    DECLINES, work_item->kind->family ? work_item->kind->family : work_item->kind};
     search_list(&state, self->implementations);
     return state.best;
 }

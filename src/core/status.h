@@ -5,7 +5,7 @@
 #include "src/core/common.h"
 #include <kiln/context.h>
 
-enum { MESSAGE_BYTES = 1024 };
+enum { MESSAGE_BYTES = 4096 };
 
 /* Sets this thread's message. The arguments may include kiln_last_error(). */
 void set_last_error(const char *format, ...) PRINTF_LIKE(1);

@@ -35,6 +35,8 @@ typedef struct task_kind {
     const char *fault;
     /* Where a pinned device declines it for any reason but its type, the host does it. */
     bool host_step;
+    bool device_only;               /* the host cannot do it */
+    const struct task_kind *family; /* whose implementations it uses, or NULL */
 } task_kind;
 
 /* Every operand has the same shape, of rank 1 or more, after task_simplify. */

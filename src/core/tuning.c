@@ -4,6 +4,7 @@
 #include "src/core/tuning.h"
 
 #include "src/core/disk_cache.h"
+#include "src/core/output_file.h"
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -11,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum { FORMAT_VERSION = 1, LONGEST_LINE = 256, MOST_LINES = 4096, LONGEST_NAME = 128 };
 
@@ -71,17 +71,15 @@ void tuning_load(tuning *self, const char *directory, const char *device_name, c
 kiln_status tuning_save(const tuning *self) {
     if (!self->path[0])
         return FAIL(KILN_ERROR_ARGUMENT, "there is no cache directory to save the tuning in");
-    char partial[PATH_MAX + sizeof ".XXXXXX"];
-    snprintf(partial, sizeof partial, "%s.XXXXXX", self->path);
-    make_directories(partial);
-    int descriptor = mkstemp(partial);
-    bool written = descriptor >= 0 && dprintf(descriptor, "%s %d\n", heading, FORMAT_VERSION) > 0;
-    for (int i = 0; written && i < self->count; i++)
+    char path[PATH_MAX];
+    make_directories(memcpy(path, self->path, sizeof path));
+    output_file file;
+    bool opened = output_file_open(&file, path);
+    if (opened) fprintf(file.stream, "%s %d\n", heading, FORMAT_VERSION);
+    for (int i = 0; opened && i < self->count; i++)
         if (self->values[i] != self->parameters[i].defaults[self->class])
-            written = dprintf(descriptor, "%s %d\n", self->parameters[i].name, self->values[i]) > 0;
-    if (descriptor >= 0) written &= close(descriptor) == 0;
-    if (written && rename(partial, self->path) == 0) return KILN_OK;
-    set_last_error("cannot write %s: %s", self->path, strerror(errno));
-    unlink(partial);
-    return KILN_ERROR_FILE;
+            fprintf(file.stream, "%s %d\n", self->parameters[i].name, self->values[i]);
+    return opened && output_file_close(&file, true)
+               ? KILN_OK
+               : FAIL(KILN_ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
 }

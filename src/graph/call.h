@@ -13,7 +13,7 @@
 
 #define NO_ARRAY KILN_NO_ARRAY
 
-enum { MAX_CALL_OPERANDS = 8 };
+enum { MAX_CALL_OPERANDS = 64 };
 
 typedef struct call {
     kiln_scope *scope;
@@ -75,7 +75,11 @@ typedef struct task_request {
     } results[MAX_RESULTS];
 } task_request;
 
-#define TASK_PARAMETERS(variable) .parameters = &(variable), .parameter_bytes = sizeof(variable)
+/* Parameters that are too large do not compile. */
+#define TASK_PARAMETERS(variable) \
+    .parameters = &(variable),    \
+    .parameter_bytes =            \
+        sizeof(char[sizeof(variable) <= MAX_PARAMETER_BYTES ? (int)sizeof(variable) : -1])
 
 /* `results` may be the operands. They are packed. */
 kiln_status call_task(call *self, const task_request *request, array_view *results);

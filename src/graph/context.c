@@ -61,7 +61,13 @@ static kiln_status set_up(kiln_context *context, const kiln_options *options) {
     TRY(cpu_open(&context->options, &host));
     machine_add_device(devices, host);
     machine_lock(devices);
-    kiln_status status = find_device(devices, context->options.on, &devices->pinned);
+    const char *on = context->options.on;
+    kiln_status status =
+        context->options.queue ? opencl_check_queue(context->options.queue) : KILN_OK;
+    if (status == KILN_OK && context->options.queue)
+        status = find_device(devices, "opencl", &devices->pinned);
+    if (status == KILN_OK && (on || !context->options.queue))
+        status = find_device(devices, on, &devices->pinned);
     machine_unlock(devices);
     context->root.pinned = devices->pinned;
     if (devices->pinned == AUTOMATIC)
@@ -83,22 +89,46 @@ kiln_status kiln_open(const kiln_options *options, kiln_context **context) {
     return status;
 }
 
-void kiln_close(kiln_context *context) {
-    if (!context) return;
-    machine_stop(&context->machine);
-    FOR_EACH_LINK (link, &context->recordings) kiln_free_plan(CONTAINER_OF(link, kiln_plan, link));
-    FOR_EACH_LINK (link, &context->plans) kiln_free_plan(CONTAINER_OF(link, kiln_plan, link));
-    /* Handles go first, so that nothing is copied from memory that may be gone by now. */
-    for (uint32_t i = 1; i < context->slot_capacity; i++)
-        if (context->slots[i].generation) handle_free(context, &context->slots[i]);
-    scope_empty(&context->root);
+static void destroy(kiln_context *context) {
     FOR_EACH_LINK (link, &context->ended_scopes) free(CONTAINER_OF(link, kiln_scope, sibling));
     for (node *unused = context->free_nodes, *next; unused; unused = next) {
         next = unused->next;
         free(unused);
     }
     machine_close(&context->machine);
+    for (kiln_kernel *unused = context->kernels, *next; unused; unused = next) {
+        next = unused->next;
+        free(unused);
+    }
     options_free(&context->options);
     free(context->slots);
     free(context);
+}
+
+void context_release_export(kiln_context *context, node *held) {
+    machine_lock(&context->machine);
+    if (held) node_release(context, held);
+    bool last = --context->export_count == 0 && context->closed;
+    context_unlock(context);
+    if (last) destroy(context);
+}
+
+void kiln_close(kiln_context *context) {
+    if (!context) return;
+    machine_stop(&context->machine);
+    FOR_EACH_LINK (link, &context->recordings) kiln_free_plan(CONTAINER_OF(link, kiln_plan, link));
+    FOR_EACH_LINK (link, &context->plans) kiln_free_plan(CONTAINER_OF(link, kiln_plan, link));
+    machine_lock(&context->machine);
+    /* Handles go first, so that nothing is copied from memory that may be gone by now. */
+    for (uint32_t i = 1; i < context->slot_capacity; i++)
+        if (context->slots[i].generation) handle_free(context, &context->slots[i]);
+    FOR_EACH_LINK (link, &context->root.loans)
+        node_end_loan(context, CONTAINER_OF(link, node, loan));
+    scope_empty(&context->root);
+    for (int i = 0; i < context->machine.memory.device_count; i++)
+        pool_trim(&context->machine.memory.pools[i], 0);
+    context->closed = true;
+    context->export_count++;
+    context_unlock(context);
+    context_release_export(context, NULL);
 }

@@ -3,6 +3,7 @@
 #define SRC_GRAPH_CONTEXT_H
 
 #include "host/schedule/machine.h"
+#include "src/core/custom.h"
 #include "src/graph/node.h"
 
 /* Slot 0 is never used, so 0 ends a list of slots. A free slot has generation 0. */
@@ -37,10 +38,21 @@ struct kiln_context {
     list_link ended_scopes;
     list_link recordings, plans; /* those being recorded, and the rest */
     uint64_t plan_count;
+    farewell *farewells; /* that are due */
+    int export_count;    /* of arrays that are lent out, which outlive kiln_close */
+    bool closed;
+    kiln_kernel *kernels;
     kiln_options options; /* resolved; its strings are the context's own */
     kiln_scope root;      /* owns the arrays that are kept on the context */
     machine machine;
 };
+
+/* Unlocks, and then makes the farewells that are due. */
+void context_unlock(kiln_context *context);
+
+/* Ends the loan of an array, and frees a closed context after its last. It takes the lock itself.
+ */
+void context_release_export(kiln_context *context, node *held);
 
 void scope_init(kiln_scope *scope, kiln_context *context, kiln_scope *parent);
 

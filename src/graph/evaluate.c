@@ -129,7 +129,10 @@ static kiln_status place(kiln_scope *scope, lowering *lowered, node *const *root
     request->warms_up = scope->warms_up;
     request->later = roots[0]->surveyed ? roots[0]->later : NULL;
     request->task.on_host = cpu_ops && is_routed(cpu_ops, lowered, roots, count);
-    return machine_place(&scope->context->machine, request, &scope->latest);
+    machine *devices = &scope->context->machine;
+    if (request->task.kind->device_only && request->pinned == AUTOMATIC)
+        TRY(find_device(devices, "opencl", &request->pinned));
+    return machine_place(devices, request, &scope->latest);
 }
 
 /* Works towards computing `goal`: runs it, waits for it, or names a node that must come first. */

@@ -76,8 +76,7 @@ static int find_donor(lowering *self, const node *root) {
         int uses = 0;
         for (int j = 0; j < work_item->input_count; j++) uses += self->inputs[j] == source;
         if (uses == 1 && source->references_seen == source->references &&
-            !storage_is_borrowed(&source->storage) &&
-            source->storage.bytes == root->storage.bytes &&
+            !storage_is_callers(&source->storage) && source->storage.bytes == root->storage.bytes &&
             dtype_size(source->dtype) == dtype_size(root->dtype) &&
             layout_equal(&work_item->inputs[i].layout, &root->layout))
             return i;

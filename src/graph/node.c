@@ -23,6 +23,7 @@ node *node_create(kiln_context *context, op_id op, kiln_dtype dtype, int rank,
     self->handles = self->times_computed = self->operand_count = self->result_count = 0;
     self->kept = self->modifies = self->surveyed = false;
     self->caller = "";
+    self->farewell = NULL;
     self->kind = NULL;
     self->folded_length = self->scanned_axis = 0;
     self->pending_count = op != OP_constant;
@@ -75,6 +76,10 @@ void node_release(kiln_context *context, node *self) {
     while (self->result_count > 0) node_release(context, self->results[--self->result_count]);
     node_end_loan(context, self);
     storage_clear(&context->machine.memory, &self->storage);
+    if (self->farewell) {
+        self->farewell->next = context->farewells;
+        context->farewells = self->farewell;
+    }
     if (context->free_node_count == MOST_FREE_NODES) {
         free(self);
         return;
@@ -105,7 +110,7 @@ static void take_census(census *total, node *self) {
     }
     size_t bytes = self->storage.bytes;
     total->held_bytes += bytes;
-    if (self->handles > 0 || storage_is_borrowed(&self->storage)) return;
+    if (self->handles > 0 || storage_is_callers(&self->storage)) return;
     total->orphan_bytes += bytes;
     if (bytes > total->largest_orphan) total->largest_orphan = bytes;
 }

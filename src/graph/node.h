@@ -13,12 +13,19 @@ typedef struct array_view {
     layout layout;
 } array_view;
 
+/* A call to the owner of a node's memory, once the node is gone. It is made without the lock. */
+typedef struct farewell {
+    void (*function)(void *state);
+    void *state;
+    struct farewell *next;
+} farewell;
+
 typedef enum node_state { NODE_PENDING, NODE_RUNNING, NODE_COMPUTED } node_state;
 
 /* A pending node that has been computed this often without being stored is stored next time. */
 enum { RECOMPUTE_LIMIT = 2 };
 
-enum { MAX_NODE_OPERANDS = 4, MAX_RESULTS = 4 };
+enum { MAX_NODE_OPERANDS = 8, MAX_RESULTS = 4 };
 
 typedef union node_parameters {
     constant constant;
@@ -34,7 +41,7 @@ typedef union node_parameters {
         unsigned flags;
     } scan;
     int result_index;
-    unsigned char structured[MAX_PARAMETER_BYTES];
+    _Alignas(max_align_t) unsigned char structured[MAX_PARAMETER_BYTES];
 } node_parameters;
 
 struct node {
@@ -86,6 +93,7 @@ struct node {
     /* While its data is the caller's: its place in the scope's list and the context's set. */
     list_link loan;
     interval range;
+    farewell *farewell; /* from malloc, or NULL */
 };
 
 static inline kiln_dtype view_type(const array_view *array) { return array->node->dtype; }

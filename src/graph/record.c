@@ -49,8 +49,8 @@ static kiln_status find_buffer(kiln_plan *self, node *source, int *buffer) {
     *buffer = source->storage.plan_buffer;
     if (source->recording == self->serial) return KILN_OK;
     /* A plan outlives a loan. */
-    return storage_is_borrowed(&source->storage) ? snapshot(self, source, buffer)
-                                                 : hold(self, source, BUFFER_CONSTANT, buffer);
+    return storage_is_callers(&source->storage) ? snapshot(self, source, buffer)
+                                                : hold(self, source, BUFFER_CONSTANT, buffer);
 }
 
 /* A constant that is to be modified is copied afresh in each replay. */

@@ -31,6 +31,17 @@ kiln_status kiln_scope_status(const kiln_scope *scope) {
     return scope->status == KILN_OK ? KILN_OK : FAIL(scope->status, "%s", scope->message);
 }
 
+void context_unlock(kiln_context *context) {
+    farewell *due = context->farewells;
+    context->farewells = NULL;
+    machine_unlock(&context->machine);
+    for (farewell *next; due; due = next) {
+        next = due->next;
+        due->function(due->state);
+        free(due);
+    }
+}
+
 kiln_status scope_enter(kiln_scope *scope) {
     TRY(kiln_scope_status(scope));
     machine_lock(&scope->context->machine);
@@ -42,7 +53,7 @@ kiln_status scope_leave(kiln_scope *scope, const char *op, kiln_status status) {
         set_last_error("%s: %s", op, kiln_last_error());
         stick(scope, status, kiln_last_error());
     }
-    machine_unlock(&scope->context->machine);
+    context_unlock(scope->context);
     return status;
 }
 
@@ -124,12 +135,11 @@ void scope_empty(kiln_scope *scope) {
 
 kiln_status kiln_end(kiln_scope *scope) {
     if (!scope || !scope->parent) return kiln_scope_status(scope);
-    machine *owner = &scope->context->machine;
-    machine_lock(owner);
+    machine_lock(&scope->context->machine);
     scope_empty(scope);
     kiln_status status = kiln_scope_status(scope);
     retire(scope);
-    machine_unlock(owner);
+    context_unlock(scope->context);
     return status;
 }
 

@@ -1,6 +1,5 @@
 /* The caller's say in where work runs and where arrays lie. */
-#include "src/graph/call.h"
-#include "src/graph/evaluate.h"
+#include "src/graph/transfer.h"
 #include <kiln/array.h>
 #include <kiln/schedule.h>
 #include <stdlib.h>
@@ -30,24 +29,20 @@ kiln_status kiln_warm_up(kiln_scope *scope, int count, const kiln_array *arrays)
     return status;
 }
 
-static kiln_status prefetch(call *self, node *array, int index) {
+static kiln_status prefetch(call *self, const array_view *array, int index) {
     machine *devices = &self->scope->context->machine;
     call_hold_operands(self);
     if (index != HOST) machine_discover(devices);
     if (index < 0 || index >= devices->memory.device_count)
         return FAIL(KILN_ERROR_DEVICE, "there is no device %d", index);
-    TRY(evaluate(self->scope, array));
-    void *memory;
-    return array->storage.bytes == 0
-               ? KILN_OK
-               : storage_acquire(&devices->memory, &array->storage, index, ACCESS_READ, &memory);
+    return call_fetch(self, array, index, &(operand){0});
 }
 
 kiln_status kiln_prefetch(kiln_scope *scope, kiln_array array, int index) {
     call self;
     array_view value;
     if (!call_begin(&self, scope, "prefetch", 1, &array, &value)) return kiln_scope_status(scope);
-    return call_finish(&self, prefetch(&self, value.node, index));
+    return call_finish(&self, prefetch(&self, &value, index));
 }
 
 void *kiln_allocate_host(kiln_context *context, size_t bytes) {

@@ -1,6 +1,8 @@
 /* Data that comes from the caller's memory and goes back to it. */
+#include "src/graph/transfer.h"
+
 #include "host/schedule/place.h"
-#include "src/graph/call.h"
+
 #include "src/graph/evaluate.h"
 #include "src/graph/plan.h"
 #include <inttypes.h>
@@ -42,6 +44,12 @@ static kiln_status set_strides(layout *view, kiln_dtype dtype, const int64_t *by
     return KILN_OK;
 }
 
+kiln_status describe_memory(kiln_dtype dtype, int rank, const int64_t *shape,
+                            const int64_t *byte_strides, layout *view) {
+    TRY(check_array(view, dtype, rank, shape, view));
+    return layout_count(view) > 0 ? set_strides(view, dtype, byte_strides) : KILN_OK;
+}
+
 /* The addresses that a non-empty host array lies within. */
 static interval extent_of(const operand *array) {
     int64_t lowest, highest, size = dtype_size(array->dtype);
@@ -66,7 +74,7 @@ static kiln_status copy_in(call *op, const void *data, kiln_dtype dtype, int ran
     operand from = as_bytes(data, target->bytes), to = from;
     TRY(storage_acquire(&devices->memory, target, HOST, ACCESS_OVERWRITE, &to.memory));
     node_complete(op->scope->context, result->node);
-    return machine_copy(devices, &from, &to);
+    return machine_copy(devices, HOST, &from, &to);
 }
 
 kiln_array kiln_from(kiln_scope *scope, const void *data, kiln_dtype dtype, int rank,
@@ -77,25 +85,29 @@ kiln_array kiln_from(kiln_scope *scope, const void *data, kiln_dtype dtype, int 
     return call_end(&op, copy_in(&op, data, dtype, rank, shape, &result), &result);
 }
 
+void loan_begin(kiln_scope *lender, node *borrower, interval range) {
+    node_complete(lender->context, borrower);
+    borrower->range = range;
+    interval_insert(&lender->context->borrowed, &borrower->range);
+    list_append(&lender->loans, &borrower->loan);
+}
+
 /* The node is the whole stretch of memory, and the array a view of it. */
-static kiln_status borrow(call *op, const void *data, kiln_dtype dtype, int rank,
-                          const int64_t *shape, const int64_t *byte_strides, array_view *result) {
+kiln_status call_borrow(call *self, kiln_scope *lender, const void *data, kiln_dtype dtype,
+                        int rank, const int64_t *shape, const int64_t *byte_strides,
+                        array_view *result) {
     layout view;
     TRY(check_array(data, dtype, rank, shape, &view));
-    if (layout_count(&view) == 0) return call_node(op, OP_data, dtype, &view, 0, NULL, result);
+    if (layout_count(&view) == 0) return call_node(self, OP_data, dtype, &view, 0, NULL, result);
     TRY(check_alignment(data, dtype));
     TRY(set_strides(&view, dtype, byte_strides));
     int64_t lowest, highest;
     layout_span(&view, &lowest, &highest);
-    TRY(call_node(op, OP_data, dtype, &(layout){.rank = 1, .shape = {highest - lowest + 1}}, 0,
+    TRY(call_node(self, OP_data, dtype, &(layout){.rank = 1, .shape = {highest - lowest + 1}}, 0,
                   NULL, result));
     node *made = result->node;
-    kiln_context *context = op->scope->context;
     storage_borrow(&made->storage, (const char *)data + lowest * dtype_size(dtype));
-    node_complete(context, made);
-    made->range = extent_of(&(operand){(void *)data, dtype, view});
-    interval_insert(&context->borrowed, &made->range);
-    list_append(&op->scope->loans, &made->loan);
+    loan_begin(lender, made, extent_of(&(operand){(void *)data, dtype, view}));
     result->layout = view;
     result->layout.offset = -lowest;
     return KILN_OK;
@@ -106,14 +118,12 @@ kiln_array kiln_borrow(kiln_scope *scope, const void *data, kiln_dtype dtype, in
     call op;
     array_view result;
     if (!call_begin(&op, scope, "borrow", 0, NULL, NULL)) return NO_ARRAY;
-    return call_end(&op, borrow(&op, data, dtype, rank, shape, byte_strides, &result), &result);
+    return call_end(&op, call_borrow(&op, scope, data, dtype, rank, shape, byte_strides, &result),
+                    &result);
 }
 
-/* Borrowed arrays keep their values when a read writes over them. */
-static kiln_status detach_overlapping(kiln_context *context, const operand *target) {
-    if (!context->borrowed) return KILN_OK;
-    interval written = extent_of(target);
-    for (interval *hit; (hit = interval_find(context->borrowed, written.start, written.end));)
+kiln_status loans_detach_within(kiln_context *context, interval range) {
+    for (interval *hit; (hit = interval_find(context->borrowed, range.start, range.end));)
         TRY(loan_detach(context, CONTAINER_OF(hit, node, range)));
     return KILN_OK;
 }
@@ -153,14 +163,16 @@ static kiln_status copy_out(machine *devices, const array_view *source, const op
         to = as_bytes(to.memory, bytes);
     }
     stored->pins++;
-    kiln_status status = machine_copy(devices, &from, &to);
+    kiln_status status = machine_copy(devices, HOST, &from, &to);
     stored->pins--;
     return status;
 }
 
 static kiln_status deliver(call *op, array_view *source, const operand *target) {
     bool delivered = false;
-    TRY(detach_overlapping(op->scope->context, target));
+    /* Borrowed arrays keep their values when a read writes over them. */
+    if (op->scope->context->borrowed)
+        TRY(loans_detach_within(op->scope->context, extent_of(target)));
     if (node_is_pending(source->node)) TRY(compute(op, source, target, &delivered));
     if (delivered) return KILN_OK;
     if (!is_aligned(target)) {
@@ -171,7 +183,7 @@ static kiln_status deliver(call *op, array_view *source, const operand *target) 
 }
 
 /* Each axis must step over everything that the faster ones cover. */
-static kiln_status check_distinct(const layout *view) {
+kiln_status check_distinct(const layout *view) {
     for (int axis = 0; axis < view->rank; axis++) {
         int64_t stride = abs64(view->strides[axis]), covered = 0;
         for (int other = 0; other < view->rank; other++)
@@ -184,15 +196,30 @@ static kiln_status check_distinct(const layout *view) {
     return KILN_OK;
 }
 
+static kiln_status check_not_recorded(const call *self, const array_view *array) {
+    if (!plan_recording(self->scope->context, array->node)) return KILN_OK;
+    return FAIL(KILN_ERROR_UNSUPPORTED,
+                "needs values that depend on a plan's inputs, which a replay would change");
+}
+
+kiln_status call_fetch(call *self, const array_view *array, int index, operand *result) {
+    TRY(check_not_recorded(self, array));
+    call_hold_operands(self);
+    TRY(evaluate(self->scope, array->node));
+    *result = (operand){NULL, view_type(array), array->layout};
+    storage *stored = &array->node->storage;
+    return stored->bytes == 0 ? KILN_OK
+                              : storage_acquire(&self->scope->context->machine.memory, stored,
+                                                index, ACCESS_READ, &result->memory);
+}
+
 static kiln_status read_value(call *op, array_view *source, void *out,
                               const int64_t *byte_strides) {
     operand target = {.memory = out, .dtype = view_type(source)};
     layout_pack(&target.layout, source->layout.rank, source->layout.shape);
     if (layout_count(&target.layout) == 0) return KILN_OK;
     if (!out) return FAIL(KILN_ERROR_ARGUMENT, "the output pointer is NULL");
-    if (plan_recording(op->scope->context, source->node))
-        return FAIL(KILN_ERROR_UNSUPPORTED,
-                    "needs values that depend on a plan's inputs, which a replay would change");
+    TRY(check_not_recorded(op, source));
     if (byte_strides) {
         TRY(check_alignment(out, target.dtype));
         TRY(set_strides(&target.layout, target.dtype, byte_strides));

@@ -21,7 +21,8 @@ static bool parse_real(const char *text, double *result) {
 
 static bool parse_choice(const char *text, const char *const *choices, int64_t *result) {
     for (*result = 0; choices[*result]; ++*result)
-        if (!strcasecmp(text, choices[*result])) return true;
+        if ((*text | 0x20) == (*choices[*result] | 0x20) && !strcasecmp(text, choices[*result]))
+            return true;
     return false;
 }
 
@@ -127,12 +128,14 @@ void kiln_call_many(kiln_scope *scope, const char *op, int array_count, const ki
     const kiln_op_info *info = kiln_find_op(op);
     argument parsed[MAX_PARAMETERS];
     if (results) memset(results, 0, KILN_MAX_RESULTS * sizeof *results);
-    call self;
-    if (!call_begin(&self, scope, info ? op : "call", 0, NULL, NULL)) return;
+    if (kiln_scope_status(scope) != KILN_OK) return;
     kiln_status status = check_call(op, info, array_count, arrays, results);
     if (status == KILN_OK) status = parse_arguments(info, argument_count, arguments, parsed);
-    call_finish(&self, status);
-    if (status != KILN_OK) return;
+    if (status != KILN_OK) {
+        call self;
+        if (call_begin(&self, scope, info ? op : "call", 0, NULL, NULL)) call_finish(&self, status);
+        return;
+    }
     kiln_array padded[MAX_OPTIONAL_ARRAYS] = {0};
     bool few = array_count < MAX_OPTIONAL_ARRAYS;
     for (int i = 0; few && arrays && i < array_count; i++) padded[i] = arrays[i];

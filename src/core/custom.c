@@ -1,0 +1,3 @@
+#include "src/core/custom.h"
+
+const task_kind custom_task = {.name = "custom"};
