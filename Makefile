@@ -20,7 +20,8 @@ PACKAGES := OpenCL clblast clFFT openblas lapacke sleef libxxhash
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libpng))
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -fopenmp -pthread -lm
 COMMAND_LIBRARIES := $(shell pkg-config --libs libpng jansson expat) -lcsv -fopenmp -lm
-TEST_LIBRARIES = $(shell pkg-config --libs check) $(COMMAND_LIBRARIES)
+TEST_LIBRARIES = $(shell pkg-config --libs check) $(COMMAND_LIBRARIES) \
+	$(foreach name,malloc calloc realloc strdup posix_memalign mmap,-Xlinker --wrap=$(name))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)

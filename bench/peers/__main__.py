@@ -138,7 +138,6 @@ def compare(options: argparse.Namespace, names: list[str], folder: Path) -> Row:
 def main() -> None:
     options = parse_arguments()
     level_the_field(options.threads)
-    os.environ["KILN_COMMAND"] = options.kiln
     chosen = options.patterns or options.on == "cpu" or options.suite != "all"
     patterns = options.patterns if chosen else IMAGE_PATTERNS
     names = run_kiln(options, *patterns, "--suite", options.suite, "--list").split()

@@ -1,5 +1,4 @@
 /* The separable and one-dimensional filters: errors, known answers, and the command. */
-#include "src/cli/array_file.h"
 #include "tests/support/arrays.h"
 #include "tests/support/bench_rows.h"
 #include "tests/support/scratch.h"
@@ -78,16 +77,8 @@ TEST(filter_calls, a_nan_stays_in_its_line_through_transforms) {
 
 TEST(filter_calls, the_command_filters_a_file) {
     enter_scratch_directory();
-    ck_assert(array_save("in.npy", &(host_array){.dtype = KILN_U8,
-                                                 .rank = 2,
-                                                 .shape = {1, 3},
-                                                 .data = (uint8_t[]){0, 90, 0},
-                                                 .bytes = 3}));
-    ck_assert(array_save("mean.npy", &(host_array){.dtype = KILN_U8,
-                                                   .rank = 2,
-                                                   .shape = {1, 3},
-                                                   .data = (uint8_t[]){30, 30, 30},
-                                                   .bytes = 3}));
+    save_array("in.npy", (uint8_t[]){0, 90, 0}, KILN_U8, KILN_SHAPE(1, 3));
+    save_array("mean.npy", (uint8_t[]){30, 30, 30}, KILN_U8, KILN_SHAPE(1, 3));
     ASSERT_SHELL(
         "$KILN run box_filter in.npy --height 5 --width 3 -o out.npy && cmp out.npy mean.npy", 0,
         "");

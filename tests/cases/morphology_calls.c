@@ -1,5 +1,4 @@
 /* The rank filters' errors, memory, threads and command. */
-#include "src/cli/array_file.h"
 #include "tests/support/arrays.h"
 #include "tests/support/bench_rows.h"
 #include "tests/support/scratch.h"
@@ -96,12 +95,7 @@ TEST(morphology, threads_change_no_bit) {
 }
 
 static void save(const char *path, int64_t rows, int64_t columns, uint8_t *data) {
-    host_array array = {.dtype = KILN_U8,
-                        .rank = 2,
-                        .shape = {rows, columns},
-                        .data = data,
-                        .bytes = rows * columns};
-    ck_assert(array_save(path, &array));
+    save_array(path, data, KILN_U8, KILN_SHAPE(rows, columns));
 }
 
 TEST(morphology, runs_from_the_command) {

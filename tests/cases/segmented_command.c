@@ -1,5 +1,5 @@
 /* The sorting ops in the kiln command: `run`, and the benchmark's checks. */
-#include "src/cli/array_file.h"
+#include "tests/support/arrays.h"
 #include "tests/support/backend.h"
 #include "tests/support/bench_rows.h"
 #include "tests/support/scratch.h"
@@ -7,12 +7,7 @@
 #include <string.h>
 
 static void save(const char *path, kiln_dtype dtype, int64_t count, void *data) {
-    host_array array = {.dtype = dtype,
-                        .rank = 1,
-                        .shape = {count},
-                        .data = data,
-                        .bytes = count * kiln_dtype_size(dtype)};
-    ck_assert(array_save(path, &array));
+    save_array(path, data, dtype, KILN_SHAPE(count));
 }
 
 TEST(segmented_command, sorts_files) {

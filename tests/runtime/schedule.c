@@ -1,6 +1,6 @@
 /* Automatic placement, with a simulated GPU: a fast model, memory of its own, and the CPU's code.
  */
-#include "src/graph/context.h"
+#include "tests/runtime/eager_gpu.h"
 #include "tests/support/arrays.h"
 
 #include <stdlib.h>
@@ -57,9 +57,6 @@ static kiln_status gpu_build(device *self) {
     (void)self;
     return gpu.fails_to_build ? FAIL(KILN_ERROR_DEVICE, "simulated") : KILN_OK;
 }
-
-/* A clock that stands still teaches nothing, so the models decide. */
-static double stopped_clock(void) { return 0; }
 
 static kiln_context *open_with_gpu(void) {
     static device_methods methods = {.close = gpu_close,

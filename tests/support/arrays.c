@@ -38,3 +38,11 @@ void assert_filled(kiln_scope *scope, kiln_array array, long double value) {
     tensor actual = tensor_read(scope, array);
     assert_repeats(&actual, 1, &value);
 }
+
+void save_array(const char *path, const void *data, kiln_dtype dtype, int rank,
+                const int64_t *shape) {
+    kiln_context *context = open_backend(CPU_BASELINE);
+    kiln_scope *scope = kiln_begin(context);
+    ASSERT_OK(kiln_save_npy(scope, kiln_from(scope, data, dtype, rank, shape), path));
+    kiln_close(context);
+}

@@ -20,4 +20,8 @@ void assert_values(kiln_scope *scope, kiln_array array, kiln_dtype dtype, int co
                    const long double *values);
 void assert_filled(kiln_scope *scope, kiln_array array, long double value);
 
+/* Writes a .npy file. */
+void save_array(const char *path, const void *data, kiln_dtype dtype, int rank,
+                const int64_t *shape);
+
 #endif

@@ -52,7 +52,7 @@ static kiln_status read_array(call *self, FILE *stream, array_view *result) {
     machine_lock(devices);
     TRY(status);
     if (shape_check(header.rank, header.shape) != KILN_OK)
-        return FAIL(KILN_ERROR_SIZE, "its shape is too large");
+        return FAIL(KILN_ERROR_SIZE, "it is too large: %s", kiln_last_error());
     layout stored = {.rank = header.rank};
     for (int axis = 0; axis < header.rank; axis++)
         stored.shape[axis] = header.shape[header.column_major ? header.rank - 1 - axis : axis];
