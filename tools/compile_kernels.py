@@ -149,7 +149,8 @@ def report(target: str, sources: list[Path]) -> bool:
     for name, usages in sorted(variants.items()):
         print(
             f"{name:56}{len(usages):8}{max(each.registers for each in usages):10}"
-            f"{max(each.spilled for each in usages):8}{max(each.private_bytes for each in usages):8}"
+            f"{max(each.spilled for each in usages):8}"
+            f"{max(each.private_bytes for each in usages):8}"
             f"{max(each.local_bytes for each in usages):8}"
         )
     for problem in problems:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: install-packages.sh [test] [lint] [peers]
+# Usage: install-packages.sh [test] [lint] [peers] [runtimes] [portability] [adoption]
 # Installs the missing Debian or Ubuntu packages for building Kiln, and for each named purpose.
 set -eu
 
@@ -8,8 +8,11 @@ packages="gcc make libc6-dev pkg-config ocl-icd-opencl-dev libclblast-dev libope
     libexpat1-dev libcsv-dev libdlpack-dev"
 for purpose in "$@"; do
     case $purpose in
-    test) packages="$packages check pocl-opencl-icd g++ locales libxml2-utils" ;;
+    test) packages="$packages check pocl-opencl-icd g++ locales libxml2-utils cmake python3" ;;
     lint) packages="$packages clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv" ;;
+    portability) packages="$packages mesa-opencl-icd oclgrind clang-15 libclc-15 rocm-device-libs intel-opencl-icd" ;;
+    runtimes) packages="$packages mesa-opencl-icd oclgrind" ;;
+    adoption) packages="$packages git dpkg-dev clang-15 libomp-15-dev mpich libmpich-dev python3-numpy" ;;
     peers) packages="$packages python3-venv" ;;
     *)
         echo "install-packages.sh: unknown purpose $purpose" >&2

@@ -15,6 +15,7 @@ static const char help[] =
     "  --json FILE      saves everything, for `kiln compare`; --csv FILE saves the figures\n"
     "  --label TEXT     names the result in comparisons\n"
     "  --quick          takes fewer samples of the same work\n"
+    "  --check-only     times nothing, and saves nothing\n"
     "  --placements     times one thread, all threads, each device and auto, as crossover does\n"
     "  --trip           times the whole trip from the caller's memory and back\n"
     "  --replay         records each row as a plan, and times its replay\n"
@@ -71,13 +72,31 @@ static int run_rows(request *self, measurement *results) {
     return saved && tally[OUTCOME_FAILED] == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int check_rows(request *self) {
+    int failures = 0;
+    self->state.context = self->places.contexts[0];
+    for (int i = 0; i < self->row_count; i++) {
+        measurement result;
+        measure_row(&self->state, &self->rows[i], &result);
+        failures += result.outcome == OUTCOME_FAILED;
+        printf("%-38s %s%s\n", self->rows[i].name,
+               result.outcome == OUTCOME_TIMED    ? "right"
+               : result.outcome == OUTCOME_FAILED ? "FAILED: "
+                                                  : "skipped: ",
+               result.reason);
+        fflush(stdout);
+    }
+    return failures > 0;
+}
+
 static int open_and_run(request *self, const command_line *line, bool compares) {
     self->places = (placements){.count = 1};
     bool opened = compares ? placements_open(&self->places, line->options)
                            : (self->places.contexts[0] = open_context(line)) != NULL;
     measurement *results = calloc((size_t)self->row_count * self->places.count, sizeof *results);
-    int status =
-        opened && (results || complain("out of memory")) ? run_rows(self, results) : EXIT_FAILURE;
+    int status = EXIT_FAILURE;
+    if (opened && (results || complain("out of memory")))
+        status = self->state.checks_only ? check_rows(self) : run_rows(self, results);
     free(results);
     bench_state_free(&self->state);
     placements_close(&self->places);
@@ -90,6 +109,7 @@ int command_bench(command_line *line) {
     bool lists = false, compares = false;
     bench_state *state = &self.state;
     const option_rule options[] = {{"list", &lists},
+                                   {"check-only", &state->checks_only},
                                    {"quick", &state->quick},
                                    {"replay", &state->replays},
                                    {"trip", &state->trips},
@@ -125,7 +145,9 @@ int command_bench(command_line *line) {
             each->inputs[i].view = VIEW_PACKED;
     }
     compares |= row_is_in_suite(rows, "crossover") && !line->options.on;
-    status = !ready ? EXIT_FAILURE : lists ? EXIT_SUCCESS : open_and_run(&self, line, compares);
+    status = !ready  ? EXIT_FAILURE
+             : lists ? EXIT_SUCCESS
+                     : open_and_run(&self, line, compares && !state->checks_only);
     own_picture_free();
     free(rows);
     return status;

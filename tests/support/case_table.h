@@ -70,12 +70,13 @@ bool some_case_covers(const char *op);
  * maps. */
 void run_cases(const op_case *rows, int count, const kiln_options *options, backend which);
 
-/* An everyday run has OpenCL act as a GPU only. CK_INCLUDE_TAGS=table chooses that part alone. */
+/* An everyday run has OpenCL act as a GPU only. CK_INCLUDE_TAGS=table chooses that part alone, and
+ * cpu the rest. */
 #define CASE_TABLE(suite, rows)                                                    \
     __attribute__((constructor)) static void register_rows_##rows(void) {          \
         register_cases(rows, sizeof(rows) / sizeof *(rows));                       \
     }                                                                              \
-    TEST_EACH(suite, run_##rows, CPU_BACKEND_COUNT + run_is_thorough()) {          \
+    TEST_EACH(suite, cpu_table_##rows, CPU_BACKEND_COUNT + run_is_thorough()) {    \
         kiln_options options = backend_options(_i);                                \
         run_cases(rows, sizeof(rows) / sizeof *(rows), &options, _i);              \
     }                                                                              \

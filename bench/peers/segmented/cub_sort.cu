@@ -1,5 +1,7 @@
-// CUB's DeviceSegmentedSort on resident data. Each function returns a CUDA error code.
+// CUB's DeviceSegmentedSort on resident data, or with no segments its DeviceRadixSort.
+// Each function returns a CUDA error code.
 #include "key_types.h"
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 
 #define TRY(call) \
@@ -15,6 +17,10 @@ static struct {
 
 template <class Key> static cudaError_t sort_held() {
     auto offsets = static_cast<const int32_t *>(held.offsets);
+    if (held.segments == 0)
+        return cub::DeviceRadixSort::SortKeys(held.scratch, held.scratch_bytes,
+                                              static_cast<const Key *>(held.keys),
+                                              static_cast<Key *>(held.sorted), held.count);
     return cub::DeviceSegmentedSort::SortKeys(
         held.scratch, held.scratch_bytes, static_cast<const Key *>(held.keys),
         static_cast<Key *>(held.sorted), held.count, held.segments, offsets, offsets + 1);
@@ -30,7 +36,7 @@ static int load(const Key *keys, int64_t count, const int32_t *offsets, int64_t 
     for (void *buffer : {held.keys, held.sorted, held.offsets, held.scratch}) cudaFree(buffer);
     held = {nullptr, nullptr, nullptr, nullptr, 0, int(count), int(segments), sort_held<Key>};
     TRY(upload(&held.keys, keys, count * sizeof(Key)));
-    TRY(upload(&held.offsets, offsets, (segments + 1) * sizeof *offsets));
+    if (segments > 0) TRY(upload(&held.offsets, offsets, (segments + 1) * sizeof *offsets));
     TRY(cudaMalloc(&held.sorted, count * sizeof(Key)));
     TRY(held.sort()); // with no scratch, it only says how much it needs
     return cudaMalloc(&held.scratch, held.scratch_bytes);
