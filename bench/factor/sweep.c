@@ -72,6 +72,8 @@ static void add(const factor_op *op, const kiln_op_info *info, sweep_size size) 
     const kiln_dtype dtype = DRAW(KILN_F32, KILN_F32, KILN_F64, KILN_F64, KILN_C64, KILN_C128);
     sample_array a = draw_matrices(dtype, size, count, op->effort, op->square);
     a.fill = op->fill;
+    /* Each library is given the factors as its own lu_factor lays them out. */
+    if (!strcmp(op->name, "lu_solve")) a.view = VIEW_PACKED;
     const bool counts = !strcmp(op->name, "matrix_rank");
     row *added =
         add_drawn_row("factorisations", counts ? NULL : check_factorisation, info->array_count, a);

@@ -168,8 +168,8 @@ static kiln_status add_real(call *self, array_view *array, kiln_dtype complex_ty
 }
 
 /* The axes of a transposed array are taken in memory order, and the result lies the same way. */
-static kiln_status add_complex(call *self, array_view *array, kiln_dtype complex_type, extent points,
-                               fft_parameters parameters) {
+static kiln_status add_complex(call *self, array_view *array, kiln_dtype complex_type,
+                               extent points, fft_parameters parameters) {
     const int last = points.shape.rank - 1;
     int fastest = last;
     for (int axis = 0; axis < last; axis++)
