@@ -44,12 +44,10 @@ static void choose_blocks(transform_run *run) {
     }
 }
 
-static int choose_workers(const transform_run *run, int most) {
-    const fft_pass *pass = &run->passes[0].pass;
-    const int64_t bytes = pass->outer * matrix_bytes(run, pass, fft_target_values(pass));
-    int64_t batch = pass->outer * pass->inner;
-    for (int i = 1; i < run->pass_count; i++)
-        batch = min64(batch, min64(pass->outer, run->passes[i].pass.outer));
+static int choose_workers(const transform_run *run, const fft_pass *passes, int most) {
+    const int64_t bytes = passes->outer * matrix_bytes(run, passes, fft_target_values(passes));
+    int64_t batch = passes->outer * (run->pass_count == 1 ? passes->inner : 1);
+    for (int i = 1; i < run->pass_count; i++) batch = min64(batch, passes[i].outer);
     return (int)min64(max64(batch, bytes / SHARE_BYTES), most);
 }
 
@@ -98,7 +96,7 @@ static kiln_status run_passes(transform_run *run, device *cpu, const task *work_
                          run->sources[i] == run->targets[i]));
     }
     run->part_bytes = dtype_size(precision);
-    run->workers = choose_workers(run, parallel_workers(as_cpu(cpu), &work_item->work));
+    run->workers = choose_workers(run, passes, parallel_workers(as_cpu(cpu), &work_item->work));
     if (count > 1) choose_blocks(run);
     TRY(take_scratch(run, work_item));
     for (int i = 0; i < count; i++) {

@@ -72,6 +72,7 @@ static expectation sum_over_letters(const char *text, const tensor *inputs, bool
     X(dot, "2x3x7 4x7x5", NULL, "abi,cid->abcd", NOT_SHARED)                                      \
     X(dot, "3x7 7", NULL, "ai,i->a", ONLY_CPU)                                                    \
     X(dot, "() 3x2", NULL, ",ab->ab", ONLY_CPU)                                                   \
+    X(einsum, "2x67x65 2x67x3", "subscripts=bji,bjk->bik", "bji,bjk->bik", ONLY_CPU)              \
     X(vecdot, "3x5x131 5x131", NULL, "ijk,jk->ij", ONLY_CPU)                                      \
     X(vecdot, "4x1x9 3x9", NULL, "abi,bi->ab", ONLY_CPU)                                          \
     X(vecdot, "9x4 9x4", "axis=0", "ia,ia->a", NOT_SHARED)                                        \

@@ -1,7 +1,6 @@
 /* einsum on random subscripts: valid ones with a few characters changed. */
 #include "tests/support/arrays.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 enum { MOST_TEXT = 128, MOST_FUZZED_OPERANDS = 4 };
@@ -30,7 +29,7 @@ static int draw_operands(kiln_scope *s, generator *source, const char *text, kil
         int rank = 0, unnamed = random_below(source, 16) == 0;
         for (; *text && *text != ',' && *text != '-'; text++) {
             if (*text == '.') unnamed = (int)random_below(source, 3);
-            if (!isalpha((unsigned char)*text)) continue;
+            if (*text < 'A' || *text > 'z') continue;
             letters |= 1ULL << (*text - 'A');
             rank++;
         }

@@ -154,6 +154,30 @@ static kiln_status broadcast_addend(layout *addend, layout shape, const bool *is
                 SHAPE_TEXT(addend), SHAPE_TEXT(&shape));
 }
 
+/* A few columns would leave most lanes empty, and the left factor's columns can fill them. The
+ * result is then copied, which is little beside a sum of this depth. */
+static bool is_better_transposed(const layout *left, const layout *shape, kiln_dtype dtype) {
+    enum { MOST_ROW_BYTES = 24, LEAST_SIDE = 64 };
+    const int rows = left->rank - 2;
+    const int64_t columns = shape->shape[shape->rank - 1];
+    return left->strides[rows] == 1 && columns > 1 &&
+           columns * dtype_size(dtype) <= MOST_ROW_BYTES &&
+           min64(left->shape[rows], left->shape[rows + 1]) >= LEAST_SIDE;
+}
+
+static void transpose(layout *view) { layout_swap_axes(view, view->rank - 2, view->rank - 1); }
+
+static kiln_status multiply_transposed(call *self, array_view *operands, kiln_dtype dtype,
+                                       layout shape, matmul_parameters scales) {
+    array_view swapped[] = {operands[1], operands[0]};
+    for (int i = 0; i < 2; i++) transpose(&swapped[i].layout);
+    transpose(&shape);
+    TRY(multiply(self, swapped, dtype, &shape, scales));
+    transpose(&swapped->layout);
+    *operands = *swapped;
+    return call_cast(self, operands, dtype);
+}
+
 /* The third operand, if there is one, is the addend. */
 static kiln_status build_product(call *self, int count, array_view *operands, kiln_dtype dtype,
                                  matmul_parameters scales) {
@@ -166,7 +190,11 @@ static kiln_status build_product(call *self, int count, array_view *operands, ki
         return FAIL(KILN_ERROR_SHAPE, "cannot multiply shapes %s and %s", SHAPE_TEXT(&left),
                     SHAPE_TEXT(&right));
     if (count == 3) TRY(broadcast_addend(&operands[2].layout, shape, is_vector));
-    TRY(multiply(self, operands, product_working_type(dtype), &shape, scales));
+    const kiln_dtype working = product_working_type(dtype);
+    if (count == 2 && is_better_transposed(&operands[0].layout, &shape, working))
+        TRY(multiply_transposed(self, operands, working, shape, scales));
+    else
+        TRY(multiply(self, operands, working, &shape, scales));
     remove_vector_axes(&operands[0].layout, is_vector);
     return build_cast(self, operands, dtype);
 }

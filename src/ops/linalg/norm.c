@@ -30,7 +30,7 @@ static bool view_as_rows(layout *view, unsigned mask) {
 static kiln_status gather_rows(call *self, array_view *values, unsigned mask) {
     layout *view = &values->layout;
     const int64_t length = axes_count(view, mask);
-    for (int axis = view->rank - 1, end = view->rank; axis >= 0; axis--) {
+    for (int axis = KILN_MAX_RANK - 1, end = view->rank; axis >= 0; axis--) {
         if (!(mask >> axis & 1U)) continue;
         end--;
         for (int from = axis; from < end; from++) layout_swap_axes(view, from, from + 1);
