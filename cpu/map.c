@@ -11,10 +11,20 @@ static bool waits_on_memory(const cpu_device *cpu, const task *work_item) {
     return cost->operations / rate < cost->bytes / cpu->one_core.bandwidth;
 }
 
+/* One cheap loop that narrows what it reads never stops loading, so the hardware keeps ahead. */
+static bool mostly_loads(const task *work_item) {
+    const program *code = work_item->program;
+    const operand *input = work_item->inputs;
+    return code->instruction_count == 1 && code->scalar_count == 0 && input->layout.rank == 1 &&
+           input->layout.strides[0] == 1 && op_table[code->instructions->op].cost <= 2 &&
+           dtype_size(input->dtype) >= 4 * dtype_size(work_item->outputs->dtype);
+}
+
 /* Of a tile of the widest type, as measured on Zen 3 and 5. Large tiles spread the cost of each
  * instruction's call. Where memory is the limit, small ones keep loads and stores in flight
  * together. */
 static int64_t tile_bytes(const cpu_device *cpu, const task *work_item) {
+    if (mostly_loads(work_item)) return 2 * (int64_t)LONGEST_PREFETCH; /* so none is made */
     return reads_from_memory(work_item) && waits_on_memory(cpu, work_item) ? 1024 : 4096;
 }
 
