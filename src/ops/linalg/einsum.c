@@ -1,6 +1,5 @@
 /* The syntax of einsum. Letters are the first labels, in the order of their codes, and the axes
  * that an ellipsis stands for follow, counted from the last. */
-#include "src/graph/context.h"
 #include "src/ops/linalg/contraction.h"
 #include <inttypes.h>
 #include <kiln/linalg.h>
@@ -162,23 +161,16 @@ static kiln_status check_arguments(const char *text, int count, const kiln_array
     return FAIL(KILN_ERROR_SIZE, "%d operands are over the limit of %d", count, MAX_TERMS);
 }
 
+_Static_assert((int)MAX_TERMS <= (int)MAX_CALL_OPERANDS, "a call holds every operand");
+
 kiln_array kiln_einsum(kiln_scope *scope, const char *text, int count, const kiln_array *arrays) {
     call self;
-    if (!call_begin(&self, scope, "einsum", 0, NULL, NULL)) return NO_ARRAY;
+    array_view values[MAX_TERMS];
     term terms[MAX_TERMS];
-    node *held[MAX_TERMS];
-    int found = 0;
+    const int found = arrays && count > 0 && count <= MAX_TERMS ? count : 0;
+    if (!call_begin(&self, scope, "einsum", found, arrays, values)) return NO_ARRAY;
+    for (int i = 0; i < found; i++) terms[i].array = values[i];
     kiln_status status = check_arguments(text, count, arrays);
-    while (status == KILN_OK && found < count) {
-        status = call_find(&self, arrays[found], &terms[found].array);
-        if (status != KILN_OK) break;
-        node_retain(held[found] = terms[found].array.node);
-        found++;
-    }
     if (status == KILN_OK) status = build_einsum(&self, text, count, terms);
-    kiln_array result = NO_ARRAY;
-    if (status == KILN_OK) status = handle_create(scope, &terms->array, &result);
-    while (found > 0) node_release(scope->context, held[--found]);
-    call_finish(&self, status);
-    return result;
+    return call_end(&self, status, &terms->array);
 }
