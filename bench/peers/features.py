@@ -1,6 +1,6 @@
 """The peers of the detectors and of matching, and a comparison of FAST's points with OpenCV's."""
 
-import os
+import argparse
 import subprocess
 import sys
 import tempfile
@@ -28,6 +28,13 @@ def as_bytes(image: Any, work: Work) -> Any:
     return image if work.first.dtype == np.uint8 else cv2.convertScaleAbs(image)
 
 
+def kiln_command() -> str:
+    """The one that this run is timing."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--kiln", default="build/bin/kiln")
+    return str(parser.parse_known_args()[0].kiln)
+
+
 def kiln_corners(image: Array, work: Work) -> set[tuple[int, int, int]]:
     """Every corner's x, y and score."""
     with tempfile.TemporaryDirectory() as folder:
@@ -36,8 +43,7 @@ def kiln_corners(image: Array, work: Work) -> set[tuple[int, int, int]]:
         given = work.arguments | {"max_points": str(image.size)}
         options = [f"--{name.replace('_', '-')}={value}" for name, value in given.items()]
         outputs = [word for path in results for word in ("-o", path)]
-        command = os.environ.get("KILN_COMMAND", "build/bin/kiln")
-        subprocess.run([command, "run", "fast", source, *options, *outputs], check=True)
+        subprocess.run([kiln_command(), "run", "fast", source, *options, *outputs], check=True)
         points, scores, count = (np.load(path) for path in results)
     return set(zip(*points[:count].T.tolist(), scores[:count].astype(int).tolist(), strict=True))
 

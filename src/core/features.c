@@ -21,8 +21,8 @@ static i32 next_side(i32 before, i32 first, double scale) {
 
 static void add_levels(pyramid *self, const detector_parameters *given) {
     const search_level *first = self->levels;
-    for (double scale = given->scale_step; self->level_count < given->levels;
-         scale *= given->scale_step) {
+    while (self->level_count < given->levels) {
+        double scale = pow(given->scale_step, self->level_count);
         const search_level *before = &self->levels[self->level_count - 1];
         i32 height = next_side(before->height, first->height, scale);
         i32 width = next_side(before->width, first->width, scale);
