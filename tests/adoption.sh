@@ -69,6 +69,7 @@ try_clone() {
 try_arm() {
     PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig:/usr/share/pkgconfig make -s -C "$root" -j"$(nproc)" WERROR=1 BUILD="$build/arm" \
         CC=aarch64-linux-gnu-gcc OBJCOPY=aarch64-linux-gnu-objcopy all "$build/arm/bin/kiln-tests"
+    export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
     CK_INCLUDE_TAGS=cpu qemu-aarch64 "$build/arm/bin/kiln-tests" >log || { grep -v '^note' log && false; }
     tail -n 1 log
     qemu-aarch64 "$build/arm/bin/kiln" check --on cpu
