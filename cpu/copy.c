@@ -245,6 +245,8 @@ kiln_status copy_part(const cpu_device *cpu, const task *work_item, const operan
                  .parallelism = (double)count};
     if (count * size * LARGE_PART >= written) cost.workers = work_item->work.workers;
     int workers = parallel_workers(cpu, &cost);
+    if (workers == 1 && run.space_bytes == 0 && tiles->rank == 2)
+        run.tiles.extents[1] = tiles->shape[1];
     if (run.space_bytes > 0)
         TRY(task_scratch(work_item, run.space_bytes * workers, (void **)&run.spaces));
     parallel_for(workers, tiling_count(tiles, 0, tiles->rank), copy_tiles, &run);

@@ -100,7 +100,9 @@ kiln_status build_eye(call *self, int64_t rows, int64_t columns, int64_t k, kiln
                       array_view *result) {
     layout shape;
     TRY(creation_check(dtype, TYPES_ANY, KILN_SHAPE(rows, columns), &shape));
-    TRY(build_band(self, rows, columns, k, k, dtype, result));
+    enum { THIN = 8 }; /* the band of a thinner matrix is a large share of it, so it is bytes */
+    TRY(build_band(self, rows, columns, k, k, min64(rows, columns) < THIN ? KILN_BOOL : dtype,
+                   result));
     return call_cast(self, result, dtype);
 }
 

@@ -85,8 +85,7 @@ typedef struct pick_row {
 
 INLINE char *element_of(const pick_patch *patch, action act, const pick_row *row, i64 i,
                         u64 index) {
-    char *target =
-        (char *)((uintptr_t)row->array + (i * row->stride + index * row->step) * act.size);
+    char *target = row->array + (i * row->stride + (i64)index * row->step) * act.size;
     if (!row->shared) return target;
     return choose_below(index - patch->first_owned, patch->owned, target,
                         &row->spare[act.kind == ADDS ? i & (SPARE_SLOTS - 1) : 0]);
@@ -104,11 +103,11 @@ INLINE i64 write_batches(const pick_patch *patch, action act, const pick_row *ro
             u64 index = index_at(row->indices, done + i, row->wide);
             if (!index_resolve(&index, patch->limit)) return done;
             targets[i] = element_of(patch, act, row, done + i, index);
+            if (!looks) continue;
             i64 later = done + i + ELEMENTS_AHEAD;
-            if (looks)
-                __builtin_prefetch(
-                    element_of(patch, act, row, later, index_at(row->indices, later, row->wide)),
-                    1);
+            index = index_at(row->indices, later, row->wide);
+            __builtin_prefetch(
+                element_of(patch, act, row, later, index < (u64)patch->limit ? index : 0), 1);
         }
 #pragma GCC unroll 4
         for (i64 i = 0; i < WRITE_BATCH; i++) act.move(targets[i], dense + (done + i) * dense_step);
