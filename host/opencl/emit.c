@@ -120,6 +120,8 @@ void emit_program(definitions *out, const task *work_item, unsigned aligned) {
     const program *code = work_item->program;
     bool is_fold = work_item->kind == &fold_task;
     emit_scalar_rules(out, code);
+    /* PoCL's macros would rename these where a skeleton passes them on as the op of a fold. */
+    definitions_print(out, "#undef fmin\n#undef fmax\n");
     definitions_print(out, "#define INPUTS(X)");
     for (int i = 0; i < code->input_count; i++)
         definitions_print(out, " X(%d, %s, %u)", i, register_type(code, i), aligned >> i & 1U);
