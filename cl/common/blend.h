@@ -12,6 +12,11 @@ INLINE REAL BLEND(finite)(REAL first, REAL second, REAL weight) {
 INLINE REAL BLEND(any)(REAL first, REAL second, REAL weight) {
     REAL close = BLEND(finite)(first, second, weight);
     REAL apart = MULTIPLY_ADD(weight, second, (1 - weight) * first);
+#ifdef __OPENCL_C_VERSION__
+    /* Mesa takes any product with 0 to be 0. */
+    REAL blended = CHOOSE(isfinite(close), close, apart);
+#else
     REAL blended = CHOOSE(close * 0 == 0, close, apart);
+#endif
     return CHOOSE(weight == 0, first, blended);
 }

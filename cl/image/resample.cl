@@ -55,7 +55,7 @@ enum { LONG_SUM = 64 };
 /* Kahan's sum. An infinity stays one. */
 INLINE void add_term(WORKING *sum, WORKING *lost, WORKING term) {
     WORKING whole = term + *lost, next = *sum + whole, error = whole - (next - *sum);
-    *lost = error * 0 == 0 ? error : 0;
+    *lost = isfinite(next) ? error : 0;
     *sum = next;
 }
 

@@ -50,7 +50,7 @@ __kernel void convert_colour(__global const T *restrict input, __global T *restr
             : input_row(input, &grid, at.image, grid.output_rows + at.y / 2) + at.x;
     for (int i = 0; i < count; i += 2) {
         WORKING blue = chroma[i * step], red = chroma[(i + 1) * step];
-        UNROLLED for (int j = i; j < i + 2; j++)
-            convert_at(target + j * CHANNELS, row + j * step, blue, red, rule.values);
+        convert_at(target + i * CHANNELS, row + i * step, blue, red, rule.values);
+        convert_at(target + (i + 1) * CHANNELS, row + (i + 1) * step, blue, red, rule.values);
     }
 }

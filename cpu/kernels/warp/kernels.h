@@ -55,8 +55,8 @@ typedef struct pixel_run {
 
 /* The address may lie outside any object. */
 static inline void prefetch_at(const char *base, int64_t offset) {
-    __builtin_prefetch((const void *)((uintptr_t)base + offset), 0,
-                       2); // NOLINT(performance-no-int-to-ptr)
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)base + offset), 0, 2);
 }
 
 typedef struct warp_kernels {

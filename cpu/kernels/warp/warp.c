@@ -49,7 +49,9 @@ INLINE void pick_by(const pixel_run *run, picking job, int planes, int64_t bytes
     }
             MOVE_AS(u8)
             MOVE_AS(u16)
-            MOVE_AS(u32) MOVE_AS(u64) for (int j = 0; moved > 8 && j < GROUP; j++)
+            MOVE_AS(u32)
+            MOVE_AS(u64)
+            for (int j = 0; moved > 8 && j < GROUP; j++)
                 memcpy(target + j * bytes, source + at[j], moved);
         }
     }
@@ -71,11 +73,12 @@ INLINE void pick_by(const pixel_run *run, picking job, int planes, int64_t bytes
 static void pick(const pixel_run *run, picking job) {
     PICK_WITHIN(1)
     PICK_WITHIN(2)
-    PICK_WITHIN(4) PICK_WITHIN(8) PICK_WITHIN(16)
-        PICK_WITHIN(WIDEST_MOVE) for (int64_t plane = 0; plane < job.planes;
-                                      plane++) for (int64_t i = 0; i < run->count; i++)
-            memcpy(job.target + plane * run->plane_bytes + i * job.bytes,
-                   job.source + plane * job.step + run->offsets[i], job.bytes);
+    PICK_WITHIN(4)
+    PICK_WITHIN(8)
+    PICK_WITHIN(16) PICK_WITHIN(WIDEST_MOVE) for (int64_t plane = 0; plane < job.planes;
+                                                  plane++) for (int64_t i = 0; i < run->count; i++)
+        memcpy(job.target + plane * run->plane_bytes + i * job.bytes,
+               job.source + plane * job.step + run->offsets[i], job.bytes);
 }
 
 static void nearest(const pixel_run *run, void *pixels) {
@@ -107,7 +110,9 @@ static void copy_rows(char *target, int64_t target_pitch, const char *source, in
                       int64_t rows, int64_t bytes) {
     COPY_ROWS_BY(8)
     COPY_ROWS_BY(16)
-    COPY_ROWS_BY(32) COPY_ROWS_BY(64) COPY_ROWS_BY(128) for (int64_t y = 0; y < rows; y++)
+    COPY_ROWS_BY(32)
+    COPY_ROWS_BY(64)
+    COPY_ROWS_BY(128) for (int64_t y = 0; y < rows; y++)
         memcpy(target + y * target_pitch, source + y * source_pitch, bytes);
 }
 
