@@ -29,8 +29,8 @@ INLINE REAL_VECTOR TYPED(weigh_taps)(const row_plan *plan, int64_t i, const char
 #if T_IS_INTEGER
     if (how == BY_PAIRS) {
         /* u16 is moved into the range of i16 and back. An i8 is the upper byte of its i16. */
-        const u32 bias = TRAIT(DTYPE) == KILN_U16 ? 0x8000 : 0,
-                  unit = TRAIT(DTYPE) == KILN_I8 ? 256 : 1;
+        const u32 bias = T_IS_SIGNED ? 0 : TRAIT(HIGHEST) & 0x8000,
+                  unit = T_IS_SIGNED ? 1 << (16 - TRAIT(BITS)) : 1;
         vector_u32 pairs =
             shuffle_bytes(load_segments(row, sources), load_u8(plan->orders + i * SEGMENT_BYTES));
         vector_i32 sums =

@@ -145,6 +145,10 @@ INLINE void blend_by_segments(pixel_run run, int side, kiln_dtype dtype, f32 *va
     }
 }
 
+INLINE bool blends_in_place(kiln_dtype dtype) {
+    return dtype == KILN_U8 || dtype == KILN_I16 || dtype == KILN_U16 || dtype == KILN_F32;
+}
+
 /* False if there is no such kernel. Integers of 16 bits are left in the planes, as f32. */
 INLINE bool blend_in_place(const pixel_run *run, kiln_dtype dtype, void *pixels) {
 #define EACH_SIDE(function, ...) \

@@ -46,12 +46,12 @@ INLINE void TYPED(blend_by)(pixel_run run, int side, bool grey, T *pixels) {
 
 static void TYPED(blend)(const pixel_run *run, void *pixels) {
     const bool linear = run->table->side == 2;
-    const bool in_place = sizeof(REAL) == sizeof(f32) && TRAIT(DTYPE) != KILN_I8;
+    const bool in_place = blends_in_place(TRAIT(DTYPE));
     if (in_place && blend_in_place(run, TRAIT(DTYPE), pixels)) {
         for (int64_t i = 0; TRAIT(BITS) == 16 && i < run->count * run->table->channels;
              i += PUT_VECTORS * LANES(REAL))
             TYPED(put_pixels)
-            ((T *)pixels + i, (const REAL_VECTOR *)((const REAL *)run->planes + i));
+        ((T *)pixels + i, (const REAL_VECTOR *)((const REAL *)run->planes + i));
         return;
     }
     pick_windows(run);
