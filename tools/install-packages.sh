@@ -11,7 +11,7 @@ for purpose in "$@"; do
     test) packages="$packages check pocl-opencl-icd g++ locales libxml2-utils cmake python3" ;;
     lint) packages="$packages clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv" ;;
     portability) packages="$packages mesa-opencl-icd oclgrind clang-15 libclc-15 rocm-device-libs intel-opencl-icd" ;;
-    runtimes) packages="$packages mesa-opencl-icd oclgrind" ;;
+    runtimes) packages="$packages mesa-opencl-icd oclgrind dpkg-dev" ;;
     adoption) packages="$packages git dpkg-dev clang-15 libomp-15-dev mpich libmpich-dev python3-numpy" ;;
     peers) packages="$packages python3-venv" ;;
     *)

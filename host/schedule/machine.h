@@ -16,7 +16,7 @@ typedef struct habit {
     /* The host's last choice of threads, which stands for `untimed_runs` more tasks. */
     int workers, untimed_runs, timed_runs;
     double one_thread_time, team_time;
-    bool one_timed, team_timed;
+    bool one_timed, team_timed, team_is_slow;
     bool on_trial, tried_alone;
     double device_time; /* of its last run, if that was on another device */
     double since_trial; /* spent since the other number of threads was tried */

@@ -31,8 +31,9 @@ static void predict(machine *self, habit *past, const job *request) {
     double team = experience_predict(known, host, identity, &request->task.work, &past->team_timed);
     if (!past->team_timed)
         team = fmin(one / 2, fmax(team, one / host->compute_units)) + SECONDS_PER_WORKER;
-    else if (!past->one_timed)
-        one = fmax(one, team + SECONDS_PER_WORKER);
+    /* On a busy machine a team waits for whichever of its threads has lost its core. */
+    past->team_is_slow = team > one;
+    if (past->team_timed && !past->one_timed) one = fmax(one, team + SECONDS_PER_WORKER);
     past->one_thread_time = one;
     past->team_time = team;
 }
@@ -48,12 +49,14 @@ static void choose_anew(machine *self, habit *past, const job *request) {
     int cores = memory_device(&self->memory, HOST)->compute_units;
     predict(self, past, request);
     double one = past->one_thread_time, team = past->team_time;
-    bool alone = cores == 1 || (one <= team && one < LONGEST_DOUBT),
+    bool alone = cores == 1 || (one <= team && (past->one_timed || one < LONGEST_DOUBT)),
          other = trial_is_alone(past, alone);
-    bool in_doubt = cores > 1 && one > SHORTEST_DOUBT && fmin(one, team) < LONGEST_DOUBT;
+    bool in_doubt = cores > 1 && one > SHORTEST_DOUBT &&
+                    (fmin(one, team) < LONGEST_DOUBT || past->team_is_slow);
     bool both_timed = past->one_timed && past->team_timed;
     /* A team's trial costs two runs, and they can be slow where threads are slow to wake. */
-    double cost = other ? one : team + 4 * SECONDS_PER_WORKER;
+    double cost = other ? (past->one_timed || one < LONGEST_DOUBT ? one : one * cores)
+                        : team + 4 * SECONDS_PER_WORKER;
     past->on_trial =
         in_doubt && past->since_trial > (both_timed ? TRIAL_SPACING : FIRST_TRIAL) * cost;
     if (past->on_trial) {
@@ -63,7 +66,9 @@ static void choose_anew(machine *self, habit *past, const job *request) {
     past->workers = alone ? 1 : (int)fmin(fmax(one / SECONDS_PER_WORKER, 2), cores);
     past->timed_runs = in_doubt ? TIMED_RUNS : 1;
     past->untimed_runs =
-        past->on_trial || team > LONGEST_DOUBT || (in_doubt && !both_timed) ? 0 : UNTIMED_RUNS;
+        past->on_trial || (alone ? one : team) > LONGEST_DOUBT || (in_doubt && !both_timed)
+            ? 0
+            : UNTIMED_RUNS;
 }
 
 /* One thread shows its time at once, and a team on its second run. */

@@ -235,3 +235,11 @@ TEST_EACH(simulation, a_pending_graph_is_placed_as_a_whole, 2) {
     ck_assert_uint_eq(counters_of(context).opencl_tasks, 10 * (uint64_t)_i);
     kiln_close(context);
 }
+
+TEST(simulation, a_busy_machine_gets_one_thread) {
+    imagined_machine busy = imagined_machines[DISCRETE];
+    busy.device_count = 1;
+    busy.cores = 2;
+    busy.devices[HOST].latency = 5e-3;
+    assert_within((trial){&busy, workloads, 3000017, 5000}, ANY_BOUND);
+}

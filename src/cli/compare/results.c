@@ -72,7 +72,9 @@ static column *add_column(results *self, const char *key) {
 
 column *results_column(results *self, const char *label, const char *variant) {
     char *key;
-    if (asprintf(&key, variant && *variant ? "%s: %s" : "%s", label, variant) < 0) return NULL;
+    if (asprintf(&key, variant && *variant && strcasecmp(variant, label) != 0 ? "%s: %s" : "%s",
+                 label, variant) < 0)
+        return NULL;
     json_t *number = json_object_get(self->file_columns, key);
     column *found = number ? &self->columns[json_integer_value(number)] : add_column(self, key);
     free(key);
