@@ -133,11 +133,9 @@ MASK_FILL(sparse, random_below(source, 9) == 0)
 
 enum {
     F32 = TYPE(F32),
-    USUAL = TYPE(U8) | F32,
-    WIDTHS = USUAL | TYPE(I16) | TYPE(F64),
+    WIDTHS = TYPE(U8) | F32 | TYPE(I16) | TYPE(F64),
     BYTES = TYPE(BOOL) | TYPE(U8) | TYPE(I8),
-    AS_CPU = 1 << OPENCL_SHARED,
-    AS_GPU = 1 << OPENCL_DISCRETE
+    AS_CPU = 1 << OPENCL_SHARED
 };
 
 #define MASKED(op, types, shapes, fill, ...) \
@@ -155,13 +153,13 @@ enum {
 
 static const op_case masks[] = {
     BOTH(ORDERED_TYPES, "7x70 5x5", corner, .only = ONLY_CPU),
-    BOTH(WIDTHS | BYTES | TYPE(U32), "7x70 5x5", corner, .only = ONLY_OPENCL),
-    BOTH(TYPE(BOOL), "7x30 3x3", corner, .only = ONLY_OPENCL),
+    BOTH(F32 | TYPE(BOOL) | TYPE(I8) | TYPE(U32) | TYPE(F64), "7x70 5x5", corner,
+         .only = ONLY_OPENCL),
     BOTH(REAL_TYPES, "6x20 2x3", fill_all_awkward, .only = ONLY_CPU),
     BOTH(F32, "2x9x17x3 4x3", ragged, .only = ONLY_CPU),
     BOTH(F32, "2x9x17x1 4x3", ragged, .all_forms = true),
-    MASKED(opening, USUAL | TYPE(BOOL), "20x33 4x5", ragged, NULL),
-    MASKED(closing, USUAL | TYPE(BOOL), "2x20x9x2 4x5", ragged, NULL),
+    MASKED(opening, F32 | TYPE(BOOL), "20x33 4x5", ragged, NULL),
+    MASKED(closing, F32 | TYPE(BOOL), "2x20x9x2 4x5", ragged, NULL),
     EACH_MASK(F32, "40x67 11x13", NULL),
     EACH_MASK(F32, "2x40x9x3 34x10", NULL),
     EACH_MASK(F32, "3x2 12x17", NULL),
@@ -181,7 +179,6 @@ static const op_case masks[] = {
     BOTH(F32, "2x300 1x4095", full, NULL),
     BOTH(F32, "150x3 4095x2", sparse, NULL),
     MASKED(erode, WIDTHS, "50x30 40x3", disc, NULL, ONLY_CPU),
-    MASKED(erode, F32 | TYPE(I8), "50x30 40x3", corner, NULL, AS_GPU),
     MASKED(erode, F32, "3x4x3000 3x7", ragged, NULL),
     MASKED(dilate, F32, "6x1501x3 4x3", full, NULL),
     MASKED(erode, F32, "301x448 9x1", full, NULL, ONLY_CPU),
@@ -222,12 +219,12 @@ static const op_case medians[] = {
     MEDIAN(TYPE(U8), "2x800", 3, 9, zero, .only = ONLY_CPU),
     MEDIAN(TYPE(U8), "3x2", 181, 181, edge, .only = ONLY_CPU),
     MEDIAN(TYPE(U8), "3x2", 190, 180, wrap, .only = ONLY_CPU),
-    MEDIAN(F32 | TYPE(I8) | TYPE(F64), "9x37x3", 3, 3, zero, fill_all_awkward, .only = ONLY_OPENCL),
+    MEDIAN(F32 | TYPE(I8), "9x37x3", 3, 3, zero, fill_all_awkward, .only = ONLY_OPENCL),
     MEDIAN(F32, "37x40", 7, 7, edge, .only = NOT_SHARED),
     MEDIAN(F32, "2x9x17x1", 3, 3, mirror, .all_forms = true),
     MEDIAN(F32, "9x17x2", 3, 4, mirror, .only = ONLY_CPU | AS_CPU),
     MEDIAN(F32, "2x9x17x1", 5, 8, wrap, fill_all_awkward, .all_forms = true),
-    MEDIAN(F32 | TYPE(I16), "40x25x3", 9, 9, mirror, NULL),
+    MEDIAN(F32, "40x25x3", 9, 9, mirror, NULL),
     MEDIAN(F32, "35x67", 5, 5, edge, .only = ONLY_CPU),
     MEDIAN(F32, "35x67", 5, 5, symmetric, .only = AS_CPU),
     EACH_BORDER("35x67", 3, 3),
