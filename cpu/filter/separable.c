@@ -164,8 +164,9 @@ static kiln_status run_in(kiln_dtype working, const tap_table *kernels, device *
     const int64_t size = run.base.working_size, length = image_row_elements(work_item->inputs);
     const int64_t rows = run.counts[VERTICAL] - 1 + 2 * DOWN_ROWS;
     run.halo = (run.counts[HORIZONTAL] - 1) * run.base.channels;
-    run.chunk = even_strip(length, max64(CHUNK_BYTES / size, SHORTEST_CHUNK_IN_HALOS * run.halo),
-                           IMAGE_BLOCK_BYTES / size);
+    run.chunk =
+        even_strip(length, max64(CHUNK_BYTES / size, SHORTEST_CHUNK_IN_HALOS * (run.halo + 1)),
+                   IMAGE_BLOCK_BYTES / size);
     const int64_t chunks = max64(WINDOW_BYTES / (rows * run.chunk * run.base.input_size), 1);
     tile_plan plan = {.strip = even_strip(length, chunks * run.chunk, run.chunk),
                       .band = DOWN_ROWS,
