@@ -102,7 +102,7 @@ static void find_cuts(kiln_scope *s, kiln_array sorted, int64_t *cuts) {
     kiln_array all =
         kiln_sort(s, kiln_from(s, samples, KILN_F32, KILN_SHAPE(count)), 0, KILN_ASCENDING);
     kiln_array splitters = kiln_slice(s, all, 0, SAMPLES_EACH, count, SAMPLES_EACH);
-    check(kiln_read(s, kiln_searchsorted(s, sorted, splitters, KILN_LEFT), cuts,
+    check(kiln_read(s, kiln_searchsorted(s, sorted, splitters, KILN_SEARCH_LEFT), cuts,
                     (rank_count - 1) * sizeof *cuts));
     cuts[rank_count - 1] = KEYS_EACH;
     free(own), free(samples);

@@ -50,6 +50,7 @@ static bool read_kiln(results *self, sheet *table, heading top) {
                                                              : CELL_ABSENT,
                       .noise = -1};
         bool timed = value.state == CELL_ABSENT && !is_blank(sheet_text(table, line, median));
+        self->left_out += *name && !timed && !strcasecmp(outcome_text, "timed");
         if (!*name || find_field(table, line, "median_ms") >= 0 ||
             (value.state == CELL_ABSENT && !timed) || (state >= 0 && !*outcome_text))
             continue;
@@ -66,9 +67,9 @@ static bool read_kiln(results *self, sheet *table, heading top) {
 
 /* A Phoronix result's line is its title, whether lower or higher is better, and the values. */
 static bool is_result(const sheet *table, int line, int place) {
-    const char *sense = sheet_text(table, line, place + 1);
-    return *sheet_text(table, line, place) &&
-           (!strcasecmp(sense, "LIB") || !strcasecmp(sense, "HIB"));
+    const char *title = sheet_text(table, line, place), *sense = sheet_text(table, line, place + 1);
+    return *title && (!strcasecmp(sense, "LIB") || !strcasecmp(sense, "HIB") ||
+                      (strcasestr(title, " - Benchmark: ") && *sheet_text(table, line, place + 2)));
 }
 
 static bool is_labels(const sheet *table, int line, int place) {
