@@ -74,7 +74,7 @@ TEST_EACH(warp_calls, pitched_pixels_keep_their_padding, CPU_BACKEND_COUNT) {
     for (int64_t width = 1; width < 140; width += 1 + width / 8) {
         const int64_t pitch = 3 * width + GAP, bytes = 2 * pitch - GAP, strides[] = {pitch, 3, 1};
         uint8_t *in = malloc(bytes), *out = malloc(bytes);
-        if (!in || !out) abort();
+        if (bytes < 0 || !in || !out) abort();
         for (int i = 0; i < bytes; i++) in[i] = (uint8_t)i;
         memset(out, PADDING, bytes);
         kiln_scope *s = kiln_begin(context);

@@ -7,7 +7,7 @@
 #if TRAIT(BITS) <= 16 || T_IS_FLOAT
 INLINE REAL_VECTOR TYPED(tap)(const char *row, const int64_t *sources, const u8 *order) {
 #if !SHUFFLES_BYTES
-    REAL_VECTOR values;
+    REAL_VECTOR values = {0};
     for (int i = 0; i < LANES(REAL); i++)
         values[i] = *(const T *)(row + sources[0] +
                                  order[i * sizeof(REAL) + T_IS_SIGNED * (4 - sizeof(T))]);
