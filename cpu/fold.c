@@ -28,8 +28,9 @@ typedef struct fold_run {
     int levels;
     char *chunk_results; /* [kept tile][chunk][output] */
     plain_fold plain;
-    /* The one result of an `any` or an `all` is settled by the first tile that has this value. */
+    /* A result of an `any` or an `all` is settled by the first tile that has this value; or -1. */
     int decisive;
+    bool has_one_result;
     atomic_bool settled;
 } fold_run;
 
@@ -198,9 +199,12 @@ static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
             if (!run->plain.in_place) frame_run(&state, &current, NULL);
             for (int i = 0; i < output_count; i++) {
                 const void *partial = fold_tile(run, &state, &current, i);
-                if (run->decisive >= 0 && is_settled(run, partial)) return;
+                if (run->has_one_result && is_settled(run, partial)) return;
                 tree_add(&trees[i], 0, partial);
             }
+            if (run->decisive < 0 || memchr(trees->sums, !run->decisive, trees->count)) continue;
+            step = stop - 1;
+            tile_seek(tiles, piece / run->chunks * run->steps + step, &current);
         }
         for (int i = 0; i < output_count; i++) {
             if (run->chunks == 1)
@@ -229,11 +233,10 @@ static void fold_by_trees(fold_run *run, const task *work_item, int workers, int
     const operand *output = work_item->outputs;
     int64_t lowest, highest;
     layout_span(&output->layout, &lowest, &highest);
-    bool settles = output->dtype == KILN_BOOL && work_item->output_count == 1 && lowest == highest;
-    run->decisive = settles ? work_item->program->combine[0] == OP_maximum : -1;
+    run->has_one_result = run->decisive >= 0 && lowest == highest;
     atomic_init(&run->settled, false);
     /* If the start settles it, no other thread need wake. */
-    if (settles && run->chunks >= FAN_IN) fold_pieces(run, 0, 1, 0);
+    if (run->has_one_result && run->chunks >= FAN_IN) fold_pieces(run, 0, 1, 0);
     if (!run->settled) parallel_for(workers, kept_tiles * run->chunks, fold_pieces, run);
     if (run->settled)
         *(char *)operand_address(output) = (char)run->decisive;
@@ -268,10 +271,15 @@ static kiln_status run_fold(device *self, const task *work_item) {
     int64_t shortest = !run.columns_kept    ? SHORTEST_CHUNK
                        : run.plain.in_place ? PLAIN_WIDE_CHUNK
                                             : SHORTEST_WIDE_CHUNK;
-    run.chunk_steps =
-        work_item->kind == &line_fold_task
-            ? run.steps
-            : round_up(divide_up(run.steps, divide_up(ENOUGH_PIECES, kept_tiles)), shortest);
+    int workers = parallel_workers(as_cpu(self), &work_item->work);
+    bool settles = work_item->kind == &fold_task && work_item->output_count == 1 &&
+                   work_item->outputs->dtype == KILN_BOOL;
+    run.decisive = settles ? work_item->program->combine[0] == OP_maximum : -1;
+    /* Truths combine in any order, and each chunk is read until it settles, so few are best. */
+    int64_t pieces = settles && kept_tiles > 1 ? 2 * workers : ENOUGH_PIECES;
+    run.chunk_steps = work_item->kind == &line_fold_task
+                          ? run.steps
+                          : round_up(divide_up(run.steps, divide_up(pieces, kept_tiles)), shortest);
     run.chunks = divide_up(run.steps, run.chunk_steps);
     run.levels = 1;
     for (int64_t reach = FAN_IN; reach < run.steps; reach *= FAN_IN) run.levels++;
@@ -284,7 +292,6 @@ static kiln_status run_fold(device *self, const task *work_item) {
         interpreter_reserve(shared, run.plain.rows ? run.partial_bytes * (run.plain.group + 1)
                                                    : tiling_capacity(tiles) * widest);
     if (shared->ragged) run.padded = interpreter_reserve(shared, tiling_capacity(tiles) * widest);
-    int workers = parallel_workers(as_cpu(self), &work_item->work);
     TRY(interpreter_allocate(shared, work_item, workers));
     if (run.chunks > 1)
         TRY(task_scratch(work_item,

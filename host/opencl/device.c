@@ -68,6 +68,7 @@ static kiln_status opencl_start(device *base, const implementation *method, cons
     TRY(take_turn(self, work_item->unbuilt));
     kiln_status status;
     self->unbuilt = work_item->unbuilt;
+    self->builds_only = work_item->builds_only;
     started_long_task = work_item->work.bytes > LONG_TASK_BYTES ||
                         work_item->work.operations > LONG_TASK_OPERATIONS;
     self->group_limit = power_of_two_below((int64_t)self->max_group_size);

@@ -48,7 +48,7 @@ typedef struct opencl_device {
     size_t group_limit;
     bool group_was_too_large;
     int program_count;
-    bool *unbuilt; /* of the task that is running */
+    bool *unbuilt, builds_only; /* of the task that is running */
     built_program *programs[PROGRAM_BUCKETS], *unsaved, *wanted;
 } opencl_device;
 

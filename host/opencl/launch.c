@@ -26,6 +26,7 @@ kiln_status opencl_launch(opencl_device *self, const launch *request, int count,
                        1},
            global[3];
     TRY(check_limits(self, kernel, local));
+    if (self->builds_only) return KILN_OK;
     for (int i = 0; i < count; i++)
         TRY(opencl_check(self,
                          clSetKernelArg(kernel->handle, i, arguments[i].bytes, arguments[i].data),

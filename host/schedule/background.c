@@ -4,6 +4,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
+/* In pauses: about a second. */
+enum { LONGEST_WAIT = 10000 };
+
 /* Over all machines: threads that may be inside a driver, and threads that wait to exit. */
 static atomic_int busy_count, exiting_count;
 static atomic_int counted_generation;
@@ -39,11 +42,19 @@ static bool is_wanted(const machine *owner) {
     return !owner->background.closing && exiting_count == 0;
 }
 
-/* An exiting thread may hold the lock, so waiting for it does not count as busy. */
-bool background_relock(machine *owner) {
+/* If exit was called from a signal handler, the lock may never come free. */
+static void take_lock(machine *owner) {
+    for (int pause = 0; is_background && (pause < LONGEST_WAIT || exiting_count == 0); pause++) {
+        if (lock_try(&owner->lock)) return;
+        process_pause();
+    }
     busy_count -= is_background;
     machine_lock(owner);
     busy_count += is_background;
+}
+
+bool background_relock(machine *owner) {
+    take_lock(owner);
     return is_wanted(owner);
 }
 
@@ -59,9 +70,8 @@ bool background_step(machine *owner) {
 
 static void *run_errands(void *argument) {
     machine *owner = argument;
-    machine_lock(owner);
     is_background = true;
-    busy_count++;
+    take_lock(owner);
     while (background_step(owner)) continue;
     busy_count--;
     owner->background.generation = 0;
@@ -83,7 +93,9 @@ static bool start_thread(machine *owner) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
+    busy_count++;
     bool started = pthread_create(&thread, NULL, run_errands, owner) == 0;
+    busy_count -= !started;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (started) pthread_detach(thread);
     return started;

@@ -163,8 +163,9 @@ static void compare_devices(machine *self, habit *past, job *request, decision *
         build_state *state =
             TABLE_TAKE(self->build_states, build_key(request->identity.signature, i, methods[i]),
                        self->memory.now);
-        if (state->queued || !((request->warms_up && !state->built) ||
-                               has_earned_rehearsal(self, past, state, choice, i)))
+        if (state->queued || (state->built && !request->task.kind->takes_any_data) ||
+            !((request->warms_up && !state->built) ||
+              has_earned_rehearsal(self, past, state, choice, i)))
             continue;
         past->rehearsed |= 1U << i;
         past->spent = 0;
@@ -209,7 +210,7 @@ kiln_status machine_place(machine *self, job *request, decision *choice) {
     self->memory.now++;
     self->memory.counters.placements++;
     request->habit_key = 0;
-    request->is_timed = false;
+    request->is_timed = work_item->builds_only = false;
     choice->device = choice->ideal = automatic ? HOST : request->pinned;
     choice->reason = automatic ? REASON_SMALL : REASON_PINNED;
     choice->estimate_count = choice->workers = 0;

@@ -1,6 +1,6 @@
 /* A rehearsal runs a copy of a task on blank device buffers. That builds exactly the kernels that
  * the task needs, whatever library makes them, and measures the device without moving the caller's
- * data. */
+ * data. A kernel that trusts its data, as a user's may, is only built. */
 #include "host/schedule/place.h"
 
 #include <stdlib.h>
@@ -42,11 +42,9 @@ static kiln_status build(machine *owner, device *target) {
     return background_relock(owner) ? status : FAIL(KILN_ERROR_MEMORY, "it is closing");
 }
 
-/* Blank data may be at fault, which says nothing against the kernels. */
 static kiln_status run_once(machine *owner, rehearsal *self) {
     bool started;
-    kiln_status status = machine_perform(owner, &self->job, self->device, self->method, &started);
-    return status == KILN_ERROR_VALUE ? KILN_OK : status;
+    return machine_perform(owner, &self->job, self->device, self->method, &started);
 }
 
 /* The first upload may have to set up staging, so the second is timed. */
@@ -85,9 +83,7 @@ static kiln_status rehearse(machine *owner, rehearsal *self) {
         status = run_once(owner, self);
     }
     TRY(status);
-    /* Where blank data can be at fault or an iteration can end early, its time would mislead. */
-    const task_kind *kind = self->job.task.kind;
-    if (!kind->fault && !kind->host_step) {
+    if (!self->job.task.builds_only) {
         TRY(run_once(owner, self));
         experience_add(machine_experience(owner, self->device), target, self->job.identity,
                        &self->job.task.work, self->job.seconds);
@@ -148,10 +144,10 @@ void rehearsal_add(machine *self, const job *request, int index, const implement
     if (source->program) {
         added->program = *source->program;
         added->job.task.program = &added->program;
-    } else {
-        added->job.task.parameters =
-            memcpy(added->parameters, source->parameters, sizeof added->parameters);
     }
+    added->job.task.parameters =
+        memcpy(added->parameters, source->parameters, sizeof added->parameters);
+    added->job.task.builds_only = !source->kind->takes_any_data;
     ((build_state *)TABLE_TAKE(self->build_states,
                                build_key(request->identity.signature, index, method),
                                self->memory.now))

@@ -2,7 +2,7 @@
 
 #include "src/core/image.h"
 
-const task_kind fft_task = {.name = "fft"};
+const task_kind fft_task = {.name = "fft", .takes_any_data = true};
 
 enum {
     /* Fitted to the CPU path's times. */

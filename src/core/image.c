@@ -2,8 +2,9 @@
 
 #include <float.h>
 
-const task_kind resize_task = {.name = "resize"}, correlate_task = {.name = "correlate"},
-                bilateral_task = {.name = "bilateral"};
+const task_kind resize_task = {.name = "resize", .takes_any_data = true},
+                correlate_task = {.name = "correlate", .takes_any_data = true},
+                bilateral_task = {.name = "bilateral", .takes_any_data = true};
 
 #define SAME_BORDER(name) ((int)BORDER_##name == (int)KILN_BORDER_##name)
 _Static_assert(SAME_BORDER(EDGE) && SAME_BORDER(ZERO) && SAME_BORDER(MIRROR) &&

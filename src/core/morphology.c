@@ -1,7 +1,7 @@
 #include "src/core/morphology.h"
 
-const task_kind extreme_filter_task = {.name = "extreme_filter"},
-                median_filter_task = {.name = "median_filter"};
+const task_kind extreme_filter_task = {.name = "extreme_filter", .takes_any_data = true},
+                median_filter_task = {.name = "median_filter", .takes_any_data = true};
 
 key_rule extreme_filter_rule(const task *filter) {
     kiln_dtype dtype = filter->inputs[0].dtype;

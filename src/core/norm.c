@@ -1,6 +1,6 @@
 #include "src/core/norm.h"
 
-const task_kind norm_task = {.name = "norm"};
+const task_kind norm_task = {.name = "norm", .takes_any_data = true};
 
 norm_rows norm_rows_of_task(const task *work_item) {
     const layout *input = &work_item->inputs[0].layout, *output = &work_item->outputs[0].layout;

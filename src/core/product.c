@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-const task_kind matmul_task = {.name = "matmul"}, cross_task = {.name = "cross"};
+const task_kind matmul_task = {.name = "matmul", .takes_any_data = true},
+                cross_task = {.name = "cross"};
 
 /* An axis of size 1 may have any stride, so it gets the one that BLAS accepts. */
 static void settle_steps(factor *side, int64_t rows, int64_t columns) {

@@ -1,6 +1,6 @@
 #include "src/core/search.h"
 
-const task_kind extreme_task = {.name = "extreme"};
+const task_kind extreme_task = {.name = "extreme", .takes_any_data = true};
 const task_kind search_task = {.name = "search"};
 const task_kind digitize_task = {"digitize", "an edge is NaN or out of order at position"};
 const task_kind histogram_task = {"histogram", "an edge is NaN or out of order at position"};

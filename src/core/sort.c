@@ -2,7 +2,8 @@
 
 #define BAD_OFFSETS "offsets decrease or leave the array at position"
 
-const task_kind sort_task = {.name = "sort"}, pair_sort_task = {.name = "pair_sort"},
+const task_kind sort_task = {.name = "sort", .takes_any_data = true},
+                pair_sort_task = {.name = "pair_sort", .takes_any_data = true},
                 top_k_task = {.name = "top_k"}, quantile_task = {.name = "quantile"},
                 count_runs_task = {.name = "count_runs"}, list_runs_task = {.name = "list_runs"},
                 segmented_sort_task = {.name = "segmented_sort", .fault = BAD_OFFSETS},

@@ -3,8 +3,10 @@
 #include <string.h>
 #include <xxhash.h>
 
-const task_kind map_task = {.name = "map"}, fold_task = {.name = "fold"},
-                lines_task = {.name = "lines"}, line_fold_task = {.name = "line fold"};
+const task_kind map_task = {.name = "map", .takes_any_data = true},
+                fold_task = {.name = "fold", .takes_any_data = true},
+                lines_task = {.name = "lines", .takes_any_data = true},
+                line_fold_task = {.name = "line fold", .takes_any_data = true};
 
 /* The most items of a device that share one line. */
 enum { ITEMS_ON_A_LINE = 256 };

@@ -35,6 +35,9 @@ typedef struct task_kind {
     const char *fault;
     /* Where a pinned device declines it for any reason but its type, the host does it. */
     bool host_step;
+    /* Any bits in its inputs are safe and take the usual time, so it can be timed on blank buffers.
+     */
+    bool takes_any_data;
     bool device_only;               /* the host cannot do it */
     const struct task_kind *family; /* whose implementations it uses, or NULL */
 } task_kind;
@@ -62,7 +65,8 @@ struct task {
     void *fault;
     /* Unless NULL, the device must not wait for a build: it sets this and fails to start. */
     bool *unbuilt;
-    bool on_host; /* the user has sent its op to the CPU */
+    bool builds_only; /* its kernels are built, and not launched */
+    bool on_host;     /* the user has sent its op to the CPU */
     operand inputs[MAX_INPUTS];
     operand outputs[MAX_OUTPUTS];
 };

@@ -1,6 +1,7 @@
 #include "src/core/warp.h"
 
-const task_kind warp_task = {.name = "warp"}, colour_task = {.name = "colour"};
+const task_kind warp_task = {.name = "warp"},
+                colour_task = {.name = "colour", .takes_any_data = true};
 
 colour_rule colour_rule_of(const task *conversion) {
     colour_rule rule = {0};

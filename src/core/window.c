@@ -1,3 +1,3 @@
 #include "src/core/window.h"
 
-const task_kind window_task = {.name = "window"};
+const task_kind window_task = {.name = "window", .takes_any_data = true};

@@ -1,6 +1,7 @@
 /* The user's own kernels. */
 #include "tests/runtime/eager_gpu.h"
 #include "tests/support/arrays.h"
+#include "tests/support/driver_calls.h"
 #include "tests/support/scratch.h"
 
 static void scale_on_cpu(void *result, const void *const *inputs, const void *parameters,
@@ -62,6 +63,7 @@ TEST(custom, auto_places_it_and_needs_a_device_if_there_is_no_function) {
     kiln_scope *s = kiln_begin(context);
     kiln_array large = filled(s, KILN_I16, COUNT, 6), small = filled(s, KILN_I16, 9, 6);
     ASSERT_OK(kiln_warm_up(s, 1, (kiln_array[]){halve(s, kernel, large, COUNT)}));
+    ck_assert_int_eq(driver_launches, 0); /* it never sees data that is not the caller's */
     assert_filled(s, halve(s, kernel, small, 9), 3);
     ck_assert_uint_eq(counters_of(context).opencl_tasks, 0);
     assert_filled(s, halve(s, kernel, large, COUNT), 3);

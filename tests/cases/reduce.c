@@ -150,3 +150,19 @@ static const op_case statistics[] = {
 };
 
 CASE_TABLE(statistics, statistics)
+
+TEST(reduce, each_long_row_of_any_settles_on_its_own) {
+    enum { ROWS = 4, LENGTH = 400003 };
+    static bool truths[ROWS][LENGTH];
+    truths[0][5] = truths[2][LENGTH - 1] = truths[3][LENGTH / 2] = true;
+    kiln_context *context = open_backend(CPU_AVX2);
+    kiln_scope *s = kiln_begin(context);
+    kiln_array x = kiln_from(s, truths, KILN_BOOL, KILN_SHAPE(ROWS, LENGTH));
+    assert_values(s, kiln_any(s, x, 1), KILN_BOOL, VALUES(1, 0, 1, 1));
+    assert_values(s, kiln_all(s, kiln_logical_not(s, x), 1), KILN_BOOL, VALUES(0, 1, 0, 0));
+    x = kiln_copy(s, kiln_transpose(s, x));
+    ASSERT_OK(kiln_eval(s, 1, &x));
+    assert_values(s, kiln_any(s, x, 0), KILN_BOOL, VALUES(1, 0, 1, 1));
+    ASSERT_OK(kiln_end(s));
+    close_backend(context, CPU_AVX2);
+}
