@@ -30,6 +30,16 @@ INLINE T TYPED(silu)(T x) { return TYPED(gated)(x < -1024 ? -1024 : x, x); }
 
 /* Beyond 40, both forms of gelu are x or -0. */
 INLINE T TYPED(gelu)(T x) {
+#if TRAIT(BITS) == 64
+    /* Here erfc is subnormal, and x would magnify its rounding, so its asymptotic series is used.
+     */
+    if (x < -37.5 && x > -40) {
+        T square = x * x, series = 1;
+        for (int k = 13; k > 0; k -= 2) series = 1 - k * series / square;
+        return TYPED(exp)(-square / 2) *
+               (-0x1.9884533d43651p-2 * series * (1 - TYPED(fma)(x, x, -square) / 2));
+    }
+#endif
     const T root_half = BY_WIDTH(0x1.6a09e6p-1F, 0x1.6a09e667f3bcdp-1);
     T inside = x < -40 ? -40 : x, t = inside * -root_half;
     T rest = TYPED(fma)(inside, -root_half, -t) -

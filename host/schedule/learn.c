@@ -63,7 +63,8 @@ static void credit_input(storage *array, const job *request, const decision *cho
                    *other = &choice->estimates[array->past.credited_device];
     if (!other->able || other->transfer <= 0 || storage_is_on(array, array->past.credited_device))
         return;
-    double run = request->is_timed ? fmin(chosen->run, request->seconds) : chosen->run;
+    double run = request->is_timed && request->seconds > 0 ? fmin(chosen->run, request->seconds)
+                                                           : chosen->run;
     double lost = run + chosen->reading + (chosen->streams ? chosen->transfer : 0) - other->run -
                   other->reading;
     array->past.credit = fmin(fmax(array->past.credit + lost / other->transfer, 0), 1);

@@ -1,5 +1,6 @@
 /* Rows of the case table: reductions. */
 #include "tests/cases/lines.h"
+#include "tests/support/arrays.h"
 
 #include <math.h>
 #include <stdlib.h>
