@@ -44,7 +44,7 @@ static void record_row(kiln_scope *scope, loaded_row *self) {
 
 void call_row(kiln_scope *scope, const void *state) {
     const loaded_row *self = state;
-    kiln_array results[KILN_MAX_RESULTS];
+    kiln_array results[KILN_MAX_RESULTS] = {0};
     build_row(scope, self, results);
     if (self->target_count != 1) kiln_eval(scope, self->row->result_count, results);
     for (int i = 0; i < self->target_count; i++)

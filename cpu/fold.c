@@ -202,7 +202,9 @@ static void fold_pieces(void *context, int64_t begin, int64_t end, int worker) {
                 if (run->has_one_result && is_settled(run, partial)) return;
                 tree_add(&trees[i], 0, partial);
             }
-            if (run->decisive < 0 || memchr(trees->sums, !run->decisive, trees->count)) continue;
+            if (run->decisive < 0 || output_count != 1 ||
+                memchr(trees->sums, !run->decisive, trees->count))
+                continue;
             step = stop - 1;
             tile_seek(tiles, piece / run->chunks * run->steps + step, &current);
         }

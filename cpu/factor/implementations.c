@@ -80,8 +80,10 @@ static int choose_spread(const factor_problem *problem, int workers) {
 }
 
 static int workers_for_one(const factor_problem *problem, int workers) {
-    int64_t columns = problem->columns + (problem->b.memory ? RIGHT_SIDE_WEIGHT * problem->right_columns : 0);
-    return (int)clamp64(problem->rows * columns * dtype_size(problem->dtype) / SHARE_BYTES, 1, workers);
+    int64_t columns =
+        problem->columns + (problem->b.memory ? RIGHT_SIDE_WEIGHT * problem->right_columns : 0);
+    return (int)clamp64(problem->rows * columns * dtype_size(problem->dtype) / SHARE_BYTES, 1,
+                        workers);
 }
 
 static kiln_status take_memory(batch *self, const device *base, int workers, int spread) {

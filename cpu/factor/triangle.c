@@ -3,8 +3,8 @@
 #include "cpu/factor/triangle.h"
 
 enum {
-    LEAF_ROWS = 12,       /* two of a product's tiles */
-    LEAF_BYTES = 2 * KIB, /* of each row, so that a leaf stays in L1 */
+    LEAF_ROWS = 12,         /* two of a product's tiles */
+    LEAF_BYTES = 2 * KIB,   /* of each row, so that a leaf stays in L1 */
     VECTOR_LEAF_ROWS = 256, /* beyond this, threads repay the products */
     /* Threads share the columns in strips, if there are a few strips; or else each product. */
     STRIP_COLUMNS = 96,
@@ -30,7 +30,8 @@ static void solve_leaf(const engine *self, const triangle *by, block x) {
 static void solve_vector(const engine *self, const triangle *by, block x) {
     const block a = by->matrix;
     const bool has_rows = a.column_step == self->size;
-    const lines matrix = {a.data, has_rows ? a.row_step : a.column_step, x.rows, x.rows * self->size};
+    const lines matrix = {a.data, has_rows ? a.row_step : a.column_step, x.rows,
+                          x.rows * self->size};
     self->kernels->solve_vector(
         &(substitution){matrix, has_rows, by->upper, by->unit_diagonal, x.data});
 }

@@ -44,7 +44,8 @@ piece_shape piece_for_workers(const product *whole, int workers, int64_t tile_co
             even_part(whole->columns, divide_up(whole->columns, across), tile_columns);
         int64_t pieces = layers * divide_up(whole->rows, rows) * divide_up(whole->columns, columns);
         double time = (double)divide_up(pieces, workers) *
-                      (double)(rows * columns + FETCH_COST * (rows + columns)) * (1 + SHARED_ROW_COST / (double)down);
+                      (double)(rows * columns + FETCH_COST * (rows + columns)) *
+                      (1 + SHARED_ROW_COST / (double)down);
         if (time >= best_time) continue;
         best_time = time;
         best = (piece_shape){rows, columns, best.depth};

@@ -73,14 +73,15 @@ static const char *source_row(const warp_run *run, const image_tile *tile, int64
     case size:                         \
         function(__VA_ARGS__, size);   \
         break;
-#define WITH_SIZE(bytes, ...)                                                         \
-    switch (bytes) {                                                                  \
-        SIZE_CASE(1, __VA_ARGS__)                                                     \
-        SIZE_CASE(2, __VA_ARGS__)                                                     \
-        SIZE_CASE(3, __VA_ARGS__)                                                     \
-        SIZE_CASE(4, __VA_ARGS__) SIZE_CASE(6, __VA_ARGS__) SIZE_CASE(8, __VA_ARGS__) \
-            SIZE_CASE(12, __VA_ARGS__) SIZE_CASE(16, __VA_ARGS__) default             \
-            : ANY_SIZE(bytes, __VA_ARGS__);                                           \
+#define WITH_SIZE(bytes, ...)                                                                   \
+    switch (bytes) {                                                                            \
+        SIZE_CASE(1, __VA_ARGS__)                                                               \
+        SIZE_CASE(2, __VA_ARGS__)                                                               \
+        SIZE_CASE(3, __VA_ARGS__)                                                               \
+        SIZE_CASE(4, __VA_ARGS__)                                                               \
+        SIZE_CASE(6, __VA_ARGS__)                                                               \
+        SIZE_CASE(8, __VA_ARGS__) SIZE_CASE(12, __VA_ARGS__) SIZE_CASE(16, __VA_ARGS__) default \
+            : ANY_SIZE(bytes, __VA_ARGS__);                                                     \
     }
 #define ANY_SIZE(bytes, function, ...) function(__VA_ARGS__, bytes)
 

@@ -125,8 +125,8 @@ static void insert(opencl_device *self, built_program *entry) {
 }
 
 /* Leaves the program for programs_build_wanted. */
-static kiln_status put_off(opencl_device *self, built_program *entry, const char *path,
-                           const char *source) {
+static void put_off(opencl_device *self, built_program *entry, const char *path,
+                    const char *source) {
     const built_program *waiting = self->wanted;
     while (waiting && !XXH128_isEqual(waiting->key, entry->key)) waiting = waiting->next;
     if (!waiting && (entry->source = strdup(source))) {
@@ -137,7 +137,6 @@ static kiln_status put_off(opencl_device *self, built_program *entry, const char
         free(entry);
     }
     *self->unbuilt = true;
-    return FAIL(KILN_ERROR_DEVICE, "%s is not built yet", path);
 }
 
 static kiln_status add_program(opencl_device *self, XXH128_hash_t key, const char *path,
@@ -145,13 +144,17 @@ static kiln_status add_program(opencl_device *self, XXH128_hash_t key, const cha
     built_program *entry = calloc(1, sizeof *entry);
     if (!entry) return OUT_OF_MEMORY();
     entry->key = key;
-    if (self->unbuilt) return put_off(self, entry, path, source);
+    if (self->unbuilt) {
+        put_off(self, entry, path, source);
+        return FAIL(KILN_ERROR_DEVICE, "%s is not built yet", path);
+    }
     kiln_status status = obtain(self, path, source, entry);
-    if (status == KILN_OK)
-        insert(self, *result = entry);
-    else
+    if (status != KILN_OK) {
         free(entry);
-    return status;
+        return status;
+    }
+    insert(self, *result = entry);
+    return KILN_OK;
 }
 
 kiln_status programs_build_wanted(device *base) {

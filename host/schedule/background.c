@@ -27,10 +27,10 @@ static void at_thread_exit(void *unused) {
 /* A compiler that is still running when exit destroys its static objects crashes. It registers some
  * of them during a build, so their handlers run before any that Kiln gave to atexit earlier. Only
  * the exiting thread's own destructors come before them all. */
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 extern int __cxa_thread_atexit_impl(void (*function)(void *), void *, void *) __attribute__((weak));
 extern void *__dso_handle;
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 
 __attribute__((constructor)) static void watch_main_thread(void) {
     if (__cxa_thread_atexit_impl) __cxa_thread_atexit_impl(at_thread_exit, NULL, &__dso_handle);

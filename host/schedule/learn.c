@@ -40,7 +40,7 @@ void machine_note_read(machine *self, const storage *array, size_t bytes) {
 static void charge_makers(machine *self, const job *request, const decision *choice) {
     for (int input = 0; input < request->task.input_count; input++) {
         const storage *array = request->inputs[input];
-        double costs[MAX_DEVICES];
+        double costs[MAX_DEVICES] = {0};
         for (int from = 0; array->past.maker && from < self->memory.device_count; from++) {
             costs[from] = INFINITY;
             for (int to = 0; to < choice->estimate_count; to++)

@@ -13,6 +13,7 @@ void machine_init(machine *self) {
     list_init(&self->memory.on_devices);
     list_init(&self->background.errands);
     self->pinned = AUTOMATIC;
+    self->memory.now = 1;
     self->memory.clock = clock_seconds;
 }
 

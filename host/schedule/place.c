@@ -68,7 +68,7 @@ static void add_transfers(machine *self, int index, const job *request, double g
     for (int i = 0; i < read_count(request); i++) {
         const storage *array = read_storage(request, i);
         double seconds = array ? storage_transfer_time(&self->memory, array, index) : 0;
-        if (seconds == 0) continue;
+        if (!array || seconds == 0) continue;
         double unpaid = seconds * unpaid_share(array, index);
         result->transfer += seconds;
         result->unpaid += unpaid;

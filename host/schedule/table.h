@@ -18,23 +18,33 @@ static inline uint64_t mix_key(uint64_t key, uint64_t other) {
     return (key ^ key >> 29) | 1;
 }
 
-/* With `now` 0 it only looks. Otherwise a missing entry is added, zeroed. Keys come from mix_key.
- */
-static inline void *table_find(void *entries, size_t entry_bytes, size_t count, uint64_t key,
-                               uint64_t now) {
+/* The entry with this key, or else the one that would make way for it. Keys come from mix_key. */
+static inline table_slot *table_search(void *entries, size_t entry_bytes, size_t count,
+                                       uint64_t key) {
     char *first = (char *)entries + (key >> 32) % (count / TABLE_WAYS) * TABLE_WAYS * entry_bytes;
     table_slot *found = (table_slot *)first;
     for (int way = 1; way < TABLE_WAYS && found->key != key; way++) {
         table_slot *next = (table_slot *)(first + way * entry_bytes);
         if (next->key == key || next->last_use < found->last_use) found = next;
     }
-    if (now == 0) return found->key == key ? found : NULL;
+    return found;
+}
+
+static inline void *table_peek(void *entries, size_t entry_bytes, size_t count, uint64_t key) {
+    table_slot *found = table_search(entries, entry_bytes, count, key);
+    return found->key == key ? found : NULL;
+}
+
+/* A missing entry is added, zeroed. */
+static inline void *table_take(void *entries, size_t entry_bytes, size_t count, uint64_t key,
+                               uint64_t now) {
+    table_slot *found = table_search(entries, entry_bytes, count, key);
     if (found->key != key) memset(found, 0, entry_bytes);
     *found = (table_slot){key, now};
     return found;
 }
 
-#define TABLE_TAKE(table, key, now) table_find(table, sizeof *(table), COUNT_OF(table), key, now)
-#define TABLE_PEEK(table, key) TABLE_TAKE(table, key, 0)
+#define TABLE_PEEK(table, key) table_peek(table, sizeof *(table), COUNT_OF(table), key)
+#define TABLE_TAKE(table, key, now) table_take(table, sizeof *(table), COUNT_OF(table), key, now)
 
 #endif

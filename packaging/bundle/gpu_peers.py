@@ -46,7 +46,7 @@ def array_call(library: Any, work: Row, arrays: list[Any]) -> Call:
     constants = [work["constant"]] if "constant" in work else []
     if not work["elementwise"] or op == "equal":
         raise LookupError(op)
-    return partial(getattr(library, RENAMED.get(op, op)), *arrays, *constants)
+    return partial(getattr(library, RENAMED.get(op) or op), *arrays, *constants)
 
 
 def waiting(call: Call, wait: Call) -> Call:

@@ -5,14 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool complain(const char *format, ...) {
+void print_complaint(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     fputs("kiln: ", stderr);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
-    return false;
 }
 
 bool succeeded(kiln_status status) {

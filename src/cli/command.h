@@ -42,8 +42,11 @@ int read_options(command_line *line, const option_rule *options, const char *hel
 /* Leaves `number` alone if `text` is NULL. Errors are reported. */
 bool read_number(const char *name, const char *text, double lowest, double highest, double *number);
 
-/* Prints "kiln: " and the message to standard error, and returns false. */
-bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Prints "kiln: " and the message to standard error. `complain` is also false, as an analyser can
+ * see. */
+void print_complaint(const char *format, ...) __attribute__((format(printf, 1, 2)));
+static inline bool has_complained(void) { return false; }
+#define complain(...) (print_complaint(__VA_ARGS__), has_complained())
 
 /* Reports Kiln's last error unless the status is KILN_OK. */
 bool succeeded(kiln_status status);

@@ -37,7 +37,8 @@ TEST_EACH(exchange, a_result_outlives_its_context_or_comes_back_to_it, 2) {
     assert_values(s, kiln_from_dlpack(s, copied), KILN_F32, VALUES(1, 2));
     ASSERT_OK(kiln_end(s));
     kiln_close(context);
-    ck_assert_mem_eq(negated->dl_tensor.data, ((float[]){-1, -2}), sizeof data);
+    const float *values = negated->dl_tensor.data;
+    ck_assert(values[0] == -1 && values[1] == -2);
     negated->deleter(negated);
 }
 

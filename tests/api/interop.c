@@ -32,7 +32,7 @@ static void assert_holds_and_free(own *self, const float *expected) {
     ck_assert_int_eq(clEnqueueReadBuffer(self->queue, self->buffer, CL_TRUE, 0, sizeof held, held,
                                          0, NULL, NULL),
                      CL_SUCCESS);
-    ck_assert_mem_eq(held, expected, sizeof held);
+    for (int i = 0; i < LENGTH; i++) ck_assert_float_eq(held[i], expected[i]);
     ck_assert_int_eq(driver_references, 3);
     clReleaseMemObject(self->buffer);
     clReleaseCommandQueue(self->queue);

@@ -55,28 +55,30 @@ TEST(compare, published_rows_that_did_other_work_stay_out_of_the_means) {
     ASSERT_SHELL("$KILN compare own.json --html page.html | grep -c GeForce; grep -o "
                  "'\"label\":\"GeForce' page.html | wc -l",
                  0, "0\n13\n");
-    ASSERT_SHELL("$KILN compare $ROOT/bench/published/*.csv | tr -s ' ' | tail -n 1", 0, " all 298 ");
+    ASSERT_SHELL("$KILN compare $ROOT/bench/published/*.csv | tr -s ' ' | tail -n 1", 0,
+                 " all 298 ");
 }
 
 #define TITLE "Kiln - Benchmark: Core - Row: Sum_1D_f32 (Microseconds)"
 
 TEST(compare, every_form_of_a_result_reads_alike) {
+    static const char composite[] =
+        "<?xml version=\"1.0\"?><PhoronixTestSuite><System><Identifier>A</Identifier></System>"
+        "<Result><Identifier>local/kiln</Identifier><Title>Kiln</Title>"
+        "<Description>Row: Sum_1D_f32</Description><Scale>ms</Scale><Data><Entry>"
+        "<Identifier>A</Identifier><Value>2.469</Value><RawString>2.46:2.48</RawString></Entry>"
+        "<Entry><Identifier>B</Identifier><Value>1.2345</Value></Entry></Data></Result>"
+        "</PhoronixTestSuite>";
+    static const char kiln_csv[] = "title\nName;Outcome;Median_ms;Placement\n\n"
+                                   "Sum_1D_f32;timed;2,469;A\nSum_1D_f32;Timed;1,2345;B\n";
     static const char *const forms[] = {
         "Run\n\n ,,\"A\",\"B\"\nProcessor,,x,y\n\n ,,\"A\",\"B\"\n\n\"" TITLE
         "\",LIB,2469,1234.5\n",
         "\xef\xbb\xbfMy notes;;;\r\n;;A;B\r\n;;;\r\n" TITLE ";lib;2.469;1.234,5\r\n",
         "sep=\\t\n\t\t\tA\tB\n\tkiln - row: SUM_1D_F32 (\xb5s)\tLIB\t2 469\t1,234.50\n",
         ",,A,B\r" TITLE ",LIB,\"2,469.00\",1.2345E+03\r\"Other (FPS)\",HIB,3,4",
-        "<?xml "
-        "version=\"1.0\"?><PhoronixTestSuite><System><Identifier>A</Identifier></"
-        "System><Result><Identifier>local/kiln</Identifier>"
-        "<Title>Kiln</Title><Description>Row: "
-        "Sum_1D_f32</Description><Scale>ms</Scale><Data><Entry><Identifier>A</"
-        "Identifier><Value>2.469</Value>"
-        "<RawString>2.46:2.48</RawString></Entry><Entry><Identifier>B</Identifier><Value>1.2345</"
-        "Value></Entry></Data></Result></PhoronixTestSuite>",
-        "title\nName;Outcome;Median_ms;Placement\n\nSum_1D_f32;timed;2,469;A\nSum_1D_f32;Timed;1,"
-        "2345;B\n",
+        composite,
+        kiln_csv,
     };
     enter_scratch_directory();
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {

@@ -37,7 +37,7 @@ static int read_points(const char *path, point *points) {
     for (char line[256]; count < MOST_POINTS && fgets(line, sizeof line, file);) {
         char *rest = line, *primitive = strsep(&rest, "\t");
         double series = rest ? strtod(rest, &rest) : 0;
-        if (series == 0) continue;
+        if (!rest || series == 0) continue;
         point *next = &points[count++];
         *next = point_of(primitive, series, strtod(rest, &rest));
         for (int lane = 0; lane < LANES; lane++) next->seconds[lane] = 1e-3 * strtod(rest, &rest);

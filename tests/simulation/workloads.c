@@ -95,7 +95,7 @@ static int array_of(const trial *self, int step) {
 static double scheduled_time(const trial *self, kiln_context *context) {
     const workload *load = self->load;
     kiln_scope *outer = kiln_begin(context);
-    kiln_array arrays[MOST_ARRAYS];
+    kiln_array arrays[MOST_ARRAYS] = {0};
     for (int i = 0; i <= array_of(self, self->steps - 1) || i < 2 * load->array_count; i++)
         arrays[i] = host_array(outer, self->count);
     double start = simulated_now;

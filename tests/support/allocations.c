@@ -14,7 +14,7 @@ atomic_int allocation_countdown;
                                                                        : __real_##name arguments; \
     }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier, performance-no-int-to-ptr) */
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl*, performance-no-int-to-ptr) */
 WRAP(void *, malloc, NULL, (size_t bytes), (bytes))
 WRAP(void *, calloc, NULL, (size_t count, size_t bytes), (count, bytes))
 WRAP(void *, realloc, NULL, (void *old, size_t bytes), (old, bytes))
@@ -24,4 +24,4 @@ WRAP(int, posix_memalign, ENOMEM, (void **memory, size_t alignment, size_t bytes
 WRAP(void *, mmap, MAP_FAILED,
      (void *at, size_t bytes, int access, int flags, int file, off_t offset),
      (at, bytes, access, flags, file, offset))
-/* NOLINTEND(bugprone-reserved-identifier, performance-no-int-to-ptr) */
+/* NOLINTEND(bugprone-reserved-identifier, cert-dcl*, performance-no-int-to-ptr) */

@@ -330,5 +330,6 @@ static void hermitian(const lines *columns, int64_t first, int64_t end,
 #include "cpu/kernels/factor/turns.h"
 
 const line_kernels JOIN(JOIN(TYPED(factor), _), ISA) = {
-    VECTOR_BYTES, eliminate, subtract_outer, reflect,      dot,          magnitude,     swap_lines,
-    lu_columns,   hermitian, rotate_lines,   rotate_pairs, mirror_lines, mirror_triples, solve_vector};
+    VECTOR_BYTES, eliminate,    subtract_outer, reflect,     dot,
+    magnitude,    swap_lines,   lu_columns,     hermitian,   rotate_lines,
+    rotate_pairs, mirror_lines, mirror_triples, solve_vector};

@@ -40,7 +40,8 @@ INLINE void substitute_group(const substitution *job, int64_t first, int count, 
 INLINE void substitute_groups(const substitution *job, bool upper) {
     const int64_t n = job->matrix.count;
     int64_t done = 0;
-    for (; done < n % GROUP_LINES; done++) substitute_group(job, upper ? n - 1 - done : done, 1, upper);
+    for (; done < n % GROUP_LINES; done++)
+        substitute_group(job, upper ? n - 1 - done : done, 1, upper);
     for (; done < n; done += GROUP_LINES)
         substitute_group(job, upper ? n - GROUP_LINES - done : done, GROUP_LINES, upper);
 }

@@ -37,11 +37,9 @@ INLINE void TYPED(add_terms)(int64_t count, T *pixels, int64_t term_count, const
 
 static void TYPED(add)(int64_t count, void *pixels, int64_t term_count, const void *const *terms,
                        double scale) {
-    if (T_IS_FLOAT && term_count == 4 && scale == 1)
-        TYPED(add_terms)
-        (count, pixels, 4, (const void *[]){terms[0], terms[1], terms[2], terms[3]}, 1);
-    else
-        TYPED(add_terms)(count, pixels, term_count, terms, (REAL)scale);
+    if (T_IS_FLOAT && term_count == 4 && scale == 1) TYPED(add_terms)
+    (count, pixels, 4, (const void *[]){terms[0], terms[1], terms[2], terms[3]}, 1);
+    else TYPED(add_terms)(count, pixels, term_count, terms, (REAL)scale);
 }
 
 #if T_IS_FLOAT

@@ -68,7 +68,7 @@ static void TYPED(bin_evenly)(i64 *restrict out, const void *samples, i64 count,
         T value = values[i] >= first ? values[i] : last;
         i32 edge = nearest[i] < bins ? nearest[i] : bins - 1;
         held[i] = value;
-        nearest[i] = (values[i] >= first) & (values[i] <= last) ? edge : bins;
+        nearest[i] = ((values[i] >= first) & (values[i] <= last)) ? edge : bins;
     }
 #pragma omp simd
     for (i64 i = 0; i < count; i++) out[i] = nearest[i] - (edges[nearest[i]] > held[i]);

@@ -4,7 +4,7 @@
 /* Constant steps let the compiler vectorise the common layouts. */
 INLINE void cross_run(const PART *left, const PART *right, PART *result, int64_t count,
                       const int64_t *steps, const int64_t *component_steps) {
-#pragma GCC ivdep
+#pragma omp simd
     for (int64_t i = 0; i < count; i++)
         cross_one(left + i * steps[0], component_steps[0], right + i * steps[1], component_steps[1],
                   result + i * steps[2], component_steps[2]);

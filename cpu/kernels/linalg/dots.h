@@ -41,8 +41,8 @@ INLINE void dot_lines(const block_product *block, corner at, int lines, int64_t 
             as_part(block->alpha) *
             sum_lanes(PARTS == 2 ? sums[i][j] * signs_of_part(block, j) : sums[i][0] + sums[i][1]);
         if (block->beta != 0)
-            total +=
-                as_part(block->beta) * ((const PART *)(at.addend + i * apart * block->addend.row_step))[j];
+            total += as_part(block->beta) *
+                     ((const PART *)(at.addend + i * apart * block->addend.row_step))[j];
         ((PART *)(at.result + i * apart * block->result.row_step))[j] = total;
     }
 }
@@ -52,7 +52,8 @@ INLINE char *element_at(const matrix *whole, int64_t index, int64_t row, int64_t
 }
 
 /* Each group of lines of the left matrix meets every column of the right while it is in cache. */
-INLINE void dot_group(const block_product *block, int64_t index, int64_t row, int lines, int64_t apart) {
+INLINE void dot_group(const block_product *block, int64_t index, int64_t row, int lines,
+                      int64_t apart) {
     for (int64_t column = 0; column < block->columns; column++) {
         corner at = {element_at(&block->left, index, row, 0),
                      element_at(&block->right, index, 0, column),

@@ -75,8 +75,9 @@ static void pick(const pixel_run *run, picking job) {
     PICK_WITHIN(2)
     PICK_WITHIN(4)
     PICK_WITHIN(8)
-    PICK_WITHIN(16) PICK_WITHIN(WIDEST_MOVE) for (int64_t plane = 0; plane < job.planes;
-                                                  plane++) for (int64_t i = 0; i < run->count; i++)
+    PICK_WITHIN(16)
+    PICK_WITHIN(WIDEST_MOVE)
+    for (int64_t plane = 0; plane < job.planes; plane++) for (int64_t i = 0; i < run->count; i++)
         memcpy(job.target + plane * run->plane_bytes + i * job.bytes,
                job.source + plane * job.step + run->offsets[i], job.bytes);
 }
@@ -112,7 +113,8 @@ static void copy_rows(char *target, int64_t target_pitch, const char *source, in
     COPY_ROWS_BY(16)
     COPY_ROWS_BY(32)
     COPY_ROWS_BY(64)
-    COPY_ROWS_BY(128) for (int64_t y = 0; y < rows; y++)
+    COPY_ROWS_BY(128)
+    for (int64_t y = 0; y < rows; y++)
         memcpy(target + y * target_pitch, source + y * source_pitch, bytes);
 }
 

@@ -131,6 +131,7 @@ static const char *take_part(char **parts, int count, const char *key) {
 
 phoronix_title split_title(char *title) {
     enum { MOST_PARTS = 8 };
+    bool is_arrayfire = !strncasecmp(title, "ArrayFire", strlen("ArrayFire"));
     char *parts[MOST_PARTS];
     int count = 0;
     for (char *rest = title; rest && count < MOST_PARTS; count++) {
@@ -145,8 +146,7 @@ phoronix_title split_title(char *title) {
     if (!name) name = take_part(parts, count, "Benchmark:");
     if (platform && !strcasecmp(platform, "OpenCL")) platform = NULL;
     const char *device = take_part(parts, count, "Device:");
-    return (phoronix_title){name, device ? device : platform,
-                            !strncasecmp(title, "ArrayFire", strlen("ArrayFire"))};
+    return (phoronix_title){name, device ? device : platform, is_arrayfire};
 }
 
 /* A spreadsheet may save the Greek letter as the micro sign, in one byte, or as "?". */
