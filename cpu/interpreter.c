@@ -78,6 +78,7 @@ void interpreter_prepare_idle(interpreter *self, const cpu_device *cpu, const ta
     self->cpu = cpu;
     self->program = work_item->program;
     self->space_bytes = self->chains.count = 0;
+    self->ragged = false;
 }
 
 void interpreter_prepare(interpreter *self, const cpu_device *cpu, const task *work_item) {

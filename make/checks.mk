@@ -27,7 +27,7 @@ docs: $(BUILD)/bin/op-table
 test: all $(BUILD)/bin/kiln-tests $(BUILD)/bin/op-table
 	KILN_TEST_CFLAGS="$(CFLAGS)" tools/run-tests.sh $(BUILD) "$(SUITE)" "$(CASE)"
 
-portability: all $(BUILD)/bin/kiln-tests
+portability: all $(BUILD)/bin/kiln-tests $(BUILD)/bin/op-table
 	tools/portability.sh $(BUILD) $(PARTS)
 
 adoption: all

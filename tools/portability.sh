@@ -6,7 +6,7 @@
 set -u
 build=$1
 shift
-[ $# -gt 0 ] || set -- small-groups rusticl intel oclgrind compilers
+[ $# -gt 0 ] || set -- thorough small-groups rusticl intel oclgrind compilers
 
 # SUITES narrows it. A suite with no table has nothing to run, so only those that have one are listed.
 run_table() {
@@ -47,6 +47,7 @@ failed=
 for part in "$@"; do
     echo "== $part"
     case $part in
+    thorough) OCL_ICD_VENDORS=pocl.icd THOROUGH=1 tools/run-tests.sh "$build" "${SUITES:-}" ;;
     small-groups) run_table env OCL_ICD_VENDORS=pocl.icd KILN_TEST_GROUP=32 ;;
     rusticl) run_table env OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe ;;
     intel) run_table on_intel ;;

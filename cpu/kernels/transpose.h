@@ -68,10 +68,10 @@ INLINE void load_transposed(strip_row *lines, const char *source, int64_t source
 INLINE void transpose_strip(char *target, int64_t target_row, const char *source,
                             int64_t source_column, int size) {
     strip_row lines[BLOCK_BYTES];
+    const int count = BLOCK_BYTES / size;
     load_transposed(lines, source, source_column, size);
 #pragma GCC unroll 16
-    for (int i = 0; i < BLOCK_BYTES / size; i++)
-        memcpy(target + i * target_row, &lines[i], STRIP_BYTES);
+    for (int i = 0; i < count; i++) memcpy(target + i * target_row, &lines[i], STRIP_BYTES);
 }
 
 #endif

@@ -70,19 +70,16 @@ static const char *source_row(const warp_run *run, const image_tile *tile, int64
 /* Calls a function with the size as its last argument, which is a constant if it is a common one.
  */
 #define SIZE_CASE(size, function, ...) \
-    case size:                         \
-        function(__VA_ARGS__, size);   \
-        break;
-#define WITH_SIZE(bytes, ...)                                                                   \
-    switch (bytes) {                                                                            \
-        SIZE_CASE(1, __VA_ARGS__)                                                               \
-        SIZE_CASE(2, __VA_ARGS__)                                                               \
-        SIZE_CASE(3, __VA_ARGS__)                                                               \
-        SIZE_CASE(4, __VA_ARGS__)                                                               \
-        SIZE_CASE(6, __VA_ARGS__)                                                               \
-        SIZE_CASE(8, __VA_ARGS__) SIZE_CASE(12, __VA_ARGS__) SIZE_CASE(16, __VA_ARGS__) default \
-            : ANY_SIZE(bytes, __VA_ARGS__);                                                     \
+    case size: function(__VA_ARGS__, size); break;
+/* clang-format off */
+#define WITH_SIZE(bytes, ...)                                                         \
+    switch (bytes) {                                                                  \
+        SIZE_CASE(1, __VA_ARGS__) SIZE_CASE(2, __VA_ARGS__) SIZE_CASE(3, __VA_ARGS__) \
+        SIZE_CASE(4, __VA_ARGS__) SIZE_CASE(6, __VA_ARGS__) SIZE_CASE(8, __VA_ARGS__) \
+        SIZE_CASE(12, __VA_ARGS__) SIZE_CASE(16, __VA_ARGS__)                         \
+        default: ANY_SIZE(bytes, __VA_ARGS__);                                        \
     }
+/* clang-format on */
 #define ANY_SIZE(bytes, function, ...) function(__VA_ARGS__, bytes)
 
 INLINE void copy_outside(char *target, const char *row, const i32 *columns, int64_t before,

@@ -77,9 +77,11 @@ static void pick(const pixel_run *run, picking job) {
     PICK_WITHIN(8)
     PICK_WITHIN(16)
     PICK_WITHIN(WIDEST_MOVE)
-    for (int64_t plane = 0; plane < job.planes; plane++) for (int64_t i = 0; i < run->count; i++)
-        memcpy(job.target + plane * run->plane_bytes + i * job.bytes,
-               job.source + plane * job.step + run->offsets[i], job.bytes);
+    for (int64_t plane = 0; plane < job.planes; plane++) {
+        for (int64_t i = 0; i < run->count; i++)
+            memcpy(job.target + plane * run->plane_bytes + i * job.bytes,
+                   job.source + plane * job.step + run->offsets[i], job.bytes);
+    }
 }
 
 static void nearest(const pixel_run *run, void *pixels) {
