@@ -40,7 +40,9 @@ double experience_predict(experience *self, const device *where, task_identity i
                           const work *cost, bool *timed) {
     const record *known =
         self ? TABLE_PEEK(self->records, mix_key(identity.signature, identity.one_thread)) : NULL;
-    *timed = known != NULL;
+    *timed = false;
+    for (uint32_t i = 0; known && i < known->count; i++)
+        *timed |= distance(known->seen[i], place_of(cost)) <= 2 * SAME_PLACE;
     if (self && !known)
         known = TABLE_PEEK(self->records, mix_key(identity.kind, identity.one_thread));
     return modelled_time(where, identity, cost) *

@@ -32,7 +32,7 @@ typedef struct task_identity {
     bool one_thread; /* of the host */
 } task_identity;
 
-/* Sets `timed` if this signature has been. `self` may be NULL. */
+/* Sets `timed` if this signature has been, at about this size. `self` may be NULL. */
 double experience_predict(experience *self, const device *where, task_identity identity,
                           const work *cost, bool *timed);
 void experience_add(experience *self, const device *where, task_identity identity, const work *cost,

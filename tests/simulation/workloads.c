@@ -243,3 +243,16 @@ TEST(simulation, a_busy_machine_gets_one_thread) {
     busy.devices[HOST].latency = 5e-3;
     assert_within((trial){&busy, workloads, 3000017, 5000}, ANY_BOUND);
 }
+
+/* A team is slow on small work, which says nothing about large work. */
+TEST(simulation, small_work_does_not_keep_large_work_on_one_thread) {
+    imagined_machine alone = imagined_machines[UNIFIED];
+    alone.device_count = 1;
+    kiln_context *context = open_imagined(&alone);
+    trial small = {&alone, workloads, 20011, 2000}, large = {&alone, workloads, 1 << 24, 10};
+    scheduled_time(&small, context);
+    double seconds = scheduled_time(&large, context);
+    prepare(&large, context);
+    ck_assert_double_lt(seconds, LOOP_BOUND * hindsight_time(&large));
+    close_clean(context);
+}
