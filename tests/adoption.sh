@@ -49,7 +49,7 @@ try_bundle() {
     tar -xzf "$build"/kiln-bundle-*.tar.gz --strip-components=1
     mkdir driver
     ln -s "$(find /usr/lib -name 'libpocl.so.?' | sed q)" driver/libnvidia-opencl.so.1
-    OCL_ICD_VENDORS='' LD_LIBRARY_PATH=$PWD/driver OCL_ICD_DEBUG=2 ./kiln devices 2>&1 | grep -m 1 "$PWD/driver/libnvidia-opencl"
+    OCL_ICD_VENDORS='' LD_LIBRARY_PATH=$PWD/driver LD_DEBUG=files ./kiln devices 2>&1 | grep -m 1 "$PWD/driver/libnvidia-opencl"
     BUDGET=60 ./collect.sh
     grep -q ',timed,opencl' kiln-results/bench.csv
     test -s kiln-results/report.html
