@@ -2,7 +2,8 @@
  * integers, and integer pow. All are exact.
  *
  * A rounded quotient of two integers cannot reach the next integer if the dividend fits the
- * float's mantissa, so f32 serves up to 16 bits and f64 for 32. 64 bits take two steps. */
+ * float's mantissa, so f32 serves up to 16 bits and f64 for 32. 64 bits take two steps with
+ * AVX-512. */
 #include "cpu/kernels/map_loop.h"
 #include "src/core/common.h"
 #include <string.h>
@@ -14,14 +15,7 @@ enum { STAGE_ELEMENTS = 256 };
 /* Adding it rounds a small number to an integer, and leaves that in the low bits of the sum. */
 #define ROUNDER 0x1.8p52
 
-INLINE f64 nearest_float(u64 x) {
-#ifdef __AVX512DQ__
-    return (f64)x;
-#else
-    f64 high = from_bits_f64(x >> 32 | to_bits_f64(0x1p84)) - (0x1p84 + 0x1p52);
-    return high + from_bits_f64((x & UINT32_MAX) | to_bits_f64(0x1p52));
-#endif
-}
+INLINE f64 nearest_float(u64 x) { return (f64)x; }
 
 /* An integer in [x * factor - 1, x * factor]. The product is under 2^51. */
 INLINE u64 integer_below(u64 x, f64 factor) {

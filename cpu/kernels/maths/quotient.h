@@ -64,6 +64,14 @@ INLINE bool TYPED(try_one_divisor)(op_id op, int64_t count, T *out, const T *a, 
 /* As one loop, the chain of dependent instructions is too long to overlap with the next. */
 INLINE void TYPED(divide)(op_id op, int64_t count, T *out, const T *a, const T *b) {
     if (TYPED(try_one_divisor)(op, count, out, a, b)) return;
+#ifndef __AVX512DQ__
+    /* Without 64-bit vector multiplies, the scalar divider is several times faster. */
+    for (int64_t i = 0; i < count; i++)
+        out[i] = op == OP_div   ? TYPED(div)(a[i], b[i])
+                 : op == OP_rem ? TYPED(rem)(a[i], b[i])
+                 : op == OP_mod ? TYPED(mod)(a[i], b[i])
+                                : TYPED(floor_divide)(a[i], b[i]);
+#else
     f64 reciprocals[STAGE_ELEMENTS];
     u64 highs[STAGE_ELEMENTS];
 #pragma omp simd
@@ -78,6 +86,7 @@ INLINE void TYPED(divide)(op_id op, int64_t count, T *out, const T *a, const T *
         T result = TYPED(signed_result)(op, sizes, a[i], b[i]);
         out[i] = b[i] == 0 ? 0 : result;
     }
+#endif
 }
 
 #define STAGED_LOOP(function, op)                                                                 \
