@@ -4,10 +4,6 @@
 #include <omp.h>
 #include <sched.h>
 
-/* Starting and joining a team takes 1 to 2 us while its threads spin and several times that once
- * they sleep, and data in one core's cache must then cross to another's. */
-#define SECONDS_PER_WORKER 15e-6
-
 /* Each worker starts on its own region, where its cache may still hold the last op's data, and then
  * helps with the others', so one that is held up delays the rest very little. */
 enum { RANGES_PER_WORKER = 16, MOST_REGIONS = 64 };

@@ -109,9 +109,7 @@ static void note_results(machine *self, job *request) {
 
 static void note_failure(machine *self, const job *request, const decision *choice,
                          kiln_status outcome) {
-    build_state *state = TABLE_TAKE(
-        self->build_states, build_key(request->identity.signature, choice->device, choice->method),
-        self->memory.now);
+    build_state *state = build_state_of(self, request, choice->device, choice->method);
     if (request->unbuilt) {
         state->built = false;
         if (!state->queued) rehearsal_add(self, request, choice->device, choice->method);

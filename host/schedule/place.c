@@ -108,9 +108,8 @@ static estimate estimate_on(machine *self, int index, const job *request, double
                   : NULL;
     kind_state(self, index, request->identity.kind)->declined = !*method;
     if (!*method) return (estimate){0};
-    const build_state *state =
-        TABLE_PEEK(self->build_states, build_key(request->identity.signature, index, *method));
-    estimate result = {.able = true, .built = state && state->built};
+
+    estimate result = {.able = true, .built = build_state_of(self, request, index, *method)->built};
     result.run =
         experience_predict(machine_experience(self, index), memory_device(&self->memory, index),
                            request->identity, &request->task.work, &result.timed);
@@ -160,9 +159,7 @@ static void compare_devices(machine *self, habit *past, job *request, decision *
         past->device_time = choice->device == HOST ? 0 : choice->estimates[choice->device].run;
     for (int i = 1; i < count; i++) {
         if (i == choice->device || !choice->estimates[i].able) continue;
-        build_state *state =
-            TABLE_TAKE(self->build_states, build_key(request->identity.signature, i, methods[i]),
-                       self->memory.now);
+        build_state *state = build_state_of(self, request, i, methods[i]);
         if (state->queued || (state->built && !request->task.kind->takes_any_data) ||
             !((request->warms_up && !state->built) ||
               has_earned_rehearsal(self, past, state, choice, i)))

@@ -23,8 +23,10 @@ static inline double unpaid_share(const storage *array, int index) {
 static inline build_state *kind_state(machine *self, int index, uint64_t kind) {
     return TABLE_TAKE(self->build_states, mix_key(kind, index), self->memory.now);
 }
-static inline uint64_t build_key(uint64_t signature, int index, const implementation *method) {
-    return mix_key(mix_key(signature, index), (uintptr_t)method);
+static inline build_state *build_state_of(machine *self, const job *request, int index,
+                                          const implementation *method) {
+    uint64_t key = mix_key(mix_key(request->identity.signature, index), (uintptr_t)method);
+    return TABLE_TAKE(self->build_states, key, self->memory.now);
 }
 
 /* Builds a job's kernels for a device and times them on blank buffers, in the background. */

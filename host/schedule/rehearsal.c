@@ -99,9 +99,7 @@ static void perform(machine *owner, errand *base, bool cancelled) {
     kiln_status status = cancelled ? KILN_ERROR_MEMORY : rehearse(owner, self);
     for (int i = 0; i < MOST_OPERANDS && self->blocks[i]; i++)
         memory_give(&owner->memory, self->device, self->blocks[i]);
-    build_state *state = TABLE_TAKE(
-        owner->build_states, build_key(self->job.identity.signature, self->device, self->method),
-        owner->memory.now);
+    build_state *state = build_state_of(owner, &self->job, self->device, self->method);
     state->queued = false;
     state->built |= status == KILN_OK;
     state->credit =
@@ -148,9 +146,6 @@ void rehearsal_add(machine *self, const job *request, int index, const implement
     added->job.task.parameters =
         memcpy(added->parameters, source->parameters, sizeof added->parameters);
     added->job.task.builds_only = !source->kind->takes_any_data;
-    ((build_state *)TABLE_TAKE(self->build_states,
-                               build_key(request->identity.signature, index, method),
-                               self->memory.now))
-        ->queued = true;
+    build_state_of(self, request, index, method)->queued = true;
     background_add(self, &added->errand);
 }

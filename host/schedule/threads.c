@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-/* Waking a thread and moving data to its cache takes about this long. */
-#define SECONDS_PER_WORKER 15e-6
 /* Outside these times for one thread the better choice is plain, so the other is never tried. */
 #define SHORTEST_DOUBT 6e-6
 #define LONGEST_DOUBT 500e-6

@@ -33,6 +33,10 @@ struct implementation {
 
 typedef struct attachment attachment;
 
+/* The work that repays one more host thread. Starting and joining a team takes 1 to 2 us while its
+ * threads spin and several times that once they sleep, and data must then cross between caches. */
+#define SECONDS_PER_WORKER 15e-6
+
 /* What placement knows of a device. Times are in seconds, rates per second. */
 typedef struct device_model {
     double launch_latency;
