@@ -31,6 +31,9 @@ kiln_status kiln_register_kernel(kiln_context *context, const kiln_kernel_defini
     made->definition.name = memcpy(made->texts, definition->name, name_bytes);
     made->definition.source = memcpy(made->texts + name_bytes, definition->source, source_bytes);
     machine_lock(&context->machine);
+    /* Placing it will need a device, and may not let go of the lock to look for one. */
+    if (!definition->cpu && context->machine.pinned == AUTOMATIC)
+        machine_discover(&context->machine);
     made->next = context->kernels;
     *kernel = context->kernels = made;
     machine_unlock(&context->machine);
