@@ -72,7 +72,8 @@ lint: $(addprefix tidy/,$(TIDIED)) $(BUILD)/lint-python/ready
 	shellcheck go .ci/run packaging/bundle/kiln $(call find,tools tests pts-profile packaging,*.sh)
 	$(LINT_BIN)/ruff check -q .
 	$(LINT_BIN)/ruff format -q --check .
-	$(LINT_BIN)/mypy --explicit-package-bases bench/peers $(call find,tools packaging,*.py)
+	$(LINT_BIN)/mypy --explicit-package-bases bench/peers $(call find,tools,*.py)
+	MYPYPATH=bench/peers/core:bench/peers/series $(LINT_BIN)/mypy packaging/bundle
 
 format: $(BUILD)/lint-python/ready
 	$(CLANG_FORMAT) -i $(FORMATTED)

@@ -6,7 +6,8 @@ folder=$1/$name
 rm -rf "$folder"
 mkdir -p "$folder/lib/runtime" "$folder/licences"
 install -s "$1/bin/kiln" "$folder/lib/kiln"
-cp packaging/bundle/* bench/peers/segmented/cub_sort.cu bench/peers/segmented/key_types.h "$folder"
+cp packaging/bundle/kiln packaging/bundle/*.sh packaging/bundle/*.py bench/peers/core/expressions.py \
+    bench/peers/series/formulas.py bench/peers/segmented/cub_sort.cu bench/peers/segmented/key_types.h "$folder"
 cp LICENSE "$folder/licences/kiln"
 
 # Drivers need the machine's own C and C++ runtimes, so ours are kept apart, for older machines.

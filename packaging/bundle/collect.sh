@@ -26,10 +26,18 @@ rm -f summary.txt
 step devices 5 "$here/kiln" devices --on "$on"
 cat devices.txt
 [ $status = 0 ] || exit 1
+# This takes about a minute, so it is done beside the step that times nothing.
+PATH=$PATH:/usr/local/cuda/bin timeout $((budget / 4)) nvcc -O3 -std=c++17 -arch=native -Xcompiler -fPIC -shared \
+    "$here/cub_sort.cu" -o cub.so >cub.txt 2>&1 &
 step check 25 "$here/kiln" check --on "$on"
+wait
 step calibrate 30 "$here/kiln" calibrate
 step tune 45 "$here/kiln" tune --on "$on" --seconds $((budget / 8))
-step bench 85 "$here/kiln" bench --suite arrayfire --quick --on "$on" --json bench.json --csv bench.csv
+# shellcheck disable=SC2046 # a list of names
+step bench 80 "$here/kiln" bench $("$here/kiln" bench --suite arrayfire --list) 'Fused_*' \
+    'Series_r*_10000x3900' 'Series_r*_1000x390' 'Series_r*_100x390000' 'Tensor_*_norm_*' 'Tensor_softmax_*' \
+    'Products_f32_1024x*' 'batched_*_f32_10007x*' 'batched_solve_f64_1024x*' 'batched_cholesky_f64_1024x*' \
+    'batched_svd_f64_1024x*' 'batched_eigh_f64_1024x*' --quick --on "$on" --json bench.json --csv bench.csv
 if command -v python3 >/dev/null; then
     step peers 98 python3 "$here/gpu_peers.py" bench.json peers.json
 else
@@ -37,7 +45,7 @@ else
 fi
 step compare 100 "$here/kiln" compare bench.json --html report.html
 cp -r cache/kiln-tuning . 2>/dev/null
-rm -rf cache
+rm -rf cache cub.so
 tail -n 3 check.txt bench.txt peers.txt
 echo "The results are in $out."
 exit $status

@@ -1,6 +1,6 @@
 /* Reading and writing by index, mask and count. Each reference first lists the positions in x that
  * the op selects, in the selection's shape. */
-#include "tests/cases/indexing.h"
+#include "tests/support/case_table.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Searching, counting and histograms, against references that look at every element. */
-#include "tests/cases/indexing.h"
+#include "tests/support/case_table.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,6 +5,7 @@
 
 #include "tests/support/backend.h"
 #include "tests/support/tensor.h"
+#include <stdlib.h>
 
 enum { MOST_OPERANDS = 6 };
 
@@ -72,7 +73,13 @@ void run_cases(const op_case *rows, int count, const kiln_options *options, back
 
 /* An everyday run has OpenCL act as a GPU only. CK_INCLUDE_TAGS=table chooses that part alone, and
  * cpu the rest. */
-#define CASE_TABLE(suite, rows)                                                    \
+#define CASE_TABLE(suite, rows) TABLE_TESTS(suite, rows, true)
+
+/* Rows whose OpenCL builds would take too long for an everyday run, which does them on the CPU. */
+#define FURTHER_CASES(suite, rows) \
+    TABLE_TESTS(suite, rows, run_is_thorough() || getenv("CK_INCLUDE_TAGS"))
+
+#define TABLE_TESTS(suite, rows, runs_as_gpu)                                      \
     __attribute__((constructor)) static void register_rows_##rows(void) {          \
         register_cases(rows, sizeof(rows) / sizeof *(rows));                       \
     }                                                                              \
@@ -80,7 +87,7 @@ void run_cases(const op_case *rows, int count, const kiln_options *options, back
         kiln_options options = backend_options(_i);                                \
         run_cases(rows, sizeof(rows) / sizeof *(rows), &options, _i);              \
     }                                                                              \
-    TEST(suite, gpu_table_##rows) {                                                \
+    TEST_EACH(suite, gpu_table_##rows, runs_as_gpu) {                              \
         kiln_options options = backend_options(OPENCL_DISCRETE);                   \
         run_cases(rows, sizeof(rows) / sizeof *(rows), &options, OPENCL_DISCRETE); \
     }
