@@ -3,6 +3,7 @@
 
 #include "cpu/copy.h"
 #include "cpu/parallel.h"
+#include "cpu/small_map.h"
 #include "cpu/tile_writer.h"
 
 static bool waits_on_memory(const cpu_device *cpu, const task *work_item) {
@@ -20,12 +21,21 @@ static bool mostly_loads(const task *work_item) {
            dtype_size(input->dtype) >= 4 * dtype_size(work_item->outputs->dtype);
 }
 
+static bool has_gaps(const task *work_item) {
+    for (const operand *input = work_item->inputs;
+         input < work_item->inputs + work_item->input_count; input++)
+        if (abs64(input->layout.strides[input->layout.rank - 1]) > 1) return true;
+    return false;
+}
+
 /* Of a tile of the widest type, as measured on Zen 3 and 5. Large tiles spread the cost of each
  * instruction's call. Where memory is the limit, small ones keep loads and stores in flight
  * together. */
 static int64_t tile_bytes(const cpu_device *cpu, const task *work_item) {
     if (mostly_loads(work_item)) return 2 * (int64_t)LONGEST_PREFETCH; /* so none is made */
-    return reads_from_memory(work_item) && waits_on_memory(cpu, work_item) ? 1024 : 4096;
+    bool is_far =
+        has_gaps(work_item) ? reads_from_memory(work_item) : work_item->work.bytes >= 64 * MIB;
+    return is_far && waits_on_memory(cpu, work_item) ? 1024 : 4096;
 }
 
 void map_tiles(const map_run *run, frame *state, int64_t begin, int64_t end) {
@@ -102,30 +112,8 @@ static kiln_status run_tiled(device *self, const task *work_item) {
     return KILN_OK;
 }
 
-/* One small op on contiguous arrays is a single call of its loop. */
-static fitness offer_lone(const device *self, const task *work_item) {
-    const program *code = work_item->program;
-    if (code->instruction_count != 1 || code->scalar_count != 0 || code->output_count != 1 ||
-        work_item->outputs[0].layout.rank != 1)
-        return DECLINES;
-    for (int i = 0; i < task_operand_count(work_item); i++)
-        if (task_operand(work_item, i)->layout.strides[0] != 1) return DECLINES;
-    return parallel_workers(as_cpu(self), &work_item->work) == 1 && work_item->work.bytes < MIB
-               ? PREFERRED
-               : ABLE;
-}
-
-static kiln_status run_lone(device *self, const task *work_item) {
-    const uint8_t *operands = work_item->program->instructions[0].operands;
-    const operand *inputs = work_item->inputs, *output = work_item->outputs;
-    instruction_kernel(as_cpu(self), work_item->program, 0)(
-        output->layout.shape[0], operand_address(output), operand_address(&inputs[operands[0]]),
-        operand_address(&inputs[operands[1]]), operand_address(&inputs[operands[2]]));
-    return KILN_OK;
-}
-
 const implementation cpu_map_implementations[] = {
-    {&map_task, "lone", offer_lone, run_lone},
+    {&map_task, "small", offer_small_map, run_small_map},
     {&map_task, "copy", offer_copy, run_copy},
     {&map_task, "tiled", NULL, run_tiled},
     {0},

@@ -3,8 +3,9 @@
  *
  * A rounded quotient of two integers cannot reach the next integer if the dividend fits the
  * float's mantissa, so f32 serves up to 16 bits and f64 for 32. 64 bits take two steps with
- * AVX-512. */
+ * AVX-512. One divisor for all becomes a multiplication. */
 #include "cpu/kernels/map_loop.h"
+#include "cpu/kernels/simd.h"
 #include "src/core/common.h"
 #include <string.h>
 
@@ -40,14 +41,24 @@ INLINE divided finish_division(u64 a, u64 b, f64 reciprocal, u64 high) {
     return (divided){high + low + (rest >= b), rest >= b ? rest - b : rest};
 }
 
-/* By Granlund and Montgomery's multiplication, for one divisor that is over 1. */
-INLINE void divide_by_number(int64_t count, u64 *values, u64 divisor) {
-    int bits = 64 - __builtin_clzll(divisor - 1);
-    u64 factor = (u64)(((((unsigned __int128)1 << bits) - divisor) << 64) / divisor) + 1;
-    for (int64_t i = 0; i < count; i++) {
-        u64 high = (u64)((unsigned __int128)factor * values[i] >> 64);
-        values[i] = (high + ((values[i] - high) >> 1)) >> (bits - 1);
-    }
+/* The upper halves of the lanes' products with one factor. */
+typedef long long intrinsic_lanes __attribute__((vector_size(VECTOR_BYTES)));
+INLINE vector_u8 high_products_u8(vector_u8 x, u8 factor) {
+    vector_u16 pairs = (vector_u16)x;
+    return (vector_u8)((pairs & 0xff) * factor >> 8 | ((pairs >> 8) * factor & 0xff00));
+}
+INLINE vector_u16 high_products_u16(vector_u16 x, u16 factor) {
+    return (vector_u16)X86(mulhi_epu16)((intrinsic_lanes)x, (intrinsic_lanes)splat_u16(factor));
+}
+INLINE vector_u32 high_products_u32(vector_u32 x, u32 factor) {
+    intrinsic_lanes factors = (intrinsic_lanes)splat_u32(factor);
+    vector_u64 even = (vector_u64)X86(mul_epu32)((intrinsic_lanes)x, factors),
+               odd = (vector_u64)X86(mul_epu32)((intrinsic_lanes)((vector_u64)x >> 32), factors);
+    return (vector_u32)(even >> 32 | odd >> 32 << 32);
+}
+INLINE vector_u64 high_products_u64(vector_u64 x, u64 factor) {
+    for (int i = 0; i < LANES(u64); i++) x[i] = (u64)((unsigned __int128)factor * x[i] >> 64);
+    return x;
 }
 
 #define EACH_DIVIDED_TYPE EACH_INTEGER_TYPE

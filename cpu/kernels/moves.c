@@ -57,6 +57,40 @@ INLINE void move_spaced_line(char *restrict target, int64_t target_step,
         memcpy(target, source, size);
 }
 
+#ifdef __AVX2__
+enum { HALVED_BYTES = 32 };
+
+/* Every second element of 64 bytes. The second load ends with the last of them, so it has them in
+ * its odd places. */
+INLINE __m256i take_every_second(const char *source, int size) {
+    __m256i a = _mm256_loadu_si256((const __m256i_u *)source),
+            b = _mm256_loadu_si256((const __m256i_u *)(source + HALVED_BYTES - size));
+    __m256i blocks =
+        size == 1   ? _mm256_packus_epi16(a & _mm256_set1_epi16(0xff), _mm256_srli_epi16(b, 8))
+        : size == 2 ? _mm256_packus_epi32(a & _mm256_set1_epi32(0xffff), _mm256_srli_epi32(b, 16))
+        : size == 4 ? (__m256i)_mm256_shuffle_ps((__m256)a, (__m256)b, _MM_SHUFFLE(3, 1, 2, 0))
+                    : _mm256_blend_epi32(a, b, 0xcc);
+    return _mm256_permute4x64_epi64(blocks, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
+/* From every second element, to rows whose last vector overlaps the one before. */
+INLINE bool try_halving(matrix_move m, int size) {
+    const int64_t last = m.columns * size - HALVED_BYTES;
+    if (last < 0 || size >= BLOCK_BYTES) return false;
+    for (; m.rows > 0; m.rows--, m.target += m.target_row, m.source += m.source_row) {
+#pragma GCC unroll 2
+        for (int64_t done = 0; done < last; done += HALVED_BYTES)
+            _mm256_storeu_si256((__m256i_u *)(m.target + done),
+                                take_every_second(m.source + 2 * done, size));
+        _mm256_storeu_si256((__m256i_u *)(m.target + last),
+                            take_every_second(m.source + 2 * last, size));
+    }
+    return true;
+}
+#else
+INLINE bool try_halving(matrix_move m, int size) { return (void)m, (void)size, false; }
+#endif
+
 INLINE void move_any_line(char *target, int64_t target_step, const char *source,
                           int64_t source_step, int64_t count, int size) {
     const int64_t unit = size;
@@ -323,6 +357,7 @@ INLINE void move_to_rows(matrix_move m, int size) {
     int64_t bytes = m.columns * size, step = m.source_column;
     bool packs = m.target_row == bytes && m.rows >= FEWEST_SHUFFLED;
     bool shuffles = SHUFFLES_BYTES && size < 8 && bytes >= BLOCK_BYTES && bytes <= LONGEST_SHUFFLED;
+    if (step == 2 * size && try_halving(m, size)) return;
     if (packs && size < BLOCK_BYTES) shuffle_rows(&m, size);
     if (step == size)
         move_rows(&m, bytes);

@@ -87,6 +87,23 @@ static kiln_status compare_mixed_signs(call *self, op_id op, array_view *operand
     return elementwise_node(self, op, KILN_U64, operands);
 }
 
+/* Two products are well within pow's error bound, and agree with it on zeros and infinities. */
+static kiln_status multiply_out(call *self, kiln_dtype dtype, int exponent, array_view *operands) {
+    operands[1] = operands[0];
+    TRY(elementwise_node(self, OP_square, dtype, operands));
+    return exponent == 2
+               ? KILN_OK
+               : elementwise_node(self, exponent == 3 ? OP_mul : OP_square, dtype, operands);
+}
+
+/* An exponent of 2, 3 or 4 that is a plain number, or else 0. */
+static int small_exponent(const array_view *exponent) {
+    const constant *number = exponent->layout.rank == 0 ? as_constant(exponent) : NULL;
+    return number && (number->real == 2 || number->real == 3 || number->real == 4)
+               ? (int)number->real
+               : 0;
+}
+
 kiln_status build_map(call *self, op_id op, array_view *operands) {
     int skipped = op == OP_where; /* its condition */
     if (skipped && dtype_is(view_type(operands), TYPES_KEY))
@@ -102,6 +119,8 @@ kiln_status build_map(call *self, op_id op, array_view *operands) {
     if (dtype_is(dtype, TYPES_COMPLEX) && op == OP_pow) op = OP_complex_pow;
     if (dtype_is(dtype, TYPES_COMPLEX) && op == OP_sign) op = OP_complex_sign;
     if (!dtype_is(dtype, op_table[op].types)) return elementwise_refuse(dtype);
+    if (op == OP_pow && dtype != KILN_F16 && small_exponent(&operands[1]))
+        return multiply_out(self, dtype, small_exponent(&operands[1]), operands);
     if (dtype == KILN_F64 && op_table[op].result == RESULT_BOOL &&
         op_table[op].operand_count == 2 && dtype_is(view_type(&operands[0]), TYPES_INTEGER) &&
         dtype_is(view_type(&operands[1]), TYPES_INTEGER))

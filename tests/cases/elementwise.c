@@ -106,7 +106,7 @@ static const op_case map_shapes[] = {
     ROW(sub, TYPE(C128), "901x903 903", ONLY_CPU), /* large enough to stream */
     {"sub", TYPE(F32), "1043 1043", NULL, map_reference, .implementation = "tiled",
      .only = ONLY_CPU},
-    {"sub", TYPE(F32), "200003 200003", NULL, map_reference, .implementation = "lone",
+    {"sub", TYPE(F32), "200003 200003", NULL, map_reference, .implementation = "small",
      .only = ONLY_CPU},
 };
 

@@ -136,6 +136,56 @@ TEST(elementwise_calls, composites_take_one_pass) {
     close_backend(context, CPU_AVX2);
 }
 
+static void assert_as_reference(kiln_scope *s, const char *op, const tensor *inputs,
+                                kiln_array result) {
+    expectation expected = map_reference(&(op_case){.op = op}, inputs);
+    expectation_check(&expected, s, result, op);
+    expectation_free(&expected);
+}
+
+/* One divisor for a whole array becomes a multiplication. */
+TEST_EACH(elementwise_calls, integers_are_divided_by_one_number, CPU_BACKEND_COUNT) {
+    static const char *const ops[] = {"div", "rem", "mod", "floor_divide"};
+    kiln_context *context = open_backend(_i);
+    generator source = {5};
+    for (kiln_dtype dtype = KILN_I8; dtype <= KILN_U64; dtype++) {
+        tensor inputs[] = {tensor_create(dtype, KILN_SHAPE(333)), tensor_create(dtype, 0, NULL)};
+        fill_awkward(inputs, &source);
+        for (int64_t i = 0; i < 128; i++) {
+            long double edges[] = {type_lowest(dtype), type_highest(dtype), 2, 3, 64};
+            tensor_set(&inputs[1], 0, i < 5 ? edges[i] : tensor_real(inputs, i));
+            kiln_scope *s = kiln_begin(context);
+            kiln_array arrays[] = {kiln_from(s, inputs[0].data, dtype, KILN_SHAPE(333)),
+                                   kiln_from(s, inputs[1].data, dtype, 0, NULL)};
+            for (int op = 0; op < 4; op++)
+                assert_as_reference(s, ops[op], inputs, kiln_call(s, ops[op], 2, arrays, 0, NULL));
+            ASSERT_OK(kiln_end(s));
+        }
+        for (int i = 0; i < 2; i++) tensor_free(&inputs[i]);
+    }
+    close_backend(context, _i);
+}
+
+/* These become products. */
+TEST_EACH(elementwise_calls, small_whole_powers_keep_their_bounds, CPU_BACKEND_COUNT) {
+    static const kiln_dtype types[] = {KILN_I16, KILN_U64, KILN_F16, KILN_F32, KILN_F64};
+    kiln_context *context = open_backend(_i);
+    generator source = {6};
+    for (int i = 0; i < 15; i++) {
+        kiln_dtype dtype = types[i % 5];
+        const int exponent = 2 + i / 5;
+        tensor inputs[] = {tensor_create(dtype, KILN_SHAPE(1043)), tensor_create(dtype, 0, NULL)};
+        fill_awkward(inputs, &source);
+        tensor_set(&inputs[1], 0, exponent);
+        kiln_scope *s = kiln_begin(context);
+        kiln_array base = kiln_from(s, inputs[0].data, dtype, KILN_SHAPE(1043));
+        assert_as_reference(s, "pow", inputs, kiln_pow(s, base, kiln_integer(s, exponent)));
+        ASSERT_OK(kiln_end(s));
+        for (int j = 0; j < 2; j++) tensor_free(&inputs[j]);
+    }
+    close_backend(context, _i);
+}
+
 TEST(elementwise_calls, the_command_runs_them) {
     static const char file[] =
         "\x93NUMPY\1\0\x37\0{'descr': '|i1', 'fortran_order': False, 'shape': (2,)}\xfc\x09";

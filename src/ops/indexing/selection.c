@@ -1,4 +1,5 @@
 #include "src/ops/indexing/selection.h"
+#include "src/ops/memory_order.h"
 
 #include <inttypes.h>
 
@@ -155,14 +156,33 @@ static kiln_status add_picks(call *self, const selection *part, task_request *re
     return call_task(self, request, array);
 }
 
-kiln_status selection_read(call *self, const selection *part, array_view *array) {
+/* One index picks a block, which is then copied in the order in which it lies. */
+static axis_order follow_memory(selection *part) {
+    array_view picked = part->indices;
+    for (int i = 0; i < picked.layout.rank; i++) {
+        if (picked.layout.strides[i] != 0) return (axis_order){0};
+        picked.layout.strides[i] = part->rule.strides[i];
+    }
+    axis_order order = take_memory_order(1, 1, &picked);
+    for (int i = 0; i < order.rank; i++) {
+        part->indices.layout.shape[i] = picked.layout.shape[i];
+        part->rule.strides[i] = picked.layout.strides[i];
+    }
+    return order;
+}
+
+kiln_status selection_read(call *self, const selection *given, array_view *array) {
+    selection ordered = *given, *part = &ordered;
+    const axis_order order = follow_memory(part);
     const layout *shape = &part->indices.layout;
     if (layout_count(shape) == 0) return call_blank(self, view_type(array), shape, array);
     array_view operands[] = {part->indices, *array};
     operands[1].layout.offset += part->shift;
     task_request request = {&gather_task, TASK_PARAMETERS(part->rule), .operand_count = 2,
                             .operands = operands, .results = {{view_type(array), shape}}};
-    return add_picks(self, part, &request, array);
+    TRY(add_picks(self, part, &request, array));
+    restore_order(&order, &array->layout);
+    return KILN_OK;
 }
 
 kiln_status fit_values(call *self, array_view *values, kiln_dtype dtype, const layout *shape) {

@@ -67,8 +67,7 @@ static array_view scaled_norm(call *self, array_view values, double order, unsig
                                 COMPOSE(self, greater, extreme, compose_integer(self, 0)));
     array_view scale = COMPOSE(self, where, usable, extreme, compose_integer(self, 1));
     array_view ratios = COMPOSE(self, div, COMPOSE(self, abs, values), scale);
-    array_view powers = order == 2 ? COMPOSE(self, square, ratios)
-                                   : COMPOSE(self, pow, ratios, compose_real(self, order));
+    array_view powers = COMPOSE(self, pow, ratios, compose_real(self, order));
     array_view sum = compose_fold(self, OP_add, powers, (axis_set){mask, true});
     return COMPOSE(self, mul, scale,
                    order == 2 ? COMPOSE(self, sqrt, sum)
