@@ -1,9 +1,11 @@
 """Times the peers on one piece of work, as `kiln bench` times Kiln."""
 
 import math
+import os
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
 from .work import Call, UnsupportedError, Work
@@ -66,6 +68,28 @@ def warm_up(call: Call, work: Work) -> None:
         raise ValueError(f"its result has shape {shape}, not {work.result_shape}")
 
 
+@contextmanager
+def threads_apart() -> Iterator[None]:
+    """Keeps the other threads off the caller's core.
+
+    Linux can leave an OpenMP worker there, and each of the two then spins through a time slice for
+    the other: 8 ms a call. Kiln's workers move themselves, so PyTorch's are moved for it.
+    """
+    cores = os.sched_getaffinity(0)
+    own = {min(cores)}
+
+    def allow(callers: set[int], others: set[int]) -> None:
+        for thread in map(int, os.listdir("/proc/self/task")):
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(thread, callers if thread == os.getpid() else others)
+
+    allow(own, cores - own or cores)
+    try:
+        yield
+    finally:
+        allow(cores, cores)
+
+
 def time_peers(peers: dict[str, Prepare], work: Work, effort: Effort) -> PeerTimes:
     times = PeerTimes()
     for name, prepare in peers.items():
@@ -78,5 +102,6 @@ def time_peers(peers: dict[str, Prepare], work: Work, effort: Effort) -> PeerTim
         except Exception as error:  # each library has its own kinds; they are all reported
             times.errors[name] = str(error).strip().splitlines()[0]
             continue
-        times.median_ms[name] = 1e3 * median_seconds(call, times.best_ms / 1e3, effort)
+        with threads_apart() if name.startswith("PyTorch") else nullcontext():
+            times.median_ms[name] = 1e3 * median_seconds(call, times.best_ms / 1e3, effort)
     return times
