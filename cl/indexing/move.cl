@@ -33,12 +33,15 @@ __kernel void claim(i64 count, __global const i64 *targets, volatile __global u3
     i64 pick = get_global_id(0);
     if (pick >= count) return;
     i64 target = targets[pick];
-    u32 slot = (u32)((u64)target * 0x9e3779b97f4a7c15UL >> (64 - slot_bits)), holder;
-    while ((holder = atomic_cmpxchg(&winners[slot], 0, (u32)pick + 1)) != 0 &&
-           targets[holder - 1] != target)
-        slot = (slot + 1) & (HIGHEST_u32 >> (32 - slot_bits));
-    if (holder != 0 && holder <= pick) atomic_max(&winners[slot], (u32)pick + 1);
-    slots[pick] = slot;
+    u32 slot = (u32)((u64)target * 0x9e3779b97f4a7c15UL >> (64 - slot_bits));
+    /* Nothing is used after the loop, because Mesa loses values when items leave one early. */
+    for (bool searches = true; searches; slot = (slot + 1) & (HIGHEST_u32 >> (32 - slot_bits))) {
+        u32 holder = atomic_cmpxchg(&winners[slot], 0, (u32)pick + 1);
+        searches = holder != 0 && targets[holder - 1] != target;
+        if (searches) continue;
+        if (holder != 0 && holder <= pick) atomic_max(&winners[slot], (u32)pick + 1);
+        slots[pick] = slot;
+    }
 }
 
 __kernel void locate(__global const void *coordinates, i64 offset, int wide, int width, i64 count,
