@@ -2,6 +2,7 @@
 #include "host/opencl/device.h"
 #include "src/graph/context.h"
 #include "tests/support/arrays.h"
+#include "tests/support/driver_calls.h"
 
 #include <clFFT.h>
 #include <stdlib.h>
@@ -31,6 +32,22 @@ static void transform_impulses(kiln_context *context) {
     kiln_array x = kiln_from(s, lines, KILN_C64, KILN_SHAPE(LINES, LENGTH));
     assert_filled(s, kiln_fft(s, x, KILN_DEFAULT_LENGTH, -1, KILN_NORM_BACKWARD), 3);
     ASSERT_OK(kiln_end(s));
+}
+
+static void count_failed_trials(void *count, const char *message) {
+    *(int *)count += strstr(message, "VkFFT failed its trial") != NULL;
+}
+
+TEST(fft, a_miscompiled_library_is_passed_over) {
+    int failures = 0;
+    kiln_options options = backend_options(OPENCL_DISCRETE);
+    options.log = count_failed_trials;
+    options.log_user = &failures;
+    driver_sabotaged_text = "VkFFT_main";
+    kiln_context *context = open_with(&options);
+    transform_impulses(context);
+    ck_assert_int_eq(failures, 1);
+    close_backend(context, OPENCL_DISCRETE);
 }
 
 TEST(fft, clfft_is_shared_with_the_application) {

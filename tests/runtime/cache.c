@@ -1,9 +1,12 @@
 /* The program cache. */
+#include "src/core/disk_cache.h"
 #include "src/graph/context.h"
 #include "tests/support/arrays.h"
 #include "tests/support/scratch.h"
 
+#include <glob.h>
 #include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -47,6 +50,37 @@ TEST(cache, a_damaged_entry_is_rebuilt) {
         ck_assert_int_eq(builds_in(open_cached("cache")), 1);
         ck_assert_int_eq(builds_in(open_cached("cache")), 0);
     }
+}
+
+TEST(cache, a_mutated_entry_is_a_miss) {
+    enum { BINARY_BYTES = 200, ROOM = 2 * BINARY_BYTES, ROUNDS = 3000 };
+    generator source = {8};
+    unsigned char binary[BINARY_BYTES], entry[ROOM] = {0}, mutated[ROOM];
+    for (int i = 0; i < BINARY_BYTES; i++) binary[i] = (unsigned char)random_bits(&source);
+    const XXH128_hash_t key = disk_cache_key((const char *[]){"source", NULL});
+    enter_scratch_directory();
+    disk_cache_store(".", key, binary, sizeof binary);
+    glob_t found;
+    ck_assert_int_eq(glob("kiln-programs/*", 0, NULL, &found), 0);
+    FILE *file = fopen(found.gl_pathv[0], "rb");
+    ck_assert_ptr_nonnull(file);
+    const size_t length = fread(entry, 1, sizeof entry, file);
+    fclose(file);
+    for (int round = 0; round < ROUNDS; round++) {
+        size_t kept = random_below(&source, 3) ? length : (size_t)random_below(&source, ROOM),
+               bytes;
+        memcpy(mutated, entry, sizeof entry);
+        for (int64_t flips = random_below(&source, 4); flips > 0; flips--)
+            mutated[random_below(&source, (int64_t)length)] ^= 1U << random_below(&source, 8);
+        write_bytes(found.gl_pathv[0], mutated, kept);
+        unsigned char *loaded = disk_cache_load(".", key, &bytes);
+        ck_assert_int_eq(loaded != NULL, kept == length && memcmp(mutated, entry, length) == 0);
+        ck_assert(!loaded || (bytes == sizeof binary && memcmp(loaded, binary, bytes) == 0));
+        free(loaded);
+    }
+    ck_assert_int_eq(truncate(found.gl_pathv[0], (off_t)1 << 36), 0);
+    ck_assert_ptr_null(disk_cache_load(".", key, &(size_t){0}));
+    globfree(&found);
 }
 
 TEST(cache, another_driver_or_other_options_miss) {

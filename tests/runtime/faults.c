@@ -8,6 +8,7 @@
 #include "tests/support/scratch.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SIDE = 288, COUNT = SIDE * SIDE };
 
@@ -136,6 +137,32 @@ TEST_EACH(faults, in_a_running_context, COUNT_OF(scenarios) * (run_is_thorough()
     kiln_end(s);
     close_clean(context);
     ck_assert_int_eq(driver_references, 0);
+}
+
+static kiln_array multiply_corner(kiln_scope *s) {
+    kiln_array corner = kiln_from(s, values, KILN_F32, KILN_SHAPE(33, 33));
+    return kiln_matmul(s, corner, corner);
+}
+
+/* Each context plans and builds afresh, which takes too long for an everyday run. */
+TEST_EACH(faults, in_clblast_and_clfft, 2 * run_is_thorough()) {
+    scenario work_out = _i ? transform : multiply_corner;
+    const answer *expected = expected_of(work_out);
+    setenv("POCL_EXTRA_BUILD_FLAGS", "-w", 1); /* or clFFT is not used there */
+    kiln_options options = {.on = "opencl", .test = {.discrete = true, .poison = true}};
+    options.test.implementation = _i ? "clfft" : "clblast";
+    int step = 1;
+    for (bool reached = true; reached; step++) {
+        kiln_context *context = open_with(&options);
+        driver_countdown = step;
+        reached = survives(context, work_out, expected, &driver_countdown, step);
+        kiln_close(context);
+        /* clFFT keeps no handle to a program that it failed to build, so nobody can release it. */
+        int lost = _i && reached && !strcmp(driver_failed_call, "clBuildProgram");
+        ck_assert_msg(atomic_exchange(&driver_references, 0) <= lost, "failure %d, of %s, leaks",
+                      step, driver_failed_call);
+    }
+    ck_assert_int_gt(step, 20);
 }
 
 /* From discovery, through a build or a load from the cache, to the close. */

@@ -1,5 +1,6 @@
 #include "host/opencl/fft/library.h"
 
+#include "host/opencl/fft/proof.h"
 #include <inttypes.h>
 #include <locale.h>
 #include <string.h>
@@ -16,6 +17,7 @@ typedef struct plan_cache {
 static void drop_plan(library_plan *self) {
     if (self->plan && opencl_driver_is_usable()) self->library->destroy(self->plan);
     self->plan = NULL;
+    self->proven = false;
 }
 
 static void destroy_cache(device *owner, void *state) {
@@ -74,10 +76,11 @@ library_plan *library_find(opencl_device *owner, const fft_library *library,
 }
 
 bool library_run(opencl_device *owner, library_plan *self, fft_buffers buffers) {
-    const bool ran = self->library->run(owner, self->plan, &self->problem, buffers);
+    self->proven = self->proven || plan_proves_right(owner, self, buffers);
+    const bool ran = self->proven && self->library->run(owner, self->plan, &self->problem, buffers);
     self->failures = ran ? 0 : self->failures + 1;
     if (ran) return true;
-    log_outcome(owner, self, "could not run");
+    log_outcome(owner, self, self->proven ? "could not run" : "failed its trial of");
     drop_plan(self);
     return false;
 }

@@ -42,6 +42,7 @@ typedef struct library_plan {
     fft_problem problem;
     void *plan;   /* NULL after a failure */
     int failures; /* in a row */
+    bool proven;
     size_t spare_bytes;
 } library_plan;
 
@@ -54,7 +55,7 @@ static inline bool library_awaits_build(const opencl_device *owner) {
     return owner->unbuilt && *owner->unbuilt;
 }
 
-/* A plan that fails is dropped. */
+/* A plan that fails, or is wrong on its trial, is dropped. */
 bool library_run(opencl_device *owner, library_plan *self, fft_buffers buffers);
 
 #endif
