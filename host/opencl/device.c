@@ -17,7 +17,9 @@ enum { LONGEST_WAIT = 100 };
 #define LONG_TASK_BYTES 1e9
 #define LONG_TASK_OPERATIONS 1e10
 #define NAP_SHARE 0.02
-#define LONGEST_NAP 1e4 /* microseconds */
+/* In microseconds. Linux may lengthen any sleep by the first. */
+#define SHORTEST_NAP 50
+#define LONGEST_NAP 1e4
 
 static _Thread_local bool started_long_task;
 static _Atomic pid_t driver_process;
@@ -87,8 +89,10 @@ static void doze(device *base) {
     void *marker = NULL;
     double start = clock_seconds();
     if (stream_mark(base, &marker) != KILN_OK) return;
-    while (stream_await(base, &marker, false) == KILN_OK && marker)
-        usleep((useconds_t)fmin(1e6 * (clock_seconds() - start) * NAP_SHARE, LONGEST_NAP));
+    while (stream_await(base, &marker, false) == KILN_OK && marker) {
+        double nap = 1e6 * (clock_seconds() - start) * NAP_SHARE;
+        if (nap >= SHORTEST_NAP) usleep((useconds_t)fmin(nap, LONGEST_NAP));
+    }
 }
 
 static kiln_status opencl_wait(device *base) {
