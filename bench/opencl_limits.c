@@ -43,6 +43,7 @@ static const char source[] =
 
 typedef struct probe {
     int lanes; /* of 32 bits */
+    int real_lanes;
     cl_context context;
     cl_command_queue queue;
     cl_program program;
@@ -70,11 +71,16 @@ static cl_device_id find_device(const char *name) {
 
 static bool probe_open(probe *self, const kiln_device_info *device, const char *kernel, bool fp64) {
     *self = (probe){.lanes = device->kind == KILN_DEVICE_OPENCL_CPU ? 16 : 4};
+    cl_device_id id = find_device(device->name);
+    /* Chains of wider vectors than the device's own would not fit its registers. */
+    cl_uint floats = 0;
+    if (id && device->kind == KILN_DEVICE_OPENCL_CPU)
+        clGetDeviceInfo(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof floats, &floats, NULL);
+    self->real_lanes = (floats < 4 ? 4 : (int)floats) >> fp64;
     char options[128];
     snprintf(options, sizeof options,
              "-w -DLANES=%d -DREAL=%s -DREAL_LANES=%d -DCHAINS=%d -DROUNDS=%d", self->lanes,
-             fp64 ? "double" : "float", self->lanes >> fp64, CHAINS, ROUNDS);
-    cl_device_id id = find_device(device->name);
+             fp64 ? "double" : "float", self->real_lanes, CHAINS, ROUNDS);
     return id && (self->context = clCreateContext(NULL, 1, &id, NULL, NULL, NULL)) &&
            (self->queue = clCreateCommandQueue(self->context, id, 0, NULL)) &&
            (self->program = clCreateProgramWithSource(self->context, 1, (const char *[]){source},
@@ -130,5 +136,5 @@ double opencl_flops(const kiln_device_info *device, bool fp64) {
     bool ready =
         probe_open(&self, device, "multiply", fp64) && probe_add_buffer(&self, 0, sizeof(double));
     double seconds = probe_finish(&self, ready, items);
-    return seconds > 0 ? 2.0 * CHAINS * ROUNDS * (self.lanes >> fp64) * (double)items / seconds : 0;
+    return seconds > 0 ? 2.0 * CHAINS * ROUNDS * self.real_lanes * (double)items / seconds : 0;
 }
