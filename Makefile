@@ -18,8 +18,9 @@ COMMAND_LIBRARIES := $(shell $(PKG_CONFIG) --libs libpng jansson expat) -lcsv -f
 TEST_LIBRARIES = $(shell $(PKG_CONFIG) --libs check) $(COMMAND_LIBRARIES) \
 	$(foreach name,malloc calloc realloc strdup posix_memalign mmap,-Xlinker --wrap=$(name))
 
+# Clang would also warn of each loop that it chooses not to unroll or vectorise as a pragma hints.
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
-	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
+	-Wno-missing-field-initializers -Wno-pass-failed $(if $(WERROR),-Werror)
 # Nothing here changes a value: errno and floating-point traps are simply not part of the API.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude $(PACKAGE_FLAGS) -fopenmp \
 	-ffp-contract=off -fno-math-errno -fno-trapping-math
