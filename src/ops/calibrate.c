@@ -93,11 +93,14 @@ static kiln_status calibrate_on(kiln_context *context, int index, device_model *
     return self.source ? status : OUT_OF_MEMORY();
 }
 
+/* Left to KILN_TRACE, this second context would write over the trace of the first. */
 static kiln_status calibrate_one_thread(const kiln_context *context, device_model *model) {
     kiln_context *alone;
     TRY(kiln_open(&(kiln_options){.on = "cpu",
                                   .threads = 1,
-                                  .instruction_set = context->options.instruction_set},
+                                  .instruction_set = context->options.instruction_set,
+                                  .trace_file = context->options.trace_file ? "/dev/null" : NULL,
+                                  .memory_budget = context->options.memory_budget},
                   &alone));
     kiln_status status = calibrate_on(alone, HOST, model);
     kiln_close(alone);

@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 TEST(control, a_budget_is_never_exceeded) {
     enum { BUDGET = 32 << 20 };
@@ -114,6 +115,27 @@ TEST(control, a_model_is_saved_for_its_device_and_ignored_when_damaged) {
     ck_assert_double_eq(saved_bandwidth(3), other);
     ASSERT_SHELL("printf x | dd of=$(echo cache/*/*) bs=1 seek=20 conv=notrunc", 0, "");
     ck_assert_double_eq(saved_bandwidth(2), guessed);
+}
+
+static int64_t peak_resident_bytes(void) {
+    struct rusage usage;
+    ck_assert_int_eq(getrusage(RUSAGE_SELF, &usage), 0);
+    return usage.ru_maxrss * KIB;
+}
+
+/* Without a budget, its probes take three arrays of 64 MiB. */
+TEST(control, calibration_keeps_to_the_budget_and_leaves_the_trace_whole) {
+    enter_scratch_directory();
+    setenv("KILN_TRACE", "trace.json", 1);
+    kiln_context *context = open_with(
+        &(kiln_options){.threads = 1, .cache_directory = "cache", .memory_budget = 8 * MIB});
+    int64_t before = peak_resident_bytes();
+    ASSERT_OK(kiln_calibrate(context, HOST));
+    ck_assert_int_lt(peak_resident_bytes() - before, 128 * MIB);
+    kiln_close(context);
+    json_t *events = json_load_file("trace.json", 0, NULL);
+    ck_assert_uint_gt(json_array_size(events), 1);
+    json_decref(events);
 }
 
 /* The checksum is right, so only the check of the contents stands between them and the scheduler.
