@@ -103,7 +103,9 @@ static int fastest_device(sequence *self) {
     double least = replay_time(self, HOST);
     if (least >= WORTH_A_DRIVER) machine_discover(self->machine);
     for (int i = 1; i < self->machine->memory.device_count; i++) {
-        double seconds = machine_uses(self->machine, i) ? replay_time(self, i) : INFINITY;
+        /* A kernel with no CPU function takes any OpenCL device, as it does outside a plan. */
+        bool allowed = machine_uses(self->machine, i) || isinf(least);
+        double seconds = allowed ? replay_time(self, i) : INFINITY;
         if (seconds >= least) continue;
         least = seconds;
         best = i;

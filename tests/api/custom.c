@@ -75,6 +75,19 @@ TEST(custom, auto_places_it_and_needs_a_device_if_there_is_no_function) {
     kiln_close(context);
 }
 
+TEST(custom, a_plan_on_auto_finds_a_device_if_there_is_no_function) {
+    kiln_context *context = open_with(&(kiln_options){.on = "auto"});
+    const kiln_kernel *bare =
+        registered(context, (kiln_kernel_definition){scale.name, scale.source});
+    kiln_scope *s = kiln_begin(context);
+    kiln_plan *plan = kiln_record(s);
+    kiln_array result = halve(s, bare, kiln_plan_input(s, plan, filled(s, KILN_I16, 9, 6)), 9);
+    ASSERT_OK(kiln_finish_recording(s, plan, 1, &result));
+    ASSERT_OK(kiln_replay_arrays(s, plan, (kiln_array[]){filled(s, KILN_I16, 9, 8)}, &result));
+    assert_filled(s, result, 4);
+    kiln_close(context);
+}
+
 TEST(custom, a_build_error_has_the_compilers_log) {
     kiln_context *context = open_backend(OPENCL_SHARED);
     const kiln_kernel *kernel = registered(
