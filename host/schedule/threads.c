@@ -43,9 +43,7 @@ static bool trial_is_alone(const habit *past, bool alone) {
     return past->device_time > 0 ? !past->tried_alone : !alone;
 }
 
-static void choose_anew(machine *self, habit *past, const job *request) {
-    int cores = memory_device(&self->memory, HOST)->compute_units;
-    predict(self, past, request);
+static void choose_anew(habit *past, int cores) {
     double one = past->one_thread_time, team = past->team_time;
     bool alone = cores == 1 || (one <= team && (past->one_timed || one < LONGEST_DOUBT)),
          other = trial_is_alone(past, alone);
@@ -79,9 +77,10 @@ static bool trial_is_lost(const habit *past) {
 }
 
 void threads_choose(machine *self, habit *past, job *request, decision *choice) {
-    if (past->timed_runs > 0) predict(self, past, request);
-    if (past->timed_runs + past->untimed_runs == 0 || trial_is_lost(past))
-        choose_anew(self, past, request);
+    bool expired = past->timed_runs + past->untimed_runs == 0;
+    if (expired || past->timed_runs > 0) predict(self, past, request);
+    if (expired || trial_is_lost(past))
+        choose_anew(past, memory_device(&self->memory, HOST)->compute_units);
     request->is_timed = past->timed_runs > 0;
     --*(request->is_timed ? &past->timed_runs : &past->untimed_runs);
     choice->workers = past->workers;
