@@ -14,10 +14,14 @@ void build_state_fail(build_state *state) {
     state->credit = -FAILURE_DEBT;
 }
 
+static habit *maker_of(machine *self, const storage *array) {
+    return array->past.maker ? TABLE_PEEK(self->habits, array->past.maker) : NULL;
+}
+
 /* Charges the task that made an array with what each place for it would cost one reader. However
  * many readers there are, a place costs at most a transfer to the best one. */
 static void charge_maker(machine *self, const storage *array, const double *costs) {
-    habit *maker = array->past.maker ? TABLE_PEEK(self->habits, array->past.maker) : NULL;
+    habit *maker = maker_of(self, array);
     if (!maker) return;
     int best = HOST, count = self->memory.device_count;
     for (int i = 0; i < count; i++) {
@@ -31,7 +35,7 @@ static void charge_maker(machine *self, const storage *array, const double *cost
 }
 
 void machine_note_read(machine *self, const storage *array, size_t bytes) {
-    habit *maker = array->past.maker ? TABLE_PEEK(self->habits, array->past.maker) : NULL;
+    habit *maker = maker_of(self, array);
     if (maker)
         maker->latest_read_bytes =
             fminf(maker->latest_read_bytes + (float)bytes, (float)array->bytes);
@@ -40,8 +44,9 @@ void machine_note_read(machine *self, const storage *array, size_t bytes) {
 static void charge_makers(machine *self, const job *request, const decision *choice) {
     for (int input = 0; input < request->task.input_count; input++) {
         const storage *array = request->inputs[input];
+        if (!array->past.maker) continue;
         double costs[MAX_DEVICES] = {0};
-        for (int from = 0; array->past.maker && from < self->memory.device_count; from++) {
+        for (int from = 0; from < self->memory.device_count; from++) {
             costs[from] = INFINITY;
             for (int to = 0; to < choice->estimate_count; to++)
                 if (choice->estimates[to].able)
@@ -50,7 +55,7 @@ static void charge_makers(machine *self, const job *request, const decision *cho
                              choice->estimates[to].run + choice->estimates[to].reading +
                                  memory_crossing_time(&self->memory, array->bytes, from, to));
         }
-        if (array->past.maker) charge_maker(self, array, costs);
+        charge_maker(self, array, costs);
     }
 }
 

@@ -22,12 +22,15 @@ typedef struct rehearsal {
     _Alignas(max_align_t) unsigned char parameters[MAX_PARAMETER_BYTES];
 } rehearsal;
 
+static bool would_evict(const machine *owner, int index, size_t bytes) {
+    return memory_eviction_time(&owner->memory, index, bytes, 0, &(bool){false}) > 0;
+}
+
 static kiln_status take_buffers(machine *owner, rehearsal *self) {
     device *target = memory_device(&owner->memory, self->device);
     task *work_item = &self->job.task;
     for (int i = 0; i < task_operand_count(work_item); i++) {
-        if (memory_eviction_time(&owner->memory, self->device, self->bytes[i], 0, &(bool){false}) >
-            0)
+        if (would_evict(owner, self->device, self->bytes[i]))
             return FAIL(KILN_ERROR_MEMORY, "it has no room");
         TRY(memory_take(&owner->memory, self->device, self->bytes[i], &self->blocks[i]));
         ((operand *)task_operand(work_item, i))->memory = self->blocks[i]->memory;
@@ -51,7 +54,7 @@ static kiln_status run_once(machine *owner, rehearsal *self) {
 static kiln_status measure_link(machine *owner, int index) {
     device *target = memory_device(&owner->memory, index);
     block *sample;
-    if (memory_eviction_time(&owner->memory, index, LINK_SAMPLE_BYTES, 0, &(bool){false}) > 0 ||
+    if (would_evict(owner, index, LINK_SAMPLE_BYTES) ||
         memory_take(&owner->memory, index, LINK_SAMPLE_BYTES, &sample) != KILN_OK)
         return KILN_OK;
     machine_unlock(owner);

@@ -45,12 +45,16 @@ kiln_status kiln_prefetch(kiln_scope *scope, kiln_array array, int index) {
     return call_finish(&self, prefetch(&self, &value, index));
 }
 
+/* A context that is pinned to the CPU starts no driver. */
+static int reachable_devices(kiln_context *context) {
+    return context->machine.pinned == HOST ? 1 : kiln_device_count(context);
+}
+
 void *kiln_allocate_host(kiln_context *context, size_t bytes) {
     if (!context) return NULL;
     machine *devices = &context->machine;
     void *memory;
-    for (int i = 1, count = devices->pinned == HOST ? 1 : kiln_device_count(context); i < count;
-         i++) {
+    for (int i = 1, count = reachable_devices(context); i < count; i++) {
         device *each = memory_device(&devices->memory, i);
         if (machine_uses(devices, i) && !each->share_alignment &&
             each->methods->pin(each, bytes, &memory) == KILN_OK)
@@ -61,8 +65,7 @@ void *kiln_allocate_host(kiln_context *context, size_t bytes) {
 
 void kiln_free_host(kiln_context *context, void *memory) {
     if (!context || !memory) return;
-    for (int i = 1, count = context->machine.pinned == HOST ? 1 : kiln_device_count(context);
-         i < count; i++) {
+    for (int i = 1, count = reachable_devices(context); i < count; i++) {
         device *each = memory_device(&context->machine.memory, i);
         if (each->methods->unpin(each, memory)) return;
     }

@@ -28,7 +28,7 @@ static void add_node(survey *self, node *part, int index) {
         owner->work.operations +=
             elements * (op_is_map(part->op) ? op_cost(part->op, part->operand_type) : 1);
         owner->work.parallelism = fmax(owner->work.parallelism, elements);
-        owner->work.fp64 |= part->operand_type == KILN_F64 || part->operand_type == KILN_C128;
+        owner->work.fp64 |= dtype_needs_fp64(part->operand_type);
     }
     for (int i = 0; i < part->operand_count; i++) {
         node *input = part->operands[i].node;

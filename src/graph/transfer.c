@@ -19,8 +19,12 @@ static kiln_status check_array(const void *data, kiln_dtype dtype, int rank, con
     return KILN_OK;
 }
 
+static bool is_aligned(const void *data, kiln_dtype dtype) {
+    return ((uintptr_t)data & (dtype_table[dtype].alignment - 1)) == 0;
+}
+
 kiln_status check_alignment(const void *data, kiln_dtype dtype) {
-    if (((uintptr_t)data & (dtype_table[dtype].alignment - 1)) == 0) return KILN_OK;
+    if (is_aligned(data, dtype)) return KILN_OK;
     return FAIL(KILN_ERROR_ARGUMENT, "%s data must be aligned to %d bytes", dtype_name(dtype),
                 dtype_table[dtype].alignment);
 }
@@ -128,15 +132,12 @@ kiln_status loans_detach_within(kiln_context *context, interval range) {
     return KILN_OK;
 }
 
-static bool is_aligned(const operand *array) {
-    return (uintptr_t)array->memory % dtype_table[array->dtype].alignment == 0;
-}
-
 /* Computes a pending array straight into `target` where it can, and else stores it. */
 static kiln_status compute(call *op, array_view *source, const operand *target, bool *delivered) {
     node *pending = source->node;
     *delivered = false;
-    if (pending->kept || pending->times_computed >= RECOMPUTE_LIMIT || !is_aligned(target))
+    if (pending->kept || pending->times_computed >= RECOMPUTE_LIMIT ||
+        !is_aligned(target->memory, target->dtype))
         return evaluate(op->scope, pending);
     if (view_is_whole(source) && layout_is_packed(&target->layout))
         return evaluate_into(op->scope, pending,
@@ -175,7 +176,7 @@ static kiln_status deliver(call *op, array_view *source, const operand *target) 
         TRY(loans_detach_within(op->scope->context, extent_of(target)));
     if (node_is_pending(source->node)) TRY(compute(op, source, target, &delivered));
     if (delivered) return KILN_OK;
-    if (!is_aligned(target)) {
+    if (!is_aligned(target->memory, target->dtype)) {
         TRY(call_require(op, source, target->dtype, 0));
         TRY(evaluate(op->scope, source->node));
     }

@@ -58,7 +58,6 @@ extern const char *const border_choices[];
 #define ARRAYS_1 s, a[0]
 #define ARRAYS_2 s, a[0], a[1]
 #define ARRAYS_3 s, a[0], a[1], a[2]
-#define ARRAYS_4 s, a[0], a[1], a[2], a[3]
 
 #define CALLER(function, ...)                                                          \
     static void function(kiln_scope *s, int n, const kiln_array *a, const argument *p, \

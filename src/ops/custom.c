@@ -41,10 +41,10 @@ kiln_status kiln_register_kernel(kiln_context *context, const kiln_kernel_defini
 }
 
 static kiln_status add_operand(work *cost, kiln_dtype dtype, const layout *shape) {
-    if (!dtype_is_valid(dtype) || dtype == KILN_I128 || dtype == KILN_U128)
+    if (!dtype_is_valid(dtype) || dtype_is(dtype, TYPES_KEY))
         return FAIL(KILN_ERROR_TYPE, "a kernel cannot take type %d", (int)dtype);
     cost->bytes += (double)(layout_count(shape) * dtype_size(dtype));
-    cost->fp64 |= dtype == KILN_F64 || dtype == KILN_C128;
+    cost->fp64 |= dtype_needs_fp64(dtype);
     return KILN_OK;
 }
 

@@ -19,8 +19,7 @@ kiln_status view_slice(layout *view, int axis, int64_t start, int64_t stop, int6
     stop = clip_bound(stop, backwards ? -1 : size, size, backwards);
     bool empty = backwards ? start <= stop : start >= stop;
     int64_t count = empty ? 0 : (stop - start + (backwards ? 1 : -1)) / step + 1;
-    view->shape[axis] = count;
-    if (count > 0) view->offset += start * view->strides[axis];
+    view_narrow(view, axis, start, count);
     if (count > 1) view->strides[axis] *= step;
     return KILN_OK;
 }

@@ -1,5 +1,6 @@
 /* Softmax and the norms, as composites. Their folds fuse along lines. */
 #include "src/ops/reduce/reduce.h"
+#include "src/ops/view.h"
 #include <kiln/neural.h>
 #include <math.h>
 
@@ -14,10 +15,8 @@ static array_view working_values(call *self, const array_view *x) {
 /* A mask, a weight or a bias, which must not widen the shape of x. */
 static array_view fitted(call *self, const array_view *x, array_view other, kiln_dtype dtype) {
     other = compose_cast(self, other, dtype);
-    if (self->status == KILN_OK &&
-        !layout_broadcast(&other.layout, x->layout.rank, x->layout.shape))
-        self->status = FAIL(KILN_ERROR_SHAPE, "shape %s does not broadcast to %s",
-                            SHAPE_TEXT(&other.layout), SHAPE_TEXT(&x->layout));
+    if (self->status == KILN_OK)
+        self->status = view_broadcast(&other.layout, x->layout.rank, x->layout.shape);
     return other;
 }
 

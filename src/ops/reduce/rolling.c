@@ -18,6 +18,10 @@ typedef struct rolling {
     int axis;
 } rolling;
 
+static double variance_divisor(const rolling *op) {
+    return fmax((double)op->window - op->correction, 0);
+}
+
 /* `count` blocks of `span` windows each, from `first` on. Several blocks each span a whole window.
  */
 typedef struct blocks {
@@ -76,7 +80,7 @@ static array_view roll_blocks(call *self, const rolling *op, array_view values, 
     array_view spread = COMPOSE(self, sub, combine_pieces(self, op, squares, part),
                                 COMPOSE(self, mul, sum, COMPOSE(self, div, sum, count)));
     array_view variance = COMPOSE(self, div, COMPOSE(self, maximum, spread, compose_real(self, 0)),
-                                  compose_real(self, fmax((double)op->window - op->correction, 0)));
+                                  compose_real(self, variance_divisor(op)));
     return op->statistic == DEVIATION ? COMPOSE(self, sqrt, variance) : variance;
 }
 
@@ -133,7 +137,7 @@ static bool find_stored_slabs(const rolling *op, array_view *slabs, op_id *befor
 static kiln_status roll_directly(call *self, const rolling *op, array_view *array,
                                  const array_view *slabs, op_id before) {
     window_parameters parameters = {op->statistic, op->combine, before, (int)op->window,
-                                    fmax((double)op->window - op->correction, 0)};
+                                    variance_divisor(op)};
     kiln_dtype dtype = view_type(array);
     layout shape = array->layout, results = slabs->layout;
     shape.shape[op->axis] = results.shape[1] -= op->window - 1;
