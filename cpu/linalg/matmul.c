@@ -12,6 +12,7 @@
 #include "cpu/linalg/norm.h"
 #include "cpu/linalg/openblas.h"
 #include "cpu/linalg/pieces.h"
+#include <math.h>
 #include <unistd.h>
 
 enum {
@@ -330,11 +331,16 @@ static fitness offer_direct(const device *base, const task *work_item) {
     return fitness_of_direct(&whole);
 }
 
+/* With an alpha of 0, BLAS does not read the factors, and so would hide NaN in them. */
+static bool alpha_rounds_to_zero(const product *whole) {
+    return fabs(whole->alpha) <= (dtype_needs_fp64(whole->dtype) ? 0 : 0x1p-150);
+}
+
 /* Kiln's kernel is level with OpenBLAS or ahead at the same vector width. But a processor at the
  * baseline may have wider vectors that OpenBLAS can use, such as AVX or SVE. */
 static fitness offer_openblas(const device *base, const task *work_item) {
     product whole = product_of_task(work_item);
-    if (dtype_is(whole.dtype, TYPES_INTEGER)) return DECLINES;
+    if (dtype_is(whole.dtype, TYPES_INTEGER) || alpha_rounds_to_zero(&whole)) return DECLINES;
     bool large = min64(min64(whole.rows, whole.columns), whole.depth) >= BLAS_SIDE;
     return large && as_cpu(base)->isa == ISA_BASELINE ? PREFERRED : ABLE;
 }

@@ -194,6 +194,9 @@ static const op_case sums[] = {
     {"matmul_add", INEXACT, "33x33 33x33 33x33", "alpha=0.5 beta=0", matmul_reference,
      fill_nan_addend},
     {"matmul_add", INEXACT, "2x2 2x2", "alpha=0.5 beta=0", matmul_reference},
+    /* Large enough for OpenBLAS, which would not read the factors. */
+    {"matmul_add", BOTH, "101x103 103x105", "alpha=0 beta=0", matmul_reference, fill_rare_specials,
+     .only = ONLY_CPU},
 };
 
 CASE_TABLE(matmul, sums)
