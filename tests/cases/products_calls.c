@@ -205,7 +205,7 @@ TEST(products, bad_operands_are_explained) {
     REFUSES(kiln_tensordot(s, x, x, KILN_SHAPE(0), NULL), ARGUMENT, "two lists");
     REFUSES(kiln_vecdot(s, x, v, 1), SHAPE, "no axis 1");
     REFUSES(kiln_cross(s, x, x, 0), SHAPE, "3 components, not 2");
-    REFUSES(kiln_trace(s, v, 0), SHAPE, "needs matrices");
+    REFUSES(kiln_trace(s, v, 0), SHAPE, "fewer than two axes");
     REFUSES(kiln_matrix_power(s, x, 2), SHAPE, "square");
     REFUSES(kiln_vector_norm(s, v, NAN, 0), ARGUMENT, "NaN");
     REFUSES(kiln_vector_norm(s, kiln_slice(s, v, 0, 0, 0, 1), -INFINITY, 0), SHAPE, "empty");

@@ -1,5 +1,7 @@
 #include "src/ops/factor/factoring.h"
 
+#include "src/ops/view.h"
+
 enum {
     MOST_INPUTS = 3,
     /* Each element is gathered and scattered, and a share of them is searched or divided. */
@@ -22,9 +24,13 @@ kiln_status matrix_sides(const array_view *a, bool square, sides *result) {
     return KILN_OK;
 }
 
+kiln_status check_triangle(kiln_triangle triangle) {
+    if (triangle == KILN_LOWER || triangle == KILN_UPPER) return KILN_OK;
+    return FAIL(KILN_ERROR_ARGUMENT, "%d is not a triangle", (int)triangle);
+}
+
 kiln_status view_as_lower(array_view *a, kiln_triangle triangle) {
-    if (triangle != KILN_LOWER && triangle != KILN_UPPER)
-        return FAIL(KILN_ERROR_ARGUMENT, "%d is not a triangle", (int)triangle);
+    TRY(check_triangle(triangle));
     if (triangle == KILN_UPPER) transpose_matrices(a);
     return KILN_OK;
 }
@@ -95,16 +101,20 @@ static kiln_status flatten_input(call *self, array_view *input, kiln_dtype dtype
     return call_reshape(self, input, 3, flat);
 }
 
-static kiln_status fill_vacant(call *self, const result_form *form, kiln_dtype dtype,
-                               const layout *shape, array_view *result) {
-    TRY(call_fill(self, form->if_empty == ONES, dtype, shape, result));
-    if (form->if_empty != IDENTITY || layout_count(shape) == 0) return KILN_OK;
-    layout diagonal = *shape;
-    diagonal.rank--;
-    diagonal.strides[diagonal.rank - 1]++;
+kiln_status build_identities(call *self, kiln_dtype dtype, layout shape, array_view *result) {
+    TRY(call_fill(self, 0, dtype, &shape, result));
+    if (layout_count(&shape) == 0) return KILN_OK;
+    layout diagonal = result->layout;
     array_view ones;
+    TRY(view_diagonal(&diagonal, 0));
     TRY(call_fill(self, 1, dtype, &diagonal, &ones));
     return call_update(self, result, &diagonal, &ones);
+}
+
+static kiln_status fill_vacant(call *self, const result_form *form, kiln_dtype dtype, layout shape,
+                               array_view *result) {
+    if (form->if_empty == IDENTITY) return build_identities(self, dtype, shape, result);
+    return call_fill(self, form->if_empty == ONES, dtype, &shape, result);
 }
 
 static work estimate(const factoring *plan, const array_view *inputs) {
@@ -171,8 +181,7 @@ kiln_status build_factoring(call *self, const factoring *plan, const array_view 
         if (!(plan->options.wanted >> i & 1)) continue;
         TRY(append_axes(&batch, form->rank, form->shape, &results[i].layout));
         if (!empty) continue;
-        layout shape = results[i].layout;
-        TRY(fill_vacant(self, form, type_of_result(form, dtype), &shape, &results[i]));
+        TRY(fill_vacant(self, form, type_of_result(form, dtype), results[i].layout, &results[i]));
     }
     return empty || !plan->options.wanted ? KILN_OK
                                           : add_task(self, plan, inputs, dtype, &batch, results);

@@ -34,6 +34,8 @@ typedef struct sides {
 /* Checks that it is a batch of matrices. */
 kiln_status matrix_sides(const array_view *a, bool square, sides *result);
 
+kiln_status check_triangle(kiln_triangle triangle);
+
 /* Transposes it if its upper triangle is the one to read. */
 kiln_status view_as_lower(array_view *a, kiln_triangle triangle);
 
@@ -51,6 +53,9 @@ kiln_status factor_type(int count, const array_view *inputs, kiln_dtype *dtype);
  * each at its own number. */
 kiln_status build_factoring(call *self, const factoring *plan, const array_view *inputs,
                             array_view *results);
+
+/* A batch of identity matrices. */
+kiln_status build_identities(call *self, kiln_dtype dtype, layout shape, array_view *result);
 
 /* A bit for each handle that is not NULL. */
 unsigned wanted_results(int count, kiln_array *const *handles);

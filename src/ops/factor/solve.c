@@ -81,8 +81,7 @@ static kiln_status build_solve(call *self, const request *asked, array_view *inp
                                array_view *results) {
     bool was_vector;
     TRY(view_as_columns(&inputs[0], &inputs[1], &was_vector));
-    array_view unused = inputs[0];
-    TRY(view_as_lower(&unused, asked->triangle));
+    TRY(check_triangle(asked->triangle));
     factoring plan =
         answer_plan(asked->kind, 0, asked->input_count, n,
                     inputs[1].layout.shape[inputs[1].layout.rank - 1], asked->with_status);

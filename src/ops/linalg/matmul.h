@@ -10,8 +10,6 @@ kiln_status build_matmul(call *self, array_view *operands);
 /* The type that the operands promote to. Numbers take a type as they do in kiln_mul. */
 kiln_status product_type(int count, const array_view *const *operands, kiln_dtype *result);
 
-kiln_status require_matrices(const layout *view);
-
 /* The type that kernels multiply it in: 4 bytes or wider. */
 kiln_dtype product_working_type(kiln_dtype dtype);
 

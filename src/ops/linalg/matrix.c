@@ -2,26 +2,11 @@
 #include "src/graph/evaluate.h"
 #include "src/ops/factor/factoring.h"
 #include "src/ops/linalg/matmul.h"
+#include "src/ops/view.h"
 #include <kiln/linalg.h>
 
-kiln_status require_matrices(const layout *view) {
-    if (view->rank >= 2) return KILN_OK;
-    return FAIL(KILN_ERROR_SHAPE, "needs matrices, not shape %s", SHAPE_TEXT(view));
-}
-
-/* The last two axes become one, along a diagonal above the main one or, if negative, below it. */
-static void take_diagonal(layout *view, int64_t offset) {
-    int rows = --view->rank - 1, columns = rows + 1;
-    offset = clamp64(offset, -view->shape[rows], view->shape[columns]);
-    int64_t row = max64(-offset, 0), column = max64(offset, 0);
-    view->shape[rows] = min64(view->shape[rows] - row, view->shape[columns] - column);
-    view->offset += row * view->strides[rows] + column * view->strides[columns];
-    view->strides[rows] += view->strides[columns];
-}
-
 static kiln_status build_trace(call *self, array_view *array, int64_t offset) {
-    TRY(require_matrices(&array->layout));
-    take_diagonal(&array->layout, offset);
+    TRY(view_diagonal(&array->layout, offset));
     return build_fold(self, OP_add, array, (axis_set){1U << (array->layout.rank - 1)});
 }
 
@@ -30,16 +15,6 @@ kiln_array kiln_trace(kiln_scope *scope, kiln_array array, int64_t offset) {
     array_view values;
     if (!call_begin(&self, scope, "trace", 1, &array, &values)) return NO_ARRAY;
     return call_end(&self, build_trace(&self, &values, offset), &values);
-}
-
-static kiln_status build_identities(call *self, array_view *array) {
-    kiln_dtype dtype = view_type(array);
-    TRY(call_fill(self, 0, dtype, &array->layout, array));
-    layout diagonal = array->layout;
-    take_diagonal(&diagonal, 0);
-    array_view ones;
-    TRY(call_fill(self, 1, dtype, &diagonal, &ones));
-    return call_update(self, array, &diagonal, &ones);
 }
 
 /* A large exponent makes a deep graph, which must be cut as one of separate calls would be. */
@@ -58,7 +33,7 @@ static kiln_status build_matrix_power(call *self, array_view *array, int64_t exp
     TRY(product_type(1, (const array_view *[]){array}, &dtype));
     if (view->rank < 2 || view->shape[view->rank - 1] != view->shape[view->rank - 2])
         return FAIL(KILN_ERROR_SHAPE, "needs square matrices, not shape %s", SHAPE_TEXT(view));
-    if (exponent == 0) return build_identities(self, array);
+    if (exponent == 0) return build_identities(self, view_type(array), *view, array);
     if (exponent < 0) TRY(build_inv(self, array));
     uint64_t bits = exponent < 0 ? -(uint64_t)exponent : (uint64_t)exponent;
     for (; bits % 2 == 0; bits /= 2) TRY(multiply_by(self, array, array));

@@ -3,6 +3,7 @@
 #include "src/core/norm.h"
 #include "src/ops/factor/factoring.h"
 #include "src/ops/linalg/matmul.h"
+#include "src/ops/view.h"
 #include <kiln/linalg.h>
 
 /* A copy of so many elements stays in cache, and costs less than a second pass with scaling. */
@@ -153,7 +154,7 @@ static kiln_status take_matrix_norm(call *self, array_view *values, kiln_norm_or
 
 static kiln_status build_matrix_norm(call *self, array_view *values, kiln_norm_order order) {
     kiln_dtype dtype;
-    TRY(require_matrices(&values->layout));
+    TRY(view_check_matrix(&values->layout));
     TRY(prepare_values(self, values, &dtype));
     TRY(take_matrix_norm(self, values, order));
     return build_cast(self, values, dtype);
