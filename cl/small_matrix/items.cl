@@ -9,7 +9,6 @@
 
 #define LANES 1
 #define WAYS 1
-#define LANE(x, lane) (x)
 #define LEAF STRUCT_INLINE
 #define ROUTINE STRUCT_INLINE
 #define UNROLL_FULLY "unroll"

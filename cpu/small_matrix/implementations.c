@@ -22,11 +22,11 @@ static small_kernel fixed_kernel(isa level, const factor_problem *job, small_tas
     return NULL;
 }
 
-/* LAPACK vectorises within one matrix, which wins where few lanes would be filled. The limits were
- * measured against OpenBLAS. */
+/* The blocked methods vectorise within one matrix, which wins where few lanes would be filled. The
+ * limits were measured against OpenBLAS. */
 enum { LONGEST_LONE_SIDE = 11, RIGHT_COLUMNS_PER_MATRIX = 16 };
 
-static bool lapack_is_faster(const task *work_item) {
+static bool blocked_is_faster(const task *work_item) {
     const task_kind *kind = work_item->kind;
     const int64_t *shape = work_item->inputs[0].layout.shape;
     if (work_item->input_count > 1)
@@ -39,8 +39,8 @@ static bool lapack_is_faster(const task *work_item) {
 static fitness offer_lanes(const device *self, const task *work_item) {
     (void)self;
     const int64_t *shape = work_item->inputs[0].layout.shape;
-    return matrix_is_small(shape[1], shape[2]) && !lapack_is_faster(work_item) ? PREFERRED
-                                                                               : DECLINES;
+    return matrix_is_small(shape[1], shape[2]) && !blocked_is_faster(work_item) ? PREFERRED
+                                                                                : DECLINES;
 }
 
 /* What the roots and divisions of the QR iteration cost for each element, as measured. */

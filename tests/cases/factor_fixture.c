@@ -6,7 +6,7 @@
 
 const kiln_dtype factor_types[4] = {KILN_F32, KILN_F64, KILN_C64, KILN_C128};
 
-static sample_array as_sample(const tensor *self) {
+sample_array as_sample(const tensor *self) {
     sample_array sample = {self->dtype, self->rank, .data = self->data};
     memcpy(sample.shape, self->shape, sizeof sample.shape);
     return sample;

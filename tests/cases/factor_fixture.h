@@ -32,6 +32,9 @@ typedef struct factor_trial {
 
 extern const kiln_dtype factor_types[4];
 
+/* The two share their data. */
+struct sample_array as_sample(const tensor *self);
+
 /* `count` x rows x columns, as the op wants it. What the op must not read is NaN. */
 tensor factor_matrices(const factor_trial *trial);
 

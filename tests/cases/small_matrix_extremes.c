@@ -131,12 +131,6 @@ static tensor wild_bands(kiln_dtype dtype, int count, int side, generator *sourc
     return a;
 }
 
-static sample_array as_sample(const tensor *self) {
-    sample_array sample = {self->dtype, self->rank, .data = self->data};
-    memcpy(sample.shape, self->shape, sizeof sample.shape);
-    return sample;
-}
-
 static void assert_converges(kiln_context *context, const char *op, const tensor *a) {
     tensor results[KILN_MAX_RESULTS];
     sample_array given = as_sample(a), found[KILN_MAX_RESULTS];

@@ -11,7 +11,6 @@ typedef i64 stride;
 
 #undef LANES
 #define LANES (8 * VECTOR_BYTES / PART_BITS)
-#define LANE(x, lane) ((x)[lane])
 #define LEAF INLINE
 #define UNROLL_FULLY "GCC unroll 16"
 #define SHARED
