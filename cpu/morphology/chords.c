@@ -204,6 +204,11 @@ static void filter_joined(const image_run *base, const image_tile *tile) {
     extent part = extent_of(run, tile);
     int64_t band = run->held_rows - run->rows + 1;
     int64_t halo = (run->rows - 1) * run->pitch + (run->columns - 1) * run->step;
+    if (run->count == 0) {
+        for (int64_t y = tile->top; y < tile->bottom; y++)
+            fill_neutral(run, output_row(base, tile, y), part.bytes);
+        return;
+    }
     if (tile->starts_strip) fill_neutral(run, held, run->pass_bytes);
     for (int64_t top = tile->top; top < tile->bottom; top += band) {
         int64_t rows = min64(band, tile->bottom - top), bytes = rows * run->pitch;
@@ -330,8 +335,8 @@ kiln_status cpu_run_chords(device *self, const task *work_item) {
     run.pitch = (image->layout.shape[WIDTH] + gap) * run.step;
     /* Aligned loads are faster, where the padding is a small share. */
     if (run.pitch > 3 * LINE_BYTES) run.pitch = round_up(run.pitch, LINE_BYTES);
-    bool joins =
-        run.count > 0 && run.pitch <= LONGEST_JOINED_ROW && run.rows * run.pitch <= HELD_BYTES / 8;
+    /* A plan may be replayed with another mask, so only its shape decides the scratch. */
+    bool joins = run.pitch <= LONGEST_JOINED_ROW && run.rows * run.pitch <= HELD_BYTES / 8;
     tile_plan plan = joins ? plan_joined(&run) : plan_strips(&run);
     return run_tiles(&run.base, &plan);
 }

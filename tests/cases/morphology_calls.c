@@ -94,6 +94,28 @@ TEST(morphology, threads_change_no_bit) {
     free(pixels);
 }
 
+TEST(morphology, a_replay_allocates_nothing_whatever_the_mask) {
+    enum { SIDE = 200 };
+    static const uint8_t masks[][9] = {{0}, {1, 1, 1, 1, 1, 1, 1, 1, 1}, {0, 0, 0, 0, 1, 1}};
+    static const float expected[] = {INFINITY, -1, 0};
+    static float pixels[SIDE][SIDE] = {{-1}}, eroded[SIDE][SIDE];
+    kiln_context *context = open_backend(CPU_BASELINE);
+    kiln_scope *s = kiln_begin(context);
+    kiln_plan *plan = kiln_record(s);
+    kiln_array mask = kiln_plan_input(s, plan, kiln_from(s, masks[0], KILN_BOOL, KILN_SHAPE(3, 3)));
+    kiln_array result = kiln_erode(s, kiln_from(s, pixels, KILN_F32, KILN_SHAPE(SIDE, SIDE)), mask);
+    ASSERT_OK(kiln_finish_recording(s, plan, 1, &result));
+    uint64_t allocations = counters_of(context).allocations;
+    for (int i = 2; i >= 0; i--) {
+        ASSERT_OK(kiln_replay(plan, (const void *[]){masks[i]}, (void *[]){eroded}, NULL));
+        ck_assert(eroded[1][1] == expected[i]);
+    }
+    ck_assert_uint_eq(counters_of(context).allocations, allocations);
+    kiln_free_plan(plan);
+    ASSERT_OK(kiln_end(s));
+    close_backend(context, CPU_BASELINE);
+}
+
 static void save(const char *path, int64_t rows, int64_t columns, uint8_t *data) {
     save_array(path, data, KILN_U8, KILN_SHAPE(rows, columns));
 }
