@@ -1,9 +1,9 @@
-/* Dividing a batch among threads, and FAST. */
+/* Dividing a batch among threads. */
 #include "cpu/features/detector.h"
 
 #include <string.h>
 
-enum { SCRATCH_ALIGNMENT = 64, ROW_OPERATIONS = 16 /* to write one of FAST's */ };
+enum { SCRATCH_ALIGNMENT = 64 };
 
 int detector_workers(const detector *self, int64_t operations) {
     work cost = {.operations = (double)operations, .parallelism = (double)operations};
@@ -56,35 +56,4 @@ kiln_status detect_each(device *target, const task *work_item, const pyramid *pl
     TRY(task_scratch(work_item, teams * self.bytes, (void **)&self.scratch));
     parallel_for(teams, images, detect_images, &self);
     return KILN_OK;
-}
-
-static void write_rows(void *context, int64_t begin, int64_t end, int worker) {
-    const detector *self = context;
-    (void)worker;
-    int64_t used = clamp64(*(int64_t *)detector_output(self, 2), begin, end);
-    i32 *points = detector_output(self, 0), shift = self->pyramid->levels[0].shift;
-    f32 *scores = detector_output(self, 1);
-    const i64 *keys = self->keys;
-    for (int64_t i = begin; i < used; i++) {
-        points[2 * i] = key_x(keys[i], shift);
-        points[2 * i + 1] = key_y(keys[i], shift);
-        scores[i] = key_score(keys[i]);
-    }
-    clear_rows(self, used, end);
-}
-
-static void detect_fast(const detector *self) {
-    const search_level *level = self->pyramid->levels;
-    const operand *input = self->task->inputs;
-    const char *pixels = (char *)operand_address(input) +
-                         self->image * level->image_stride * dtype_size(input->dtype);
-    *(int64_t *)detector_output(self, 2) = find_corners(self, level, pixels, self->keys);
-    parallel_for(detector_workers(self, (int64_t)level->quota * ROW_OPERATIONS), level->quota,
-                 write_rows, (void *)self);
-}
-
-kiln_status cpu_run_fast(device *self, const task *work_item) {
-    pyramid plan;
-    pyramid_init(&plan, work_item);
-    return detect_each(self, work_item, &plan, 0, detect_fast);
 }

@@ -3,10 +3,10 @@
 #ifndef CPU_FEATURES_DETECTOR_H
 #define CPU_FEATURES_DETECTOR_H
 
+#include "cpu/features/methods.h"
 #include "cpu/kernels/features/kernels.h"
 #include "cpu/kernels/sort/kernels.h"
 #include "cpu/parallel.h"
-#include "src/core/features.h"
 
 enum { BAND_ROWS = 16 }; /* the fewest that a worker takes: suppression scores two more */
 
@@ -55,8 +55,5 @@ static inline void *detector_output(const detector *self, int index) {
 
 /* Of the first two outputs. */
 void clear_rows(const detector *self, int64_t begin, int64_t end);
-
-kiln_status cpu_run_fast(device *self, const task *work_item);
-kiln_status cpu_run_orb(device *self, const task *work_item);
 
 #endif
