@@ -1,43 +1,10 @@
 /* Rows of the case table: the rank filters. On OpenCL each size of pixel costs a build for each
  * method, and shapes cost nothing. */
-#include "tests/support/case_table.h"
+#include "tests/cases/image_picture.h"
+#include "tests/cases/image_reference.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-typedef struct pixel {
-    int64_t y, x, height, width, channels;
-} pixel;
-
-static pixel pixel_at(const tensor *image, int64_t index) {
-    int64_t channels = image->rank > 2 ? image->shape[image->rank - 1] : 1;
-    int64_t height = image->shape[image->rank == 4], width = image->shape[1 + (image->rank == 4)];
-    return (pixel){index / channels / width % height, index / channels % width, height, width,
-                   channels};
-}
-
-static int64_t neighbour(pixel at, int64_t index, int64_t y, int64_t x) {
-    return index + ((y - at.y) * at.width + x - at.x) * at.channels;
-}
-
-static long double *values_of(const tensor *image) {
-    long double *values = calloc(image->count + 1, sizeof *values);
-    for (int64_t i = 0; i < image->count; i++) values[i] = tensor_real(image, i);
-    return values;
-}
-
-/* -1 for a zero. */
-static int64_t bordered(char border, int64_t at, int64_t size) {
-    while (at < 0 || at >= size) {
-        if (border == 'z') return -1;
-        if (border == 'e' || size == 1) return at < 0 ? 0 : size - 1;
-        if (border == 'w')
-            at += at < 0 ? size : -size;
-        else
-            at = at < 0 ? -at - (border == 's') : 2 * size - 1 - at - (border == 'm');
-    }
-    return at;
-}
 
 static int compare_nan_last(const void *first, const void *second) {
     long double a = *(const long double *)first, b = *(const long double *)second;
@@ -47,59 +14,57 @@ static int compare_nan_last(const void *first, const void *second) {
 static expectation median_reference(const op_case *row, const tensor *image) {
     int64_t rows = (int64_t)case_number(row, "height"),
             columns = (int64_t)case_number(row, "width");
-    char border = *case_text(row, "border");
     expectation result = expectation_create(image->dtype, image->rank, image->shape);
-    long double *values = values_of(image), *window = calloc(rows * columns, sizeof *window);
+    picture source = picture_of(image, case_text(row, "border"));
+    long double *window = calloc(rows * columns, sizeof *window);
     for (int64_t index = 0; index < image->count; index++) {
-        pixel at = pixel_at(image, index);
-        for (int64_t i = 0; i < rows * columns; i++) {
-            int64_t y = bordered(border, at.y + i / columns - rows / 2, at.height);
-            int64_t x = bordered(border, at.x + i % columns - columns / 2, at.width);
-            window[i] = y < 0 || x < 0 ? 0 : values[neighbour(at, index, y, x)];
-        }
+        spot at = spot_of(&source, index);
+        for (int64_t i = 0; i < rows * columns; i++)
+            window[i] = value_at(&source, at, at.y + i / columns - rows / 2,
+                                 at.x + i % columns - columns / 2);
         qsort(window, rows * columns, sizeof *window, compare_nan_last);
         result.values[index] = window[rows * columns / 2];
     }
-    free(values);
+    free(source.values);
     free(window);
     return result;
 }
 
-/* `sign` is 1 to erode and -1 to dilate. Frees `values`. */
-static long double *apply_mask(const tensor *image, const tensor *mask, long double *values,
-                               int sign) {
-    long double *result = values_of(image), *places = values_of(mask);
+/* `sign` is 1 to erode and -1 to dilate. Frees the source's values. */
+static picture apply_mask(const tensor *image, const tensor *mask, picture source, int sign) {
+    picture result = picture_of(image, "zero"), places = picture_of(mask, "zero");
     long double none = type_in(image->dtype, FLOAT_TYPES) ? sign * INFINITY
                        : image->dtype == KILN_BOOL        ? sign > 0
                        : sign > 0                         ? type_highest(image->dtype)
                                                           : type_lowest(image->dtype);
     int64_t rows = mask->shape[0], columns = mask->shape[1];
     for (int64_t index = 0; index < image->count; index++) {
-        pixel at = pixel_at(image, index);
-        result[index] = none;
+        spot at = spot_of(&source, index);
+        long double best = none;
         for (int64_t i = 0; i < rows; i++)
             for (int64_t j = 0; j < columns; j++) {
                 int64_t y = at.y + sign * (i - rows / 2), x = at.x + sign * (j - columns / 2);
-                if (y < 0 || y >= at.height || x < 0 || x >= at.width ||
-                    places[i * columns + j] == 0)
+                if (y < 0 || y >= source.height || x < 0 || x >= source.width ||
+                    places.values[i * columns + j] == 0)
                     continue;
-                long double value = values[neighbour(at, index, y, x)];
-                if (isnan(value) || sign * value < sign * result[index]) result[index] = value;
+                long double value = value_at(&source, at, y, x);
+                if (isnan(value) || sign * value < sign * best) best = value;
             }
+        result.values[index] = best;
     }
-    free(values);
-    free(places);
+    free(source.values);
+    free(places.values);
     return result;
 }
 
 static expectation mask_reference(const op_case *row, const tensor *inputs) {
     char initial = row->op[0];
     int sign = initial == 'e' || initial == 'o' ? 1 : -1;
-    long double *values = apply_mask(inputs, &inputs[1], values_of(inputs), sign);
-    if (initial == 'o' || initial == 'c') values = apply_mask(inputs, &inputs[1], values, -sign);
+    picture masked = apply_mask(inputs, &inputs[1], picture_of(inputs, "zero"), sign);
+    if (initial == 'o' || initial == 'c') masked = apply_mask(inputs, &inputs[1], masked, -sign);
     expectation result = expectation_create(inputs->dtype, inputs->rank, inputs->shape);
-    for (int64_t i = 0; i < inputs->count; i++) result.values[i] = values[i];
-    free(values);
+    for (int64_t i = 0; i < inputs->count; i++) result.values[i] = masked.values[i];
+    free(masked.values);
     return result;
 }
 
@@ -131,12 +96,7 @@ MASK_FILL(corner, y<-0.3 && x> 0.3)
 MASK_FILL(ragged, random_below(source, 4) > 0)
 MASK_FILL(sparse, random_below(source, 9) == 0)
 
-enum {
-    F32 = TYPE(F32),
-    WIDTHS = TYPE(U8) | F32 | TYPE(I16) | TYPE(F64),
-    BYTES = TYPE(BOOL) | TYPE(U8) | TYPE(I8),
-    AS_CPU = 1 << OPENCL_SHARED
-};
+enum { F32 = TYPE(F32), BYTES = TYPE(BOOL) | TYPE(U8) | TYPE(I8) };
 
 #define MASKED(op, types, shapes, fill, ...) \
     { #op, types, shapes, NULL, mask_reference, fill, __VA_ARGS__ }
@@ -192,11 +152,7 @@ CASE_TABLE(morphology, masks)
         "median_filter", types, shape, "height=" #rows " width=" #columns " border=" #border, \
             median_reference, __VA_ARGS__                                                     \
     }
-#define EACH_BORDER(shape, rows, columns)                                                         \
-    MEDIAN(F32, shape, rows, columns, edge, NULL), MEDIAN(F32, shape, rows, columns, zero, NULL), \
-        MEDIAN(F32, shape, rows, columns, mirror, NULL),                                          \
-        MEDIAN(F32, shape, rows, columns, symmetric, NULL),                                       \
-        MEDIAN(F32, shape, rows, columns, wrap, NULL)
+#define BORDERED(border, shape, rows, columns) MEDIAN(F32, shape, rows, columns, border, NULL)
 #define ON_CPU(types, rows, columns, border) \
     MEDIAN(types, "5x23x3", rows, columns, border, fill_all_awkward, .only = ONLY_CPU)
 
@@ -227,9 +183,9 @@ static const op_case medians[] = {
     MEDIAN(F32, "40x25x3", 9, 9, mirror, NULL),
     MEDIAN(F32, "35x67", 5, 5, edge, .only = ONLY_CPU),
     MEDIAN(F32, "35x67", 5, 5, symmetric, .only = AS_CPU),
-    EACH_BORDER("35x67", 3, 3),
-    EACH_BORDER("2x1x2", 3, 3),
-    EACH_BORDER("3x2", 12, 17),
+    EACH_BORDER(BORDERED, "35x67", 3, 3),
+    EACH_BORDER(BORDERED, "2x1x2", 3, 3),
+    EACH_BORDER(BORDERED, "3x2", 12, 17),
     MEDIAN(F32, "70x45", 12, 9, symmetric, NULL),
     MEDIAN(F32, "0x5", 3, 3, edge, NULL),
     MEDIAN(F32, "2x5", 1, 4095, mirror, NULL),
