@@ -1,7 +1,7 @@
 /* The argument that tells an image kernel where its pixels and its tiles are. A group makes one
  * tile of the output, and each of its items ITEM_COLUMNS adjacent columns of ITEM_ROWS rows. A
- * column is an element, or for the bilateral filter a pixel. Groups and items are numbered along
- * one dimension, since a device may have no other. */
+ * column is an element, or a pixel in warps, colour conversions and the bilateral filter. Groups
+ * and items are numbered along one dimension, since a device may have no other. */
 #ifndef CL_IMAGE_GRID_H
 #define CL_IMAGE_GRID_H
 

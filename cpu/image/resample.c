@@ -41,6 +41,10 @@ static strip_plan *strip_of(const resample_run *run, const image_tile *tile) {
     return (strip_plan *)(tile->scratch + run->strip);
 }
 
+static int weight_count(const resample_run *run) {
+    return run->method == KILN_LINEAR ? 1 : MOST_WEIGHTS;
+}
+
 /* Returns the first tap's pixel. */
 static int64_t weigh(const resample_run *run, sampler axis, sample at, sample next,
                      double *weights) {
@@ -54,14 +58,10 @@ static int64_t weigh(const resample_run *run, sampler axis, sample at, sample ne
         return sample_first(at);
     }
     const int64_t taps[] = {run->method == KILN_LINEAR, 1, run->taps - 2, run->taps - 1};
-    for (int i = 0; i < (run->method == KILN_LINEAR ? 1 : MOST_WEIGHTS); i++)
+    for (int i = 0; i < weight_count(run); i++)
         weights[i] =
             (double)area_parts(axis, at, next, (i32)(at.whole + taps[i])) / area_total(axis);
     return at.whole;
-}
-
-static int weight_count(const resample_run *run) {
-    return run->method == KILN_LINEAR ? 1 : MOST_WEIGHTS;
 }
 
 /* Lists each element's position, and its weights in the form of a dense plan. */

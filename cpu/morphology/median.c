@@ -10,7 +10,7 @@ enum {
     BAND_BYTES = 128 * KIB,
     FEWEST_BAND_ROWS = 8,
     MOST_BAND_ROWS = 32,
-    HISTOGRAM_COLUMNS = 384, /* and so do this many columns' counts, of 544 bytes each */
+    HISTOGRAM_COLUMNS = 384, /* their counts, of 544 bytes each, fit that cache too */
     WIDEST_HALO = 64 * KIB   /* bounds the scratch when there are very many channels */
 };
 

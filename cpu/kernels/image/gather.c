@@ -64,7 +64,7 @@ static void run(const gather_plan *given, void *target, const void *row, const v
         if (self.element_bytes < WORD_BYTES)
             permute_bytes(out, window, self.orders + i * PERMUTED_BYTES);
         else
-            store_u32(out, permute_words(window, self.orders + i * PERMUTED_WORDS, 0));
+            store_u32(out, permute_words(window, self.orders + i * PERMUTED_WORDS));
     }
 }
 

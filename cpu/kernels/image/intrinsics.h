@@ -14,8 +14,7 @@
 #endif
 
 /* permute_bytes stores PERMUTED_BYTES bytes, and permute_words returns PERMUTED_WORDS words of 4.
- * Each is the one that its byte of `order` picks from a window of twice as many. `shift` is added
- * to each, and wraps around the window. */
+ * Each is the one that its byte of `order` picks from a window of twice as many. */
 #if defined(__AVX512F__)
 enum { PERMUTED_BYTES = 64, PERMUTED_WORDS = 16 };
 
@@ -32,10 +31,9 @@ INLINE void permute_bytes(char *target, const char *window, const u8 *order) {
                                                          0xaaaaaaaaaaaaaaaaU, odd, within));
 }
 
-INLINE vector_u32 permute_words(const char *window, const u8 *order, u32 shift) {
-    vector_u32 wanted = (vector_u32)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)order));
-    return (vector_u32)_mm512_permutex2var_ps(load_f32(window), (__m512i)(wanted + shift),
-                                              load_f32(window + 64));
+INLINE vector_u32 permute_words(const char *window, const u8 *order) {
+    __m512i wanted = _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)order));
+    return (vector_u32)_mm512_permutex2var_ps(load_f32(window), wanted, load_f32(window + 64));
 }
 #elif defined(__AVX2__)
 enum { PERMUTED_BYTES = 16, PERMUTED_WORDS = 8 };
@@ -47,9 +45,8 @@ INLINE void permute_bytes(char *target, const char *window, const u8 *order) {
     _mm_storeu_si128((void *)target, _mm_blendv_epi8(low, high, _mm_slli_epi16(wanted, 3)));
 }
 
-INLINE vector_u32 permute_words(const char *window, const u8 *order, u32 shift) {
-    vector_u32 wanted =
-        (vector_u32)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)order)) + shift;
+INLINE vector_u32 permute_words(const char *window, const u8 *order) {
+    vector_u32 wanted = (vector_u32)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)order));
     __m256 low = _mm256_permutevar8x32_ps(load_f32(window), (__m256i)wanted);
     __m256 high = _mm256_permutevar8x32_ps(load_f32(window + 32), (__m256i)wanted);
     return (vector_u32)_mm256_blendv_ps(low, high, (__m256)(wanted << 28));
@@ -65,11 +62,10 @@ INLINE void permute_bytes(char *restrict target, const char *window, const u8 *o
 #endif
 }
 
-INLINE vector_u32 permute_words(const char *window, const u8 *order, u32 shift) {
+INLINE vector_u32 permute_words(const char *window, const u8 *order) {
     u32 words[PERMUTED_WORDS];
     for (int i = 0; i < PERMUTED_WORDS; i++)
-        memcpy(&words[i], window + sizeof(u32) * ((order[i] + shift) % (2 * PERMUTED_WORDS)),
-               sizeof(u32));
+        memcpy(&words[i], window + sizeof(u32) * order[i], sizeof(u32));
     return load_u32(words);
 }
 #endif

@@ -10,7 +10,7 @@
 /* The shape that a kernel would like; see cl/image/grid.h. All are powers of two. */
 typedef struct tile_shape {
     int64_t lanes, item_rows, items_across, items_down;
-    int64_t item_vectors; /* along a row; over 1 only for a resize */
+    int64_t item_vectors; /* along a row */
 } tile_shape;
 
 typedef struct image_launch {

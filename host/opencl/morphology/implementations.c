@@ -39,9 +39,7 @@ static bool tile_fits(const device *target, const task *work_item, tile_shape sh
 }
 
 static tile_shape one_item(const device *target, const task *work_item) {
-    return (tile_shape){
-        image_lanes(target, dtype_size(work_item->inputs[0].dtype) == 8 ? KILN_F64 : KILN_F32),
-        ITEM_ROWS, 1, 1, 1};
+    return (tile_shape){key_lanes(target, work_item), ITEM_ROWS, 1, 1, 1};
 }
 
 /* A tile that is nearly all halo is no use. */

@@ -6,8 +6,12 @@
 #include "src/core/morphology.h"
 
 static inline kiln_dtype pixel_bits(const task *work_item) {
-    static const kiln_dtype by_size[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64};
-    return by_size[__builtin_ctzll(dtype_size(work_item->inputs[0].dtype))];
+    return image_bits_type(work_item->inputs[0].dtype);
+}
+
+/* Keys of under 4 bytes have as many lanes as those of 4. */
+static inline int64_t key_lanes(const device *target, const task *work_item) {
+    return image_lanes(target, dtype_size(work_item->inputs[0].dtype) == 8 ? KILN_F64 : KILN_F32);
 }
 
 /* The arguments that describe a task's mask. */

@@ -88,9 +88,8 @@ kiln_status opencl_run_mask_passes(device *target, const task *work_item) {
                            extreme_filter_of(work_item)->anchor_column};
     int64_t size = dtype_size(image->dtype), columns = image_row_elements(image);
     pass_run self = {.rule = extreme_filter_rule(work_item), .source = image->memory};
-    image_launch_init(
-        &self.launch, target, work_item, pixel_bits(work_item), columns,
-        (tile_shape){image_lanes(target, size == 8 ? KILN_F64 : KILN_F32), 4, 64, 4, 1});
+    image_launch_init(&self.launch, target, work_item, pixel_bits(work_item), columns,
+                      (tile_shape){key_lanes(target, work_item), 4, 64, 4, 1});
     TRY(task_scratch(work_item, sizeof(mask_survey), &self.survey));
     TRY(task_scratch(work_item, sizes[0] * sizes[1] * sizeof(u32), &self.taps));
     for (int i = 0; i < 2; i++)

@@ -1,4 +1,4 @@
-/* Parts of the linear filters, for use inside a call. */
+/* The caller's taps, for the matrix and the separable filters. */
 #ifndef SRC_OPS_IMAGE_FILTERS_H
 #define SRC_OPS_IMAGE_FILTERS_H
 
@@ -11,9 +11,5 @@ kiln_status window_taps_prepare(call *self, array_view *taps, int rank, kiln_dty
 
 /* The prepared tap that lies on the output pixel. */
 static inline int window_anchor(int64_t size, bool flipped) { return (int)(size - flipped) / 2; }
-
-/* As kiln_gaussian_filter. The result replaces the image. */
-kiln_status build_gaussian_filter(call *self, array_view *image, double sigma, int radius,
-                                  kiln_border border);
 
 #endif

@@ -27,11 +27,7 @@ static kiln_status add_filter(call *self, task_request request, image_form form,
 
 static kiln_status build_median(call *self, array_view *image, median_filter_parameters window) {
     TRY(image_check_border(window.border));
-    bool is_empty = window.rows < 1 || window.columns < 1;
-    if (is_empty || max64(window.rows, window.columns) > KILN_MAX_WINDOW)
-        return FAIL(is_empty ? KILN_ERROR_ARGUMENT : KILN_ERROR_SIZE,
-                    "a window's sides must be from 1 to %d, not %d x %d", KILN_MAX_WINDOW,
-                    window.rows, window.columns);
+    TRY(image_check_window(window.rows, window.columns));
     image_form form;
     TRY(prepare(self, image, &form));
     int area = window.rows * window.columns;

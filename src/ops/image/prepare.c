@@ -65,3 +65,11 @@ kiln_status image_check_border(kiln_border border) {
                ? KILN_OK
                : FAIL(KILN_ERROR_ARGUMENT, "%d is not a border", (int)border);
 }
+
+kiln_status image_check_window(int height, int width) {
+    bool is_empty = height < 1 || width < 1;
+    if (!is_empty && max64(height, width) <= KILN_MAX_WINDOW) return KILN_OK;
+    return FAIL(is_empty ? KILN_ERROR_ARGUMENT : KILN_ERROR_SIZE,
+                "a window's sides must be from 1 to %d, not %d x %d", KILN_MAX_WINDOW, height,
+                width);
+}

@@ -13,6 +13,7 @@ typedef struct image_form {
 
 kiln_status image_check_size(const layout *shape);
 kiln_status image_check_border(kiln_border border);
+kiln_status image_check_window(int height, int width);
 
 /* Checks an operand and brings it to the backends' form. */
 kiln_status image_prepare(call *self, array_view *image, image_form *form);

@@ -61,7 +61,7 @@ kiln_array kiln_correlate_separable(kiln_scope *scope, kiln_array image, kiln_ar
     return filter_given(scope, (kiln_array[]){image, vertical, horizontal}, border, false);
 }
 
-kiln_status build_gaussian_filter(call *self, array_view *image, double sigma, int radius,
+static kiln_status build_gaussian(call *self, array_view *image, double sigma, int radius,
                                   kiln_border border) {
     if (!(sigma >= 0 && isfinite(sigma)) || radius < 0)
         return FAIL(KILN_ERROR_ARGUMENT, "sigma and the radius must be finite and not negative");
@@ -83,14 +83,12 @@ kiln_array kiln_gaussian_filter(kiln_scope *scope, kiln_array image, double sigm
     call self;
     array_view source;
     if (!call_begin(&self, scope, "gaussian_filter", 1, &image, &source)) return NO_ARRAY;
-    return call_end(&self, build_gaussian_filter(&self, &source, sigma, radius, border), &source);
+    return call_end(&self, build_gaussian(&self, &source, sigma, radius, border), &source);
 }
 
 static kiln_status build_box(call *self, array_view *image, int height, int width,
                              kiln_border border) {
-    if (min64(height, width) < 1 || max64(height, width) > KILN_MAX_WINDOW)
-        return FAIL(min64(height, width) < 1 ? KILN_ERROR_ARGUMENT : KILN_ERROR_SIZE,
-                    "each side must be from 1 to %d, not %d x %d", KILN_MAX_WINDOW, height, width);
+    TRY(image_check_window(height, width));
     image_form form;
     TRY(image_prepare(self, image, &form));
     separable_parameters filter = {
