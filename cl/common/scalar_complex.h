@@ -3,10 +3,18 @@
 #define PART TRAIT(COMPONENT)
 #define OF_PART(name) JOIN(name##_, PART)
 
+/* GCC's vectoriser fuses a product into the sum beside it, even with -ffp-contract=off. */
+#if !defined(__OPENCL_C_VERSION__) && !defined(__clang__) && __GNUC__ >= 12
+#define ROUNDED(product) __builtin_assoc_barrier(product)
+#else
+#define ROUNDED(product) (product)
+#endif
+
 STRUCT_INLINE T TYPED(add)(T a, T b) { return (T){a.re + b.re, a.im + b.im}; }
 STRUCT_INLINE T TYPED(sub)(T a, T b) { return (T){a.re - b.re, a.im - b.im}; }
 STRUCT_INLINE T TYPED(mul)(T a, T b) {
-    return (T){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    return (T){ROUNDED(a.re * b.re) - ROUNDED(a.im * b.im),
+               ROUNDED(a.re * b.im) + ROUNDED(a.im * b.re)};
 }
 STRUCT_INLINE T TYPED(neg)(T x) { return (T){-x.re, -x.im}; }
 STRUCT_INLINE T TYPED(conj)(T x) { return (T){x.re, -x.im}; }
@@ -36,3 +44,4 @@ STRUCT_INLINE T TYPED(mul_identity)(void) { return (T){1, 0}; }
 
 #undef PART
 #undef OF_PART
+#undef ROUNDED

@@ -128,6 +128,37 @@ static const op_case recurrences[] = {
 
 CASE_TABLE(recurrences, recurrences)
 
+static tensor running_products(backend which, int threads, const tensor *factors, bool recurs) {
+    kiln_options options = backend_options(which);
+    options.threads = threads;
+    kiln_context *context = open_with(&options);
+    kiln_scope *s = kiln_begin(context);
+    kiln_array z = kiln_from(s, factors->data, factors->dtype, 1, &factors->count);
+    tensor result =
+        tensor_read(s, recurs ? kiln_recurrence(s, z, z, KILN_NO_ARRAY, 0) : kiln_cumprod(s, z, 0));
+    ASSERT_OK(kiln_end(s));
+    close_backend(context, which);
+    return result;
+}
+
+/* Threads that share a line join their totals with another loop, which must round as theirs do. */
+TEST_EACH(scans, complex_products_repeat_bit_for_bit, CPU_BACKEND_COUNT) {
+    for (kiln_dtype dtype = KILN_C64; dtype <= KILN_C128; dtype++) {
+        tensor factors = tensor_create(dtype, KILN_SHAPE(300007));
+        generator source = {dtype};
+        for (int64_t i = 0; i < factors.count; i++)
+            tensor_set(&factors, i, cexp(6 * I * random_unit(&source)));
+        for (int recurs = 0; recurs < 2; recurs++) {
+            tensor alone = running_products(CPU_BASELINE, 1, &factors, recurs);
+            tensor shared = running_products(_i, 8, &factors, recurs);
+            ck_assert(!memcmp(alone.data, shared.data, tensor_bytes(&alone)));
+            tensor_free(&alone);
+            tensor_free(&shared);
+        }
+        tensor_free(&factors);
+    }
+}
+
 /* The tolerance comes from the window's own values. */
 static expectation rolling_reference(const op_case *row, const tensor *input) {
     const char *name = row->op + strlen("rolling_");
