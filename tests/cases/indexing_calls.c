@@ -147,6 +147,23 @@ TEST(indexing, operands_of_other_types) {
     close_backend(context, CPU_AVX2);
 }
 
+TEST(indexing, plain_numbers_are_looked_up_as_they_are_compared) {
+    const int64_t large = INT64_C(1) << 60; /* f64 cannot tell it from its neighbours */
+    kiln_context *context = open_backend(CPU_AVX2);
+    kiln_scope *s = kiln_begin(context);
+    kiln_array keys = vector_of(s, KILN_U64, VALUES(large, large + 1, large + 2));
+    ASSERT_I64(kiln_searchsorted(s, keys, kiln_integer(s, large + 2), KILN_SEARCH_LEFT), 2);
+    ASSERT_I64(kiln_searchsorted(s, keys, kiln_integer(s, -1), KILN_SEARCH_RIGHT), 0);
+    assert_values(s, kiln_isin(s, keys, kiln_integer(s, large + 1)), KILN_BOOL, VALUES(0, 1, 0));
+    kiln_array bytes = vector_of(s, KILN_U8, VALUES(44, 50));
+    ASSERT_I64(kiln_searchsorted(s, bytes, kiln_integer(s, 300), KILN_SEARCH_LEFT), 2);
+    kiln_array halves = kiln_cast(s, F32(0.1, 0.2), KILN_F16);
+    ASSERT_I64(kiln_searchsorted(s, halves, kiln_scalar(s, 0.1), KILN_SEARCH_LEFT), 0);
+    assert_values(s, kiln_isin(s, halves, kiln_scalar(s, 0.1)), KILN_BOOL, VALUES(1, 0));
+    ASSERT_OK(kiln_end(s));
+    close_backend(context, CPU_AVX2);
+}
+
 /* A copy of x would be a task of its own. */
 ON_BOTH(update_loops_work_in_place) {
     enum { COUNT = 1 << 20, ROUNDS = 100 };

@@ -1,6 +1,7 @@
 /* searchsorted, digitize and isin. */
 #include "src/ops/indexing/tables.h"
 
+#include "src/ops/elementwise.h"
 #include <kiln/kiln.h>
 
 enum { OPERATIONS_PER_LEVEL = 12 };
@@ -22,8 +23,13 @@ kiln_status prepare_lookup(call *self, array_view *samples, array_view *table) {
     if (table->layout.rank != 1)
         return FAIL(KILN_ERROR_SHAPE, "searches a vector, not shape %s",
                     SHAPE_TEXT(&table->layout));
-    kiln_dtype own = view_type(samples), dtype = table_type(dtype_promote(own, view_type(table)));
-    if (own == KILN_F16 || samples->node->op == OP_constant) TRY(call_cast(self, samples, dtype));
+    kiln_dtype common;
+    TRY(elementwise_type(OP_equal, 2, (array_view[]){*samples, *table}, &common));
+    /* A plain number is rounded to the other operand's type first, as in a comparison. */
+    if (samples->node->op == OP_constant) TRY(call_cast(self, samples, common));
+    if (table->node->op == OP_constant) TRY(call_cast(self, table, common));
+    kiln_dtype dtype = table_type(common);
+    if (view_type(samples) == KILN_F16) TRY(call_cast(self, samples, dtype));
     TRY(call_require(self, samples, view_type(samples), 0));
     return call_require(self, table, dtype, 0);
 }
