@@ -2,13 +2,10 @@
 #ifndef CL_COMMON_SORT_SEGMENTS_H
 #define CL_COMMON_SORT_SEGMENTS_H
 
+#include "cl/common/global_memory.h"
 #include "cl/common/types.h"
 
-#ifdef __OPENCL_C_VERSION__
-#define OFFSETS_OF(type) __global const type *
-#else
-#define OFFSETS_OF(type) const type *
-#endif
+#define OFFSETS_OF(type) GLOBAL_MEMORY const type *
 
 typedef struct segment_list {
     i64 count, key_count;

@@ -21,7 +21,7 @@ ranking ranking_create(const ranker *tools, const void *values, int64_t count, i
 void ranking_pack(ranking *self) {
     const rank_kernels *kernels = self->tools->kernels;
     const key_rule *rule = &self->tools->rule;
-    self->range = kernels->find_range(self->values, 0, self->count, rule, self->place_bits);
+    self->range = kernels->find_range(self->values, 0, self->count, rule);
     self->may_hide_order = kernels->pack(self->words, self->values, 0, self->count, rule,
                                          self->place_bits, self->range);
 }

@@ -111,9 +111,8 @@ static void find_ranges(void *context, int64_t begin, int64_t end, int worker) {
     shared_ranking *self = context;
     const ranker *tools = self->order.tools;
     for (int64_t part = begin; part < end; part++)
-        self->ranges[part] =
-            tools->kernels->find_range(self->order.values, self->cuts[part], self->cuts[part + 1],
-                                       &tools->rule, self->order.place_bits);
+        self->ranges[part] = tools->kernels->find_range(self->order.values, self->cuts[part],
+                                                        self->cuts[part + 1], &tools->rule);
 }
 
 static void pack_words(void *context, int64_t begin, int64_t end, int worker) {

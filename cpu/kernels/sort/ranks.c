@@ -41,14 +41,14 @@ INLINE u64 high_word_at(const void *values, int64_t place, u64 flip) {
 }
 
 static key_range find_wide_range(const void *values, int64_t begin, int64_t end,
-                                 const key_rule *rule, int place_bits) {
+                                 const key_rule *rule) {
     u64 low = HIGHEST_u64, high = 0;
     for (int64_t i = begin; i < end; i++) {
         u64 word = high_word_at(values, i, rule->flip);
         low = word < low ? word : low;
         high = word > high ? word : high;
     }
-    if (high - low <= 1) return find_range_u128(values, begin, end, rule, place_bits);
+    if (high - low <= 1) return find_range_u128(values, begin, end, rule);
     return (key_range){(unsigned __int128)low << 64, (unsigned __int128)high << 64 | HIGHEST_u64};
 }
 

@@ -26,8 +26,8 @@ INLINE key_range TYPED(range_of)(const i64 *words, const void *values, int64_t b
 }
 
 static key_range TYPED(find_range)(const void *values, int64_t begin, int64_t end,
-                                   const key_rule *rule, int place_bits) {
-    return TYPED(range_of)(NULL, values, begin, end, *rule, place_bits);
+                                   const key_rule *rule) {
+    return TYPED(range_of)(NULL, values, begin, end, *rule, ALL_PLACE_BITS);
 }
 
 INLINE bool TYPED(pack_words)(i64 *restrict words, bool again, const void *values, int64_t begin,

@@ -56,8 +56,7 @@ enum { COLLECTED_AT_ONCE = 32 };
 /* For values of one width, with a rule that gives unsigned keys. */
 typedef struct rank_kernels {
     /* Of values [begin, end), which is not empty. */
-    key_range (*find_range)(const void *values, int64_t begin, int64_t end, const key_rule *rule,
-                            int place_bits);
+    key_range (*find_range)(const void *values, int64_t begin, int64_t end, const key_rule *rule);
     /* Sets words [begin, end). Returns whether ties between them can hide different keys. */
     bool (*pack)(i64 *words, const void *values, int64_t begin, int64_t end, const key_rule *rule,
                  int place_bits, key_range range);

@@ -104,26 +104,14 @@ kiln_status opencl_run_locate(device *self, const task *work_item) {
                   ARGUMENT(work_item->fault)));
 }
 
-/* A sort that takes its scratch memory from another task. */
-typedef struct nested_sort {
-    task sort;
-    const task *owner;
-} nested_sort;
-
-static kiln_status scratch_of_owner(const task *self, size_t bytes, void **memory) {
-    return task_scratch(CONTAINER_OF(self, nested_sort, sort)->owner, bytes, memory);
-}
-
 static kiln_status sort_keys(device *self, const task *owner, void **keys, int64_t count) {
     if (count == 1) return KILN_OK;
     operand row = {*keys, KILN_U64};
     layout_pack(&row.layout, KILN_SHAPE(1, count));
-    nested_sort nested = {{&sort_task, 1, 1, .parameters = &(sort_parameters){0},
-                           .allocate_scratch = scratch_of_owner, .inputs = {row}, .outputs = {row}},
-                          owner};
+    operand sorted = row;
     TRY(task_scratch(owner, count * sizeof(cl_ulong), keys));
-    nested.sort.outputs[0].memory = *keys;
-    return device_choose(self, &nested.sort, NULL)->run(self, &nested.sort);
+    sorted.memory = *keys;
+    return sort_as_step(self, owner, &row, &sorted, false, NULL);
 }
 
 kiln_status opencl_accumulate(device *self, const task *owner, const picking *picks) {

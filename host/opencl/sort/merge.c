@@ -1,8 +1,8 @@
 /* Launches cl/sort/merge.cl: once for rows that fit in a tile, and twice more for each doubling. */
 #include "host/opencl/sort/sorter.h"
 
-/* Rows that are shorter than
- * an item's share get smaller shares, in few enough steps that programs are reused. */
+/* Rows that are shorter than an item's share get smaller shares, in few enough steps that programs
+ * are reused. */
 static int64_t keys_per_item(const opencl_device *target, int64_t key_bytes, int64_t length) {
     int64_t most = min64(target->tuned[TUNED_merge_item_keys] - 1, 64 / key_bytes);
     return clamp64(power_of_two_above(length - 1), 2, most) + 1;

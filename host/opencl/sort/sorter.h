@@ -29,8 +29,8 @@ typedef struct tile_shape {
 
 static inline int64_t tile_keys(tile_shape shape) { return shape.group_size * shape.item_keys; }
 
-/* The largest tile that the group limit and the local memory allow. Each
- * item needs `item_bytes` of that besides its keys. */
+/* The largest tile that the group limit and the local memory allow. Each item needs `item_bytes` of
+ * that besides its keys. */
 tile_shape fit_tile(const opencl_device *target, int64_t key_bytes, int64_t item_keys,
                     int64_t item_bytes);
 
