@@ -14,6 +14,7 @@ from scipy import special
 from torch.nn import functional
 
 from .compiled import compiled
+from .layout.arguments import type_name
 from .timing import Prepare
 from .work import Call, UnsupportedError, Work
 
@@ -130,14 +131,9 @@ OPENCV: Functions = {
 TORCH_TAKES_NUMBERS = {"add", "sub", "mul", "div", "true_divide", "pow", "where"}
 
 
-def target_type(work: Work) -> np.dtype[Any]:
-    name = work.arguments["dtype"]
-    return np.dtype(name if name == "bool" else f"{name[0]}{int(name[1:]) // 8}")
-
-
 def prepare_numpy(work: Work) -> Call:
     if work.op == "cast":
-        return partial(work.first.astype, target_type(work))
+        return partial(work.first.astype, np.dtype(type_name(work)))
     function = NUMPY.get(work.op) or getattr(np, work.op)
     if work.op == "div" and work.first.dtype.kind in "iu":
         function = np.floor_divide
@@ -149,7 +145,7 @@ def prepare_numpy(work: Work) -> Call:
 def prepare_torch(work: Work) -> Call:
     tensors = [torch.from_numpy(array) for array in work.arrays]
     if work.op == "cast":
-        return partial(tensors[0].to, getattr(torch, target_type(work).name))
+        return partial(tensors[0].to, getattr(torch, type_name(work)))
     function = TORCH.get(work.op) or getattr(torch, work.op, None)
     if function is None:
         raise UnsupportedError
@@ -166,7 +162,7 @@ def prepare_jax(work: Work) -> Call:
     if work.reads_into:
         raise UnsupportedError
     if work.op == "cast":
-        return compiled(lambda x: x.astype(target_type(work)), work.first)
+        return compiled(lambda x: x.astype(np.dtype(type_name(work))), work.first)
     function = JAX.get(work.op) or getattr(jnp, work.op)
     return compiled(lambda *arrays: function(*arrays, *work.constants), *work.arrays)
 

@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from .opencv_calls import on_device, on_each_image
 from .timing import Prepare
 from .work import Array, Call, UnsupportedError, Work
 
@@ -45,15 +46,7 @@ def opencv_function(work: Work) -> tuple[Callable[..., Any], str]:
 def opencv(work: Work) -> Call:
     function, dtype = opencv_function(work)
     images = work.first.view(np.uint8) if work.first.dtype == bool else work.first
-
-    def filter_all(pixels: Array) -> Any:
-        if pixels.ndim < 4:
-            return function(pixels)
-        results = np.empty_like(pixels)
-        for image, result in zip(pixels, results, strict=True):
-            function(image, dst=result)
-        return results
-
+    filter_all = partial(on_each_image, function, images.shape, dtype)
     if images.dtype == dtype:
         return partial(filter_all, images)
     return lambda: filter_all(images.astype(dtype)).astype(images.dtype)
@@ -71,9 +64,7 @@ def umat(work: Work) -> Call:
     function, dtype = opencv_function(work)
     if work.first.dtype != dtype or work.first.ndim > 3 or leaves_device(work):
         raise UnsupportedError
-    upload: Callable[[Any], Any] = cv2.UMat
-    image = upload(work.first)
-    return lambda: (function(image), cv2.ocl.finish())
+    return on_device(function, work.first)
 
 
 def refuse_if_hopeless(work: Work, window: int) -> None:

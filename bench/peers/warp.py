@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from . import core
+from .opencv_calls import BORDERS, on_device, on_each_image
 from .timing import Prepare
 from .work import Call, UnsupportedError, Work
 
@@ -16,13 +17,6 @@ METHODS = {
     "linear": cv2.INTER_LINEAR,
     "cubic": cv2.INTER_CUBIC,
     "area": cv2.INTER_AREA,
-}
-BORDERS = {
-    "zero": cv2.BORDER_CONSTANT,
-    "edge": cv2.BORDER_REPLICATE,
-    "mirror": cv2.BORDER_REFLECT_101,
-    "symmetric": cv2.BORDER_REFLECT,
-    "wrap": cv2.BORDER_WRAP,
 }
 # OpenCV's YCrCb is the same work in another order.
 SPACES = {"grey": "GRAY", "ycbcr": "YCrCb", "nv12": "YUV", "yuyv": "YUV"}
@@ -73,14 +67,7 @@ def prepare_opencv(work: Work) -> Call:
     function, image = opencv_function(work), opencv_input(work)
     if image.ndim < 4:
         return partial(function, image)
-
-    def call() -> Any:
-        result = np.empty(work.result_shape, image.dtype)
-        for source, target in zip(image, result, strict=True):
-            function(source, dst=target)
-        return result
-
-    return call
+    return partial(on_each_image, function, work.result_shape, image.dtype, image)
 
 
 def prepare_torch(work: Work) -> Call:
@@ -105,15 +92,7 @@ def prepare_torch(work: Work) -> Call:
 def prepare_umat(work: Work) -> Call:
     if work.first.ndim == 4:
         raise UnsupportedError
-    upload: Callable[[Any], Any] = cv2.UMat
-    function, image = opencv_function(work), upload(opencv_input(work))
-
-    def call() -> Any:
-        result = function(image)
-        cv2.ocl.finish()
-        return result
-
-    return call
+    return on_device(opencv_function(work), opencv_input(work))
 
 
 def peers(threads: int) -> dict[str, Prepare]:

@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from ..opencv_calls import on_device
 from ..work import Call, UnsupportedError, Work
 
 # OpenCV saturates integer arithmetic, which is other work, so those are for floats only.
@@ -72,12 +73,4 @@ def prepare_umat(work: Work) -> Call:
     # For any other type, OpenCV's bilateral filter leaves the device and runs on the host.
     if not takes_type or (work.op == "bilateral" and work.first.dtype != np.uint8):
         raise UnsupportedError
-    upload: Callable[[Any], Any] = cv2.UMat
-    image = upload(work.first)
-
-    def call() -> Any:
-        result = function(image)
-        cv2.ocl.finish()
-        return result
-
-    return call
+    return on_device(function, work.first)

@@ -7,15 +7,10 @@ from typing import Any
 import cv2
 import numpy as np
 
+from ..opencv_calls import BORDERS, on_device, on_each_image
 from ..work import Array, Call, UnsupportedError, Work
 
-# OpenCV's name and SciPy's.
-BORDERS = {
-    "edge": (cv2.BORDER_REPLICATE, "nearest"),
-    "zero": (cv2.BORDER_CONSTANT, "constant"),
-    "mirror": (cv2.BORDER_REFLECT_101, "mirror"),
-    "symmetric": (cv2.BORDER_REFLECT, "reflect"),
-}
+SCIPY_MODES = {"edge": "nearest", "zero": "constant", "mirror": "mirror", "symmetric": "reflect"}
 DEPTHS = {"int16": cv2.CV_16S, "float32": cv2.CV_32F, "float64": cv2.CV_64F}
 # A window this large is quicker by transforms, which scipy.ndimage lacks.
 MOST_SCIPY_TAPS = 50
@@ -64,7 +59,7 @@ def correlation_taps(work: Work) -> list[Array]:
 
 
 def opencv_function(work: Work) -> Callable[..., Any]:
-    edges = BORDERS[border(work)][0]
+    edges = BORDERS[border(work)]
     if work.op == "bilateral":
         radius, space, value = work.bilateral
         return partial(
@@ -97,32 +92,22 @@ def opencv(work: Work) -> Call:
     function, images = opencv_function(work), work.first
     if not opencv_takes(work):
         raise UnsupportedError
-
-    def filter_all(pixels: Array, dtype: Any) -> Any:
-        if pixels.ndim < 4:
-            return function(pixels)
-        results = np.empty(pixels.shape, dtype)
-        for image, result in zip(pixels, results, strict=True):
-            function(image, dst=result)
-        return results
-
+    filter_all = partial(on_each_image, function, images.shape)
     if work.op == "bilateral" and images.dtype not in (np.uint8, np.float32):
-        return lambda: filter_all(images.astype(np.float32), np.float32).astype(images.dtype)
-    return partial(filter_all, images, result_type(work))
+        return lambda: filter_all(np.float32, images.astype(np.float32)).astype(images.dtype)
+    return partial(filter_all, result_type(work), images)
 
 
 def umat(work: Work) -> Call:
     if work.first.ndim > 3 or (work.op == "bilateral" and work.first.dtype != np.uint8):
         raise UnsupportedError
-    upload: Callable[[Any], Any] = cv2.UMat
-    function, image = opencv_function(work), upload(work.first)
-    return lambda: (function(image), cv2.ocl.finish())
+    return on_device(opencv_function(work), work.first)
 
 
 def scipy_filter(work: Work) -> Call:
     from scipy import ndimage
 
-    taps, image, mode = correlation_taps(work), work.first, BORDERS[border(work)][1]
+    taps, image, mode = correlation_taps(work), work.first, SCIPY_MODES[border(work)]
     rows = int(image.ndim == 4)
     if len(taps) == 1:
         if taps[0].size > MOST_SCIPY_TAPS:

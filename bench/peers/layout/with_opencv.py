@@ -4,16 +4,10 @@ from functools import partial
 
 import cv2
 
+from ..opencv_calls import BORDERS
 from ..work import Call, UnsupportedError, Work
 from .arguments import is_view, number, numbers, pad_widths
 
-BORDERS = {
-    "edge": cv2.BORDER_REPLICATE,
-    "zero": cv2.BORDER_CONSTANT,
-    "mirror": cv2.BORDER_REFLECT_101,
-    "symmetric": cv2.BORDER_REFLECT,
-    "wrap": cv2.BORDER_WRAP,
-}
 TYPES = ("uint8", "int16", "int32", "float32", "float64")
 CHANNELS = range(2, 5)
 

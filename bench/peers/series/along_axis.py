@@ -90,7 +90,9 @@ def with_scipy(work: Work) -> Call:
 
 def with_opencv(work: Work) -> Call:
     x, axis = work.first, axis_of(work)
-    if "window" not in work.arguments or axis is None or x.ndim != 2 or x.dtype == np.int64:
+    if "window" not in work.arguments or axis is None or x.ndim != 2:
+        raise UnsupportedError
+    if x.dtype in (np.int32, np.int64) or (work.op == "rolling_sum" and not work.is_float):
         raise UnsupportedError
     window = int(work.arguments["window"])
     size = (window, 1) if axis else (1, window)
@@ -103,8 +105,6 @@ def with_opencv(work: Work) -> Call:
         "rolling_min": lambda: cv2.erode(x, mask),
         "rolling_max": lambda: cv2.dilate(x, mask),
     }
-    if x.dtype == np.int32 or (work.op == "rolling_sum" and not work.is_float):
-        raise UnsupportedError
     return lambda: full_windows(filters[work.op](), window, axis)
 
 
