@@ -31,6 +31,17 @@ def numpy_rsqrt(x: Any) -> Any:
     return np.reciprocal(result, out=result)
 
 
+def numpy_complex(a: Any, b: Any) -> Any:
+    result = np.empty(a.shape, np.result_type(a, 1j))
+    result.real, result.imag = a, b
+    return result
+
+
+def numpy_fdim(a: Any, b: Any) -> Any:
+    result = a - b
+    return np.maximum(result, 0, out=result)
+
+
 def numpy_gelu_tanh(x: Any) -> Any:
     return 0.5 * x * (1 + np.tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)))
 
@@ -39,8 +50,8 @@ NUMPY: Functions = {
     "copy": lambda x: np.array(x, order="C"),
     "real": lambda x: np.array(x.real),
     "imag": lambda x: np.array(x.imag),
-    "complex": lambda a, b: a + 1j * b,
-    "fdim": lambda a, b: np.maximum(a - b, 0),
+    "complex": numpy_complex,
+    "fdim": numpy_fdim,
     "fma": lambda a, b, c: a * b + c,
     "relu": lambda x: np.maximum(x, 0),
     "erfc": special.erfc,

@@ -40,10 +40,12 @@ def convolve(image: Any, taps: Any) -> Any:
     return sum(taps[radius - y, radius - x] * pixels for (y, x), pixels in shifted.items())
 
 
-def bilateral(image: Any, radius: int, sigma_space: float, sigma_range: float) -> Any:
+def bilateral(
+    image: Any, radius: int, sigma_space: float, sigma_range: float, border: str = "edge"
+) -> Any:
     total: Any = 0
     weights: Any = 0
-    for (y, x), pixels in windows(image, radius, "edge").items():
+    for (y, x), pixels in windows(image, radius, border).items():
         distance = ((pixels - image) ** 2).sum(axis=tuple(range(2, image.ndim)), keepdims=True)
         weight = jnp.exp(-(x * x + y * y) / (2 * sigma_space**2) - distance / (2 * sigma_range**2))
         total, weights = total + weight * pixels, weights + weight

@@ -3,7 +3,6 @@
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 
 from ..compiled import compiled
 from ..core.with_jax import bilateral
@@ -16,12 +15,9 @@ PADDINGS = {"edge": "edge", "zero": "constant", "mirror": "reflect", "symmetric"
 def prepare(work: Work) -> Call:
     if opencv_takes(work):
         raise UnsupportedError
-    radius = work.bilateral[0]
 
     def smooth(image: Any) -> Any:
-        widths = [(radius, radius), (radius, radius), (0, 0)]
-        padded = jnp.pad(image.astype(work.working_float), widths, PADDINGS[border(work)])
-        means = bilateral(padded, *work.bilateral)
-        return means[radius:-radius, radius:-radius].astype(image.dtype)
+        means = bilateral(image.astype(work.working_float), *work.bilateral, PADDINGS[border(work)])
+        return means.astype(image.dtype)
 
     return compiled(jax.vmap(smooth) if work.first.ndim == 4 else smooth, work.first)

@@ -138,6 +138,10 @@ def prepare_numpy(work: Work) -> Call:
     if work.reads_into:
         target = np.ones_like(work.first)
         return partial(updated, lambda: target, slice(None), work.first)
+    if work.op == "reshape" and not is_view(work):
+        # The other order would copy a strided array twice.
+        x, shape = work.first, work.result_shape
+        return lambda: x.copy().reshape(shape)
     viewers = views(work, np, *work.arrays) | {"sliding_window": partial(windows, work)}
     if work.op in viewers:
         return copied(work, make(viewers, work), methodcaller("copy"))

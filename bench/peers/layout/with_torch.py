@@ -10,6 +10,7 @@ from .arguments import (
     Makers,
     copied,
     indexed,
+    is_view,
     make,
     number,
     numbers,
@@ -101,7 +102,11 @@ def prepare(work: Work) -> Call:
     tensors = [torch.from_numpy(array) for array in work.arrays]
     if work.reads_into:
         return partial(torch.ones_like(tensors[0]).copy_, tensors[0])
+    clone = methodcaller("clone", memory_format=torch.contiguous_format)
+    if work.op == "reshape" and not is_view(work):
+        # The other order would copy a strided array twice.
+        x, shape = tensors[0], work.result_shape
+        return lambda: clone(x).view(shape)
     if work.op in (viewers := views(work, *tensors)):
-        clone = methodcaller("clone", memory_format=torch.contiguous_format)
         return copied(work, make(viewers, work), clone)
     return make(copies(work, *tensors), work)
