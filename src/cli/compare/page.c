@@ -14,9 +14,9 @@ EMBED(page_template, "src/cli/compare/page.html");
 EMBED(geforce_results, "bench/published/geforce-2017.csv");
 
 static json_t *describe_tally(const char *family, tally total) {
-    return json_pack("{ss si si si si si sf}", "family", family, "rows", total.compared, "faster",
+    return json_pack("{ss si si si si sf}", "family", family, "rows", total.compared, "faster",
                      total.counts[FASTER], "slower", total.counts[SLOWER], "same",
-                     total.counts[SAME], "unlike", total.counts[UNLIKE], "mean", total.mean);
+                     total.counts[SAME], "mean", total.mean);
 }
 
 static json_t *describe_column(const comparison *self, const column *each) {

@@ -2,6 +2,7 @@
 #include "src/cli/compare/results.h"
 
 #include "src/cli/command.h"
+#include "src/cli/compare/phoronix.h"
 #include <expat.h>
 #include <math.h>
 #include <stdlib.h>

@@ -60,17 +60,6 @@ column *results_column(results *self, const char *label, const char *variant);
 bool results_set(results *self, column *target, const char *row_name, cell value);
 void add_fact(column *target, const char *name, const char *value);
 
-/* A result as the Phoronix Test Suite titles it. The parts point into `title`, which is cut up. */
-typedef struct phoronix_title {
-    const char *row, *variant;
-    bool is_arrayfire;
-} phoronix_title;
-
-phoronix_title split_title(char *title);
-
-/* Seconds in a unit of time, or 0 if it is something else. */
-double unit_seconds(const char *unit);
-
 /* From a picosecond to years, so that every ratio and mean is finite. */
 static inline bool is_plausible(double seconds) { return seconds >= 1e-12 && seconds <= 1e9; }
 
