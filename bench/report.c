@@ -112,12 +112,12 @@ bool write_json(const char *path, const run_notes *notes, const measurement *res
                                         info.compute_units, "in_use", info.in_use));
     for (int i = 0; i < count; i++) json_array_append_new(rows, describe_row(&results[i]));
     kiln_describe_device(notes->context, 0, &info);
-    json_t *document = json_pack(
-        "{ss si ss ss* ss ss si ss* sI sb sb sb so so}", "format", "kiln-bench", "version",
-        RESULT_FORMAT_VERSION, "kiln", KILN_VERSION, "label", notes->label, "on",
-        notes->on ? notes->on : "auto", "cpu", info.name, "threads", info.compute_units, "picture",
-        notes->picture, "seed", (json_int_t)sweep_seed, "quick", notes->quick, "replay",
-        notes->replays, "trip", notes->trips, "devices", devices, "rows", rows);
+    json_t *document =
+        json_pack("{ss si ss ss* ss ss si ss* sI sb sb sb so so}", "format", "kiln-bench",
+                  "version", RESULT_FORMAT_VERSION, "kiln", KILN_VERSION, "label", notes->label,
+                  "on", notes->on, "cpu", info.name, "threads", info.compute_units, "picture",
+                  notes->picture, "seed", (json_int_t)sweep_seed, "quick", notes->quick, "replay",
+                  notes->replays, "trip", notes->trips, "devices", devices, "rows", rows);
     output_file file;
     bool written =
         document ? output_open(&file, path) &&

@@ -6,7 +6,7 @@
 
 enum { RESULT_FORMAT_VERSION = 1 };
 
-/* What a result file says of the run as a whole. The texts may be NULL. */
+/* What a result file says of the run as a whole. The label and the picture may be NULL. */
 typedef struct run_notes {
     kiln_context *context;
     const char *label, *on, *picture;

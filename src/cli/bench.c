@@ -5,7 +5,10 @@
 #include "bench/report.h"
 #include "src/cli/command.h"
 #include "src/cli/files.h"
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static const char help[] =
     "usage: kiln bench [PATTERN...] [--suite NAME|all] [--on DEVICE] [OPTION...]\n\n"
@@ -103,6 +106,11 @@ static int open_and_run(request *self, const command_line *line, bool compares) 
     return status;
 }
 
+static bool can_save_inputs(const char *folder) {
+    return !folder || access(folder, W_OK | X_OK) == 0 ||
+           complain("cannot write in %s: %s", folder, strerror(errno));
+}
+
 int command_bench(command_line *line) {
     request self = {0};
     const char *suite = NULL, *seed = NULL, *const * patterns;
@@ -130,14 +138,11 @@ int command_bench(command_line *line) {
     sweep_seed = (uint64_t)seed_number;
     row *rows = choose_rows(suite, pattern_count, patterns, &self.row_count);
     if (!(self.rows = rows)) return EXIT_USAGE;
-    self.notes = (run_notes){NULL,
-                             self.notes.label,
-                             line->options.on ? line->options.on : getenv("KILN_ON"),
-                             self.notes.picture,
-                             state->quick,
-                             state->replays,
-                             state->trips};
-    bool ready = !self.notes.picture || own_picture_load(self.notes.picture);
+    self.notes =
+        (run_notes){NULL,         self.notes.label, chosen_device(line), self.notes.picture,
+                    state->quick, state->replays,   state->trips};
+    bool ready = can_save_inputs(state->input_folder) &&
+                 (!self.notes.picture || own_picture_load(self.notes.picture));
     for (row *each = rows; ready && each < rows + self.row_count; each++) {
         if (lists) puts(each->name);
         own_picture_apply(each);

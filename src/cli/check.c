@@ -74,8 +74,10 @@ static bool summarise(const verdict *verdicts, const kiln_device_info *info, dou
     printf("  %d ops passed, %d failed and %d were not checked, in %.0f s\n", tally[PASSED],
            tally[FAILED], tally[UNCHECKED], seconds);
     if (tally[FAILED] == 0) return true;
-    if (info->kind == KILN_DEVICE_NATIVE)
-        return puts("  To use the plainest CPU kernels, set KILN_ISA=baseline") == EOF;
+    if (info->kind == KILN_DEVICE_NATIVE) {
+        puts("  To use the plainest CPU kernels, set KILN_ISA=baseline");
+        return false;
+    }
     const char *routed = getenv("KILN_CPU_OPS");
     printf("  To keep them on the CPU, set KILN_CPU_OPS=%s", routed ? routed : "");
     for (int i = 0, printed = routed && *routed; kiln_op_at(i); i++)
@@ -133,7 +135,7 @@ int command_check(command_line *line) {
     kiln_context *chooser = valid ? open_context(line) : NULL;
     kiln_device_info info;
     bool passed = chooser && kiln_describe_device(chooser, 0, &info) == KILN_OK;
-    bool everywhere = !line->options.on || !strcmp(line->options.on, "auto");
+    bool everywhere = !strcmp(chosen_device(line), "auto");
     for (int i = 0; chooser && kiln_describe_device(chooser, i, &info) == KILN_OK; i++)
         if (everywhere || info.in_use) passed &= check_device(*line, &info, asked, (uint64_t)seed);
     kiln_close(chooser);

@@ -93,6 +93,11 @@ bool read_number(const char *name, const char *text, double lowest, double highe
                     text);
 }
 
+const char *chosen_device(const command_line *line) {
+    const char *on = line->options.on ? line->options.on : getenv("KILN_ON");
+    return on && *on ? on : "auto";
+}
+
 kiln_context *open_context(const command_line *line) {
     kiln_context *context;
     if (kiln_open(&line->options, &context) != KILN_OK) complain("%s", kiln_last_error());

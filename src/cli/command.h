@@ -51,6 +51,8 @@ static inline bool has_complained(void) { return false; }
 /* Reports Kiln's last error unless the status is KILN_OK. */
 bool succeeded(kiln_status status);
 
+/* From --on, or else KILN_ON, or else "auto". */
+const char *chosen_device(const command_line *line);
 /* NULL, with the error reported, on failure. */
 kiln_context *open_context(const command_line *line);
 

@@ -29,8 +29,7 @@ int command_devices(command_line *line) {
     for (int i = 0; i < count && kiln_describe_device(context, i, &info) == KILN_OK; i++)
         print_device(&info);
     if (count == 1) puts("\nNo OpenCL device was found.");
-    const char *pinned = line->options.on ? line->options.on : getenv("KILN_ON");
-    printf("\n%s uses:", pinned && *pinned ? pinned : "auto");
+    printf("\n%s uses:", chosen_device(line));
     for (int i = 0; i < count && kiln_describe_device(context, i, &info) == KILN_OK; i++)
         if (info.in_use) printf("%s %s", used++ ? "," : "", info.selector);
     puts(used > 1 ? " (the fastest for each piece of work)" : "");

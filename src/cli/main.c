@@ -43,7 +43,7 @@ static int dispatch(command_line *line) {
 int main(int count, char **arguments) {
     command_line line = {.next = arguments + (count > 0)};
     int status = dispatch(&line);
-    if (fflush(stdout) == 0 || status != EXIT_SUCCESS) return status;
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || status != EXIT_SUCCESS) return status;
     complain("cannot write to standard output");
     return EXIT_FAILURE;
 }

@@ -82,7 +82,8 @@ static bool add_word(request *self, command_line *line, const word *next) {
         return self->output_count < KILN_MAX_RESULTS
                    ? (self->outputs[self->output_count++] = option_value(line, next)) != NULL
                    : complain("too many outputs");
-    if (next->is_option && !strcmp(next->text, "time")) return self->timed = true;
+    if (next->is_option && !strcmp(next->text, "time"))
+        return self->timed = !next->attached || complain("--time takes no value");
     if (next->is_option) return add_argument(self, line, next);
     if (!self->op)
         return (self->op = kiln_find_op(next->text)) ||

@@ -118,7 +118,7 @@ int command_tune(command_line *line) {
     if (status >= 0) return status;
     double seconds = 120;
     if (!read_number("seconds", seconds_text, 0, 1e6, &seconds)) return EXIT_USAGE;
-    if (!line->options.on || !strcmp(line->options.on, "auto")) line->options.on = "opencl";
+    if (!strcmp(chosen_device(line), "auto")) line->options.on = "opencl";
     search self = {.state = {.context = open_context(line), .quick = true}};
     if (!self.state.context) return EXIT_FAILURE;
     kiln_device_info info;

@@ -41,6 +41,14 @@ TEST_EACH(bench, results_are_saved, 2) {
     json_decref(document);
 }
 
+TEST(bench, output_that_is_lost_fails_the_run) {
+    enter_scratch_directory();
+    ASSERT_SHELL("$KILN bench Add_f32_1000 --check-only --on cpu >/dev/full", 1,
+                 "cannot write to standard output");
+    ASSERT_SHELL("$KILN bench Add_f32_1000 --check-only --on cpu --inputs absent", 1,
+                 "cannot write in absent");
+}
+
 TEST(bench, core_checks_catch_wrong_results) {
     static const char *const names[] = {"Exp_f32_100003",          "Sum_2D_u8",
                                         "Sort_f32_10007",          "MatrixMultiply_f32_301",

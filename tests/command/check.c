@@ -23,6 +23,7 @@ static int run_command(int (*command)(command_line *), char **words) {
 TEST(check, every_op_passes_on_the_cpu) {
     enter_scratch_directory();
     ASSERT_SHELL("$KILN check --on cpu", 0, "passed, 0 failed and 0 were not checked");
+    ASSERT_SHELL("KILN_ON=cpu $KILN check add | grep -c passed", 0, "1\n");
     ASSERT_SHELL("$KILN check plus", 2, "no op");
 }
 
@@ -39,6 +40,7 @@ TEST(check, tuning_leaves_out_a_choice_that_is_wrong) {
     enter_scratch_directory();
     setenv("KILN_CACHE_DIR", "cache", 1);
     ASSERT_SHELL("$KILN tune nothing", 2, "no parameter");
+    ASSERT_SHELL("KILN_ON=opencl:9 $KILN tune --list", 1, "opencl:9");
     ASSERT_SHELL("$KILN tune --on cpu", 2, "only OpenCL");
     ASSERT_SHELL("$KILN tune fold_group --seconds 0", 0, "the time is up");
     driver_sabotaged_text = "kernel";

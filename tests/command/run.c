@@ -141,6 +141,7 @@ TEST(run, a_failure_leaves_the_old_output) {
     ASSERT_SHELL("$KILN run add a.npy -o b.npy", 2, "takes 2 input files");
     ASSERT_SHELL("$KILN run sum a.npy --axes 0 -o b.npy", 2, "no option --axes");
     ASSERT_SHELL("$KILN run sum a.npy -o", 2, "needs a value");
+    ASSERT_SHELL("$KILN run sum a.npy --time=false", 2, "takes no value");
     ASSERT_SHELL("$KILN run plus a.npy -o b.npy", 2, "no op");
     ASSERT_SHELL("echo *; cat b.npy b.png", 0, "a.npy b.npy b.png\nold\nold\n");
 }
