@@ -57,6 +57,9 @@ const row *find_row(const char *name);
 
 /* The value of an argument that the row has. */
 const char *row_argument(const row *self, const char *name);
+int64_t row_integer(const row *self, const char *name);
+/* False if the row lacks it. */
+bool row_has_flag(const row *self, const char *name);
 
 /* `results` has room for KILN_MAX_RESULTS. */
 void row_call(const row *self, kiln_scope *scope, const kiln_array *inputs, kiln_array *results);

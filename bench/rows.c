@@ -62,10 +62,25 @@ void set_number(row *self, const char *name, double value) {
     set_text(self, name, text);
 }
 
+void allow_rounding(row *self) {
+    self->tolerance = self->inputs->dtype != KILN_F32 && self->inputs->dtype != KILN_F64;
+}
+
 const char *row_argument(const row *self, const char *name) {
     for (int i = 0; i < self->argument_count; i++)
         if (!strcmp(self->arguments[i].name, name)) return self->arguments[i].value;
     abort();
+}
+
+int64_t row_integer(const row *self, const char *name) {
+    return strtoll(row_argument(self, name), NULL, 10);
+}
+
+bool row_has_flag(const row *self, const char *name) {
+    for (int i = 0; i < self->argument_count; i++)
+        if (!strcmp(self->arguments[i].name, name))
+            return !strcmp(self->arguments[i].value, "true");
+    return false;
 }
 
 void row_call(const row *self, kiln_scope *scope, const kiln_array *inputs, kiln_array *results) {

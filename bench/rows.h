@@ -40,5 +40,7 @@ row *last_row(void);
 
 void set_text(row *self, const char *name, const char *value);
 void set_number(row *self, const char *name, double value);
+/* For an op on images: a sum near a half may round to either integer. */
+void allow_rounding(row *self);
 
 #endif

@@ -68,10 +68,10 @@ uint64_t scramble(uint64_t number) {
     return bits ^ bits >> 31;
 }
 
-static uint64_t random_word(uint64_t seed, int64_t index) { return scramble((seed << 48) + index); }
+uint64_t sample_word(uint64_t seed, int64_t index) { return scramble((seed << 48) + index); }
 
 double sample_unit(kiln_dtype dtype, uint64_t seed, int64_t index) {
-    uint64_t bits = random_word(seed, index);
+    uint64_t bits = sample_word(seed, index);
     return dtype == KILN_F32 || dtype == KILN_C64 ? (double)(bits >> 40) * 0x1p-24
                                                   : (double)(bits >> 11) * 0x1p-53;
 }
@@ -94,7 +94,7 @@ static void generate_bits(const sample_array *array, uint64_t seed) {
     uint64_t mask = array->dtype == KILN_BOOL ? 0x0101010101010101U : UINT64_MAX;
 #pragma omp parallel for
     for (int64_t i = 0; i < bytes; i += 8)
-        memcpy((char *)array->data + i, &(uint64_t){random_word(seed, i) & mask},
+        memcpy((char *)array->data + i, &(uint64_t){sample_word(seed, i) & mask},
                bytes - i < 8 ? bytes - i : 8);
 }
 
@@ -115,7 +115,7 @@ static void generate_taps(const sample_array *array, uint64_t seed) {
 
 static void generate_indices(const sample_array *array, uint64_t seed) {
     for (int64_t i = 0; i < sample_count(array); i++)
-        sample_set(array, i, random_word(seed, i) % array->parameter);
+        sample_set(array, i, sample_word(seed, i) % array->parameter);
 }
 
 const fill uniform_fill = {"uniform", generate_uniform}, signed_fill = {"signed", generate_signed},

@@ -47,6 +47,11 @@ struct sample_array {
                     0,                                                  \
                     NULL})
 
+static inline sample_array with_parameter(sample_array array, int64_t parameter) {
+    array.parameter = parameter;
+    return array;
+}
+
 int64_t sample_count(const sample_array *array);
 size_t sample_bytes(const sample_array *array);
 
@@ -54,6 +59,9 @@ size_t sample_bytes(const sample_array *array);
 long double sample_get(const sample_array *array, int64_t index); /* the real part */
 long double complex sample_get_complex(const sample_array *array, int64_t index);
 void sample_set(const sample_array *array, int64_t index, long double complex value);
+static inline int64_t integer_at(const sample_array *array, int64_t index) {
+    return (int64_t)sample_get(array, index);
+}
 
 /* Names its type, shape and fill, and so with the seed its values. */
 typedef struct sample_name {
@@ -66,6 +74,7 @@ sample_name sample_describe(const sample_array *array, uint64_t seed);
 bool sample_generate(sample_array *array, uint64_t seed);
 
 uint64_t scramble(uint64_t number);
+uint64_t sample_word(uint64_t seed, int64_t index);
 
 /* In [0, 1), with as many bits as the type's floats hold. */
 double sample_unit(kiln_dtype dtype, uint64_t seed, int64_t index);

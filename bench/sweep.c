@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { SHORTEST_PICTURE_SIDE = 8 };
 
@@ -65,4 +66,9 @@ row *add_drawn_row(const char *group, check_function *check, int input_count, sa
     begin_group("sweep", group);
     return add_row(current_op, check, input_count, input, "%s_%s_%s%s%s", sizes[current_size],
                    current_op, kiln_dtype_name(input.dtype), shape, views[input.view]);
+}
+
+void extend_name(row *self, const char *label, const char *value) {
+    size_t used = strlen(self->name);
+    snprintf(self->name + used, sizeof self->name - used, "_%s_%s", label, value);
 }

@@ -18,6 +18,8 @@ int64_t draw_scale(int64_t lowest, int64_t highest);
 
 /* DRAW(KILN_F32, KILN_F64): one of the integers given. */
 #define DRAW(...) ((int[]){__VA_ARGS__})[draw_integer(0, COUNT(((int[]){__VA_ARGS__})) - 1)]
+#define DRAW_TEXT(...) \
+    ((const char *[]){__VA_ARGS__})[draw_integer(0, COUNT(((const char *[]){__VA_ARGS__})) - 1)]
 
 /* About `count` elements, over axes that may be short or long. Half of them are views. */
 sample_array draw_array(kiln_dtype dtype, int rank, int64_t count, const fill *rule);
@@ -27,5 +29,7 @@ sample_array draw_picture(kiln_dtype dtype, int64_t count);
 
 /* As add_row, for the op and size of begin_draws. It is named after them and `input`. */
 row *add_drawn_row(const char *group, check_function *check, int input_count, sample_array input);
+/* Says more of a drawn row, at the end of its name. */
+void extend_name(row *self, const char *label, const char *value);
 
 #endif

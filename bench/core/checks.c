@@ -98,7 +98,7 @@ int64_t check_sum(const row *self, const sample_array *inputs, const sample_arra
 int64_t check_sort(const row *self, const sample_array *inputs, const sample_array *output) {
     int64_t length = output->shape[output->rank - 1], count = sample_count(output);
     size_t size = kiln_dtype_size(output->dtype);
-    int direction = strcmp(row_argument(self, "descending"), "true") ? 1 : -1;
+    int direction = row_has_flag(self, "descending") ? -1 : 1;
     for (int64_t first = 0; first < count; first += length) {
         uint64_t difference = 0;
         for (int64_t i = first; i < first + length; i++) {
@@ -214,7 +214,7 @@ int64_t check_convolve(const row *self, const sample_array *inputs, const sample
 static verdict bilateral_at(const row *self, const sample_array *image, const sample_array *output,
                             int64_t index) {
     pixel at = pixel_of(output, index);
-    int64_t radius = strtol(row_argument(self, "radius"), NULL, 10);
+    int64_t radius = row_integer(self, "radius");
     long double space = strtold(row_argument(self, "sigma_space"), NULL),
                 range = strtold(row_argument(self, "sigma_range"), NULL);
     long double total = 0, magnitude = 0, weights = 0;

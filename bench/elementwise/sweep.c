@@ -56,7 +56,7 @@ static void generate_digits(const sample_array *array, uint64_t seed) {
 /* Of either sign, from 1/8 to 2. */
 static void generate_halves(const sample_array *array, uint64_t seed) {
     for (int64_t i = 0, count = sample_count(array); i < count; i++)
-        ((uint16_t *)array->data)[i] = (scramble((seed << 48) + i) & 0x8fffU) | 0x3000U;
+        ((uint16_t *)array->data)[i] = (sample_word(seed, i) & 0x8fffU) | 0x3000U;
 }
 
 static const fill digits_fill = {"digits", generate_digits},
@@ -81,11 +81,6 @@ static const fill *choose_fill(kiln_dtype dtype, domain values, int operand) {
     if (values == OVER_ONE || (values >= DIVISOR && operand > 0)) return &digits_fill;
     return is_inexact(dtype) && values != POSITIVE && values != EXPONENT ? &signed_fill
                                                                          : &uniform_fill;
-}
-
-void extend_name(row *self, const char *label, const char *value) {
-    size_t used = strlen(self->name);
-    snprintf(self->name + used, sizeof self->name - used, "_%s_%s", label, value);
 }
 
 /* The last operand is as the first, a number, or broadcast. */

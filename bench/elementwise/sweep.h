@@ -6,7 +6,4 @@
 
 void add_elementwise_sweep(void);
 
-/* Says more of a drawn row, at the end of its name. */
-void extend_name(row *self, const char *label, const char *value);
-
 #endif

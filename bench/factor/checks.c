@@ -15,13 +15,6 @@ typedef struct trial {
     long double tolerance, size; /* relative, and a's norm */
 } trial;
 
-bool row_has_flag(const row *self, const char *name) {
-    for (int i = 0; i < self->argument_count; i++)
-        if (!strcmp(self->arguments[i].name, name))
-            return !strcmp(self->arguments[i].value, "true");
-    return false;
-}
-
 static term output(const trial *at, int number) {
     return matrix_term(&at->outputs[number], at->index);
 }

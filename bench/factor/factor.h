@@ -23,8 +23,6 @@ extern const fill swaps_fill; /* valid pivots, on the last axis */
  * are false. For the _ex forms it checks the first result, and for lstsq x alone. */
 check_function check_factorisation;
 
-bool row_has_flag(const row *self, const char *name);
-
 /* A row that calls the op directly, with fitting inputs and the check. `a` gives the type and shape
  * of the matrices, and `right_columns` those of the right-hand side, if the op has one. The peers
  * of bench/peers/factor.py know all such rows. */

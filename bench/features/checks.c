@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { RADIUS = 3, RING = 16, CHECKED_QUERIES = 200 };
 
@@ -89,8 +88,8 @@ int64_t check_fast(const row *self, const sample_array *inputs, const sample_arr
                         shape[0],
                         shape[1],
                         strtod(row_argument(self, "threshold"), NULL),
-                        (int)strtol(row_argument(self, "arc"), NULL, 10),
-                        !strcmp(row_argument(self, "suppress"), "true")};
+                        (int)row_integer(self, "arc"),
+                        row_has_flag(self, "suppress")};
     for (int64_t i = 0; i < sample_count(&outputs[2]); i++, image.first += shape[0] * shape[1])
         if (!lists_best(&image, (int32_t *)outputs[0].data + 2 * i * rows,
                         (float *)outputs[1].data + i * rows, rows,

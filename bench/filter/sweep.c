@@ -2,17 +2,14 @@
 #include "bench/sweep.h"
 #include "bench/filter/filter.h"
 
-#define DRAW_TEXT(choices) (choices)[draw_integer(0, COUNT(choices) - 1)]
-
 static int64_t draw_odd(int64_t lowest, int64_t highest) {
     return draw_scale(lowest, highest - 1) | 1;
 }
 
 static row *draw_picture_row(const char *group, int input_count, int64_t count) {
-    static const char *const borders[] = {"edge", "mirror", "zero", "symmetric"};
     kiln_dtype dtype = DRAW(KILN_U8, KILN_U8, KILN_U8, KILN_U16, KILN_F32, KILN_F32, KILN_F64);
     row *added = add_drawn_row(group, NULL, input_count, draw_picture(dtype, count));
-    set_text(added, "border", DRAW_TEXT(borders));
+    set_text(added, "border", DRAW_TEXT("edge", "mirror", "zero", "symmetric"));
     allow_rounding(added);
     return added;
 }
@@ -57,15 +54,13 @@ static void draw_box(int64_t count) {
 }
 
 static void draw_sobel(int64_t count) {
-    static const char *const directions[] = {"y", "x"};
     row *added = draw_picture_row("separable", 1, count);
-    set_text(added, "direction", DRAW_TEXT(directions));
+    set_text(added, "direction", DRAW_TEXT("y", "x"));
     set_number(added, "size", DRAW(3, 3, 3, 5, 7));
     added->tolerance = 0;
 }
 
 static void draw_lines(int64_t count) {
-    static const char *const extents[] = {"full", "same", "valid"};
     kiln_dtype dtype = DRAW(KILN_F32, KILN_F32, KILN_F64, KILN_F64, KILN_C64);
     int rank = DRAW(1, 1, 2, 3), axis = (int)draw_integer(0, rank - 1);
     sample_array array = draw_array(dtype, rank, count, &signed_fill);
@@ -73,7 +68,7 @@ static void draw_lines(int64_t count) {
     int64_t length = draw_scale(2, array.shape[axis] < 2000 ? array.shape[axis] : 2000);
     added->inputs[1] = SAMPLE(dtype, signed, length);
     set_number(added, "axis", axis);
-    set_text(added, "mode", DRAW_TEXT(extents));
+    set_text(added, "mode", DRAW_TEXT("full", "same", "valid"));
 }
 
 void add_filter_sweep(void) {

@@ -7,10 +7,6 @@
 
 static bool named(const row *self, const char *part) { return strstr(self->op, part) != NULL; }
 
-static int64_t integer_at(const sample_array *array, int64_t index) {
-    return (int64_t)sample_get(array, index);
-}
-
 static int64_t row_length(const sample_array *array) {
     return sample_count(array) / array->shape[0];
 }

@@ -10,11 +10,6 @@ check_function check_extreme, check_count, check_nonzero, check_lookup, check_is
 /* Uniform in [0, parameter): sorted, and not. And 1 in `parameter` places of 1000, or else 0. */
 extern const fill sorted_fill, scaled_fill, mask_fill;
 
-static inline sample_array with_parameter(sample_array array, int64_t parameter) {
-    array.parameter = parameter;
-    return array;
-}
-
 void add_indexing_sweep(void);
 
 #endif

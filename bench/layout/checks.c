@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int64_t number_of(const row *self, const char *name) {
-    return strtoll(row_argument(self, name), NULL, 10);
-}
-
 static bool is_op(const row *self, const char *op) { return !strcmp(self->op, op); }
 
 static long double element_at(const sample_array *array, const int64_t *at) {
@@ -21,7 +17,7 @@ static long double element_at(const sample_array *array, const int64_t *at) {
 static long double padded(const row *self, const sample_array *input, int64_t *at) {
     bool mirrors = !strcmp(row_argument(self, "border"), "mirror");
     for (int axis = 0; axis < input->rank; axis++) {
-        int64_t last = input->shape[axis] - 1, place = at[axis] - number_of(self, "widths");
+        int64_t last = input->shape[axis] - 1, place = at[axis] - row_integer(self, "widths");
         if (!mirrors && (place < 0 || place > last)) return 0;
         at[axis] = last - llabs(last - llabs(place));
     }
@@ -31,11 +27,11 @@ static long double padded(const row *self, const sample_array *input, int64_t *a
 static long double from_several(const row *self, const sample_array *inputs, int64_t *at) {
     if (is_op(self, "stack")) return element_at(&inputs[at[inputs->rank]], at);
     if (is_op(self, "concatenate")) {
-        int64_t axis = number_of(self, "axis");
+        int64_t axis = row_integer(self, "axis");
         while (at[axis] >= inputs->shape[axis]) at[axis] -= inputs++->shape[axis];
         return element_at(inputs, at);
     }
-    int64_t inside = at[0] - number_of(self, "start");
+    int64_t inside = at[0] - row_integer(self, "start");
     return inside >= 0 && inside < inputs[1].shape[0] ? sample_get(&inputs[1], inside)
                                                       : element_at(inputs, at);
 }
@@ -47,16 +43,17 @@ static bool trace(const row *self, const sample_array *input, int64_t *at) {
     if (is_op(self, "tril")) return at[1] <= at[0];
     if (is_op(self, "triu")) return at[1] >= at[0];
     if (is_op(self, "diag_embed")) return at[1] == at[0];
-    if (is_op(self, "slice")) at[0] = number_of(self, "start") + at[0] * number_of(self, "step");
+    if (is_op(self, "slice"))
+        at[0] = row_integer(self, "start") + at[0] * row_integer(self, "step");
     if (is_op(self, "broadcast_to")) at[1] = 0;
     if (is_op(self, "diagonal")) at[2] = at[1];
-    if (is_op(self, "repeat")) at[0] /= number_of(self, "repeats");
+    if (is_op(self, "repeat")) at[0] /= row_integer(self, "repeats");
     if (is_op(self, "flip")) {
-        int64_t axis = number_of(self, "axis");
+        int64_t axis = row_integer(self, "axis");
         at[axis] = input->shape[axis] - 1 - at[axis];
     }
     if (is_op(self, "roll"))
-        at[1] = (at[1] + input->shape[1] - number_of(self, "shift")) % input->shape[1];
+        at[1] = (at[1] + input->shape[1] - row_integer(self, "shift")) % input->shape[1];
     for (int64_t axis = 0; axis < input->rank; axis++) {
         if (is_op(self, "tile")) at[axis] %= input->shape[axis];
         if (is_op(self, "transpose")) at[input->rank - 1 - axis] = to[axis];
@@ -103,7 +100,7 @@ static verdict drawn(const row *self, const sample_array *inputs, const sample_a
     bool wide = output->dtype == KILN_F64;
     long double unit = wide ? 0x1p-64L : 0x1p-32L, own = philox_word(index, wide) * unit;
     if (is_op(self, "random_uniform")) return (verdict){own, wide ? 0x1p-53L : 0x1p-24L};
-    if (is_op(self, "random_integers")) return (verdict){floorl(own * number_of(self, "high"))};
+    if (is_op(self, "random_integers")) return (verdict){floorl(own * row_integer(self, "high"))};
     long double size =
         ldexpl((philox_word(index & ~1, wide) >> (wide ? 11 : 1)) + 0.5L, wide ? -53 : -31);
     long double radius = sqrtl(-2 * logl(size));

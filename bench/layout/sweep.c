@@ -48,7 +48,6 @@ static row *draw_diff(const drawn_op *op, int64_t count) {
 }
 
 static row *draw_pad(const drawn_op *op, int64_t count) {
-    static const char *const borders[] = {"edge", "zero", "mirror", "symmetric", "wrap"};
     row *added = add_operands(op, 1, count);
     int64_t widths[KILN_MAX_RANK][2], width = draw_scale(1, WIDEST_PAD);
     for (int axis = 0; axis < added->inputs->rank; axis++) {
@@ -59,7 +58,7 @@ static row *draw_pad(const drawn_op *op, int64_t count) {
     if (op_name_has(op, "constant"))
         set_number(added, "value", 1);
     else
-        set_text(added, "border", borders[draw_integer(0, COUNT(borders) - 1)]);
+        set_text(added, "border", DRAW_TEXT("edge", "zero", "mirror", "symmetric", "wrap"));
     return added;
 }
 

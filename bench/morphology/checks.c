@@ -3,7 +3,6 @@
 
 #include "bench/points.h"
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct pixel {
@@ -55,8 +54,8 @@ static int64_t bordered(const char *border, int64_t at, int64_t size) {
 static verdict median_at(const row *self, const sample_array *inputs, const sample_array *output,
                          int64_t index) {
     pixel at = pixel_at(output, index);
-    int64_t rows = strtoll(row_argument(self, "height"), NULL, 10),
-            columns = strtoll(row_argument(self, "width"), NULL, 10), below = 0, up_to = 0;
+    int64_t rows = row_integer(self, "height"), columns = row_integer(self, "width"), below = 0,
+            up_to = 0;
     const char *border = row_argument(self, "border");
     long double median = sample_get(output, index);
     for (int64_t i = 0; i < rows * columns; i++) {

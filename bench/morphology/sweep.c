@@ -28,9 +28,8 @@ static void add_median(sweep_size size) {
         DRAW(KILN_U8, KILN_U8, KILN_U8, KILN_U16, KILN_I16, KILN_F32, KILN_F32, KILN_F64);
     int64_t rows = draw_side(21), columns = draw_integer(0, 3) ? rows : draw_side(21);
     if (size == SWEEP_LARGE) rows = columns = dtype == KILN_U8 ? rows | 1 : DRAW(3, 5);
-    static const char *const borders[] = {"edge", "edge", "mirror", "zero"};
     row *added = add_drawn_row("morphology", check_median_filter, 1, draw_picture(dtype, count));
-    set_window(added, rows, columns, borders[draw_integer(0, COUNT(borders) - 1)]);
+    set_window(added, rows, columns, DRAW_TEXT("edge", "edge", "mirror", "zero"));
 }
 
 void add_morphology_sweep(void) {

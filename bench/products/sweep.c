@@ -136,10 +136,9 @@ static void add_matrix_power(const draw *self) {
 }
 
 static void add_vector_norm(const draw *self) {
-    static const char *const orders[] = {"2", "2", "2", "1", "inf", "3"};
     const sample_array values = draw_values(self, DRAW(1, 2, 2, 3), self->count);
     row *added = add_drawn_row("norms", NULL, 1, values);
-    set_text(added, "order", orders[draw_integer(0, COUNT(orders) - 1)]);
+    set_text(added, "order", DRAW_TEXT("2", "2", "2", "1", "inf", "3"));
     if (DRAW(true, true, false)) set_number(added, "axis", DRAW(-1, -1, 0));
 }
 

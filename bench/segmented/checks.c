@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int64_t integer_at(const sample_array *array, int64_t index) {
-    return (int64_t)sample_get(array, index);
-}
-
 static bool is_less(const sample_array *keys, int64_t a, int64_t b) {
     if (keys->dtype != KILN_I128) return sample_get(keys, a) < sample_get(keys, b);
     return ((const __int128 *)keys->data)[a] < ((const __int128 *)keys->data)[b];

@@ -6,8 +6,6 @@
 /* Which leaves 0.201 bits of entropy in each bit. */
 enum { ANDED_WORDS = 5 };
 
-static uint64_t word_at(uint64_t seed, int64_t index) { return scramble((seed << 48) + index); }
-
 static double log_normal(uint64_t seed, int64_t index) {
     double radius = sqrt(-2 * log1p(-sample_unit(KILN_F64, seed, 2 * index)));
     return exp(LENGTH_SIGMA * radius * cos(2 * M_PI * sample_unit(KILN_F64, seed, 2 * index + 1)));
@@ -29,7 +27,7 @@ static void generate_even_offsets(const sample_array *array, uint64_t seed) {
     while (longest * array->shape[0] < keys) longest *= 2;
     for (int64_t i = 0, place = 0; i < array->shape[0]; i++) {
         sample_set(array, i, place < keys && i + 1 < array->shape[0] ? place : keys);
-        place += longest / 2 + (int64_t)(word_at(seed, i) % (longest / 2 + 1));
+        place += longest / 2 + (int64_t)(sample_word(seed, i) % (longest / 2 + 1));
     }
 }
 
@@ -46,7 +44,7 @@ static void generate_sparse(const sample_array *array, uint64_t seed) {
 #pragma omp parallel for
     for (int64_t i = 0; i < words; i++) {
         uint64_t bits = UINT64_MAX;
-        for (int j = 0; j < ANDED_WORDS; j++) bits &= word_at(seed, i * ANDED_WORDS + j);
+        for (int j = 0; j < ANDED_WORDS; j++) bits &= sample_word(seed, i * ANDED_WORDS + j);
         ((uint64_t *)array->data)[i] = bits;
     }
 }
@@ -79,7 +77,7 @@ static void generate_falling(const sample_array *array, uint64_t seed) {
 static void generate_few(const sample_array *array, uint64_t seed) {
     int64_t count = sample_count(array);
     for (int64_t i = 0; i < count; i++)
-        set_key(array, i, scramble(word_at(seed, i) % array->parameter));
+        set_key(array, i, scramble(sample_word(seed, i) % array->parameter));
 }
 
 const fill power_offsets_fill = {"power_offsets", generate_power_offsets},

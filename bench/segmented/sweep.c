@@ -1,5 +1,4 @@
 /* The sweep's sorts, order statistics and segmented ops. */
-#include "bench/indexing/parts.h"
 #include "bench/layout/draws.h"
 #include "bench/segmented/parts.h"
 

@@ -1,5 +1,5 @@
 /* The sweep's rows of reductions, normalisations, scans and windows. */
-#include "bench/elementwise/sweep.h"
+#include "bench/sweep.h"
 #include "bench/series/parts.h"
 #include <math.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ static void generate_gaps(const sample_array *array, uint64_t seed) {
 static void generate_signs(const sample_array *array, uint64_t seed) {
     uint64_t count = sample_count(array);
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t bits = scramble((seed << 48) + i);
+        uint64_t bits = sample_word(seed, (int64_t)i);
         sample_set(array, (int64_t)i, (bits >> 63 ? 1 : -1) * (bits % count < DOUBLINGS ? 2 : 1));
     }
 }

@@ -25,7 +25,7 @@ static int64_t check_rotation(const row *self, const sample_array *inputs,
 
 static row *add_frame_row(const char *op, sample_array frame, const char *name) {
     row *added = add_row(op, NULL, 1, frame, "Colour_%s_%s", published_label(frame.dtype), name);
-    added->tolerance = frame.dtype == KILN_U8;
+    allow_rounding(added);
     return added;
 }
 

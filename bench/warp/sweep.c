@@ -5,9 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#define DRAW_TEXT(...) \
-    ((const char *[]){__VA_ARGS__})[draw_integer(0, COUNT(((const char *[]){__VA_ARGS__})) - 1)]
-
 static kiln_dtype draw_type(void) {
     return DRAW(KILN_U8, KILN_U8, KILN_U8, KILN_U16, KILN_I16, KILN_F32, KILN_F32, KILN_F64);
 }
@@ -16,7 +13,7 @@ static int64_t *sides_of(sample_array *image) { return image->shape + (image->ra
 
 static row *add_image_row(const char *group, sample_array image) {
     row *added = add_drawn_row(group, NULL, 1, image);
-    added->tolerance = image.dtype != KILN_F32 && image.dtype != KILN_F64;
+    allow_rounding(added);
     return added;
 }
 
