@@ -3,8 +3,8 @@
  * KILN_CACHE_DIR, as those of one user on one machine do by default, share built kernels. Rank 0
  * checks both results against one process's.
  *
- *     mpicc distributed.c $(pkg-config --cflags --libs kiln) -o distributed && mpirun -n 4
- * ./distributed
+ *     mpicc distributed.c $(pkg-config --cflags --libs kiln) -o distributed
+ *     mpirun -n 4 ./distributed
  */
 #include <kiln/kiln.h>
 #include <mpi.h>
