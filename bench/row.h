@@ -30,7 +30,7 @@ struct row {
     int argument_count;
     struct {
         const char *name;
-        char value[32];
+        char value[48];
     } arguments[MOST_ROW_ARGUMENTS];
     bool uploads;      /* its input goes from pinned host memory to the device, and that is all */
     bool replays;      /* it is recorded as a plan, and the replay is timed */

@@ -51,7 +51,7 @@ INLINE void prefetch_ahead(patch source, const tile *current) {
     int64_t span = current->rows > 1 ? current->rows * source.row_stride
                                      : current->columns * source.column_stride;
     if (span > LONGEST_BURST || span < 0) return;
-    for (int64_t line = 0; line < span; line += STREAMED_LINE)
+    for (int64_t line = 0; line < span; line += CACHE_LINE)
         __builtin_prefetch(source.data + PREFETCH_DISTANCE + line);
 }
 
@@ -172,12 +172,12 @@ static void plan_copy(copy_run *run, int64_t written, int64_t touched) {
     int64_t row_bytes = tiles->extents[column] * size;
     /* A line between rows keeps a column of the buffer from falling in one cache set. */
     bool spaced = transposes && row_bytes >= STREAMED_TARGET_RUN;
-    run->buffer_pitch = gathers ? row_bytes + (spaced ? STREAMED_LINE : 0) : 0;
+    run->buffer_pitch = gathers ? row_bytes + (spaced ? CACHE_LINE : 0) : 0;
     run->prefetches = !transposes && touched > DISTANT_FOOTPRINT;
     run->writer.tail_count = streams ? count_tails(tiles) : 0;
     run->tail_bytes = run->writer.tail_count * (int64_t)sizeof(stream_tail);
     run->space_bytes =
-        run->tail_bytes + round_up(tiles->extents[row] * run->buffer_pitch, STREAMED_LINE);
+        run->tail_bytes + round_up(tiles->extents[row] * run->buffer_pitch, CACHE_LINE);
     run->spaces = (char *)run; /* unused unless it gathers or streams */
 }
 

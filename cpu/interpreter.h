@@ -7,8 +7,6 @@
 #include "cpu/chains.h"
 #include "cpu/device.h"
 
-enum { CACHE_LINE = 64 };
-
 /* In bytes. A longer burst of prefetches overflows the queue of misses, and stalls. */
 enum { LONGEST_PREFETCH = 8192 };
 

@@ -22,6 +22,8 @@ typedef long i64;
 typedef ulong u64;
 #define MATHS_f32(name) name
 #define MATHS_f64(name) name
+/* For a program that defines GROUP_SIZE. */
+#define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #else
 #include <math.h>
 #include <stdbool.h>

@@ -24,7 +24,6 @@
 #define UNROLLED _Pragma("nounroll")
 #endif
 
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #define BLOCK(name) __global T *name, block_place name##_place
 #define AT(name, matrix, row, column)                                                           \
     name[name##_place.offset + (matrix)*name##_place.batch_step + (row)*name##_place.row_step + \
@@ -45,7 +44,7 @@ INLINE i64 find_item(i64 items, i64 *matrix) {
 }
 
 /* An item for each element. The source may be the target. */
-KERNEL copy(BLOCK(target), BLOCK(source), int kept) {
+GROUP_KERNEL copy(BLOCK(target), BLOCK(source), int kept) {
     i64 matrix, item = find_item(target_place.rows * target_place.columns, &matrix);
     i64 row = item / target_place.columns, column = item - row * target_place.columns;
     if (row >= target_place.rows) return;
@@ -56,7 +55,7 @@ KERNEL copy(BLOCK(target), BLOCK(source), int kept) {
 }
 
 /* A group for each matrix, on a leaf's diagonal block. A bad pivot leaves NaN or 0 in its place. */
-KERNEL cholesky_leaf(BLOCK(a)) {
+GROUP_KERNEL cholesky_leaf(BLOCK(a)) {
     __local T tile[LEAF_SIDE][LEAF_SIDE + 1];
     const i64 matrix = get_group_id(0);
     const int n = (int)a_place.rows;
@@ -82,7 +81,7 @@ KERNEL cholesky_leaf(BLOCK(a)) {
 }
 
 /* An item for each column of x, with a leaf's lower triangle in local memory. */
-KERNEL solve_leaf(BLOCK(x), BLOCK(a), int unit_diagonal, int conjugates) {
+GROUP_KERNEL solve_leaf(BLOCK(x), BLOCK(a), int unit_diagonal, int conjugates) {
     __local T tile[LEAF_SIDE][LEAF_SIDE];
     const int n = (int)x_place.rows;
     i64 matrix, column = find_item(x_place.columns, &matrix);
@@ -126,7 +125,7 @@ INLINE int find_best(__local real *sizes, __local int *rows, real size, int row)
 
 /* A group for each matrix, on a column-major copy of a leaf's columns from the diagonal down, which
  * starts at row `first`. Items take every GROUP_SIZE-th row, so accesses coalesce. */
-KERNEL lu_leaf(BLOCK(a), __global i32 *swaps, i64 swaps_step, i64 first) {
+GROUP_KERNEL lu_leaf(BLOCK(a), __global i32 *swaps, i64 swaps_step, i64 first) {
     __local real sizes[GROUP_SIZE];
     __local int rows[GROUP_SIZE];
     __local T pivot_row[LEAF_SIDE];
@@ -157,7 +156,7 @@ KERNEL lu_leaf(BLOCK(a), __global i32 *swaps, i64 swaps_step, i64 first) {
 }
 
 /* An item for each column. The swaps are a column, of which those from `first` on are applied. */
-KERNEL swap_rows(BLOCK(a), __global const i32 *swaps, block_place swaps_place, i64 first) {
+GROUP_KERNEL swap_rows(BLOCK(a), __global const i32 *swaps, block_place swaps_place, i64 first) {
     i64 matrix, column = find_item(a_place.columns, &matrix);
     for (i64 i = first; i < swaps_place.rows && column < a_place.columns; i++) {
         i64 other = AT(swaps, matrix, i, 0);
@@ -169,8 +168,8 @@ KERNEL swap_rows(BLOCK(a), __global const i32 *swaps, block_place swaps_place, i
 }
 
 /* A group for each matrix. Without `status`, a bad pivot is a fault. */
-KERNEL judge(BLOCK(a), __global const i32 *swaps, block_place swaps_place, int tests, BLOCK(answer),
-             __global i32 *status, int has_status, __global u32 *fault) {
+GROUP_KERNEL judge(BLOCK(a), __global const i32 *swaps, block_place swaps_place, int tests,
+                   BLOCK(answer), __global i32 *status, int has_status, __global u32 *fault) {
     __local real sizes[GROUP_SIZE];
     __local int rows[GROUP_SIZE];
     const i64 matrix = get_group_id(0), n = a_place.rows;
@@ -198,8 +197,8 @@ INLINE void split_power(T *value, i64 *exponent) {
 }
 
 /* An item for each matrix: the determinant, or else its sign and the logarithm of its modulus. */
-KERNEL determinant(BLOCK(a), __global const i32 *swaps, i64 count, __global T *result,
-                   __global real *logarithm, int has_logarithm) {
+GROUP_KERNEL determinant(BLOCK(a), __global const i32 *swaps, i64 count, __global T *result,
+                         __global real *logarithm, int has_logarithm) {
     const i64 matrix = get_global_id(0);
     if (matrix >= count) return;
     T fraction = NUMBER(1, 0);

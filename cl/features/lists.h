@@ -6,8 +6,6 @@
 
 #include "cl/common/corners.h"
 
-#define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-
 enum { FIRST_RUN = 8 };
 
 /* As LIST_ARGUMENTS of host/opencl/features/detect.c. A list's number is image x level_count +

@@ -4,8 +4,6 @@
  * padded with zeros to whole slices of 8 words, and a query of one slice stays in registers. */
 #include "cl/common/matches.h"
 
-#define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-
 enum {
     BUNDLE = 8,
     SLICE = 8,

@@ -40,8 +40,7 @@ typedef struct {
 #define STORE(index, type, result, op) \
     output##index[locate(&to##index, at, KEPT_RANK) + chunk] = total##index;
 
-__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-fold(extents space, fold_plan plan OPERAND_PARAMETERS) {
+GROUP_KERNEL fold(extents space, fold_plan plan OPERAND_PARAMETERS) {
     int item = (int)get_local_id(0), lanes = SHARES_OUTPUTS ? (int)plan.lanes : 1,
         units = GROUP_SIZE / lanes;
     int rank_in_unit = ALONG_ROWS ? item % lanes : item / units;

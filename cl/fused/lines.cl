@@ -162,8 +162,7 @@ typedef struct {
 
 /* ALONG_ROWS says that lines are contiguous. Neighbouring items then share one, and otherwise take
  * neighbouring lines; either way their loads lie together. */
-__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-lines(extents space, line_plan plan, __global char *totals OPERAND_PARAMETERS) {
+GROUP_KERNEL lines(extents space, line_plan plan, __global char *totals OPERAND_PARAMETERS) {
     int item = (int)get_local_id(0), lanes = SHARES_LINES ? (int)plan.lanes : 1,
         units = GROUP_SIZE / lanes;
     int lane = ALONG_ROWS ? item % lanes : item / units, lane_stride = ALONG_ROWS ? 1 : units;

@@ -40,7 +40,7 @@ INLINE element dot_share(const product_grid *grid, __global const element *left,
     return sum;
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void dots(PRODUCT_PARAMETERS) {
+GROUP_KERNEL dots(PRODUCT_PARAMETERS) {
     int team = 1 << option, member = get_local_id(0) & (team - 1);
     i64 position = get_global_id(0) >> option;
     bool live = position < grid.cuts * grid.count * grid.rows * grid.columns;

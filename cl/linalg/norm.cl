@@ -32,8 +32,7 @@ INLINE four sum_share(__global const T *values, int count, int member, int team)
     return sums;
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-norms(norm_rows rows, __global const T *input, __global T *output, int team_bits) {
+GROUP_KERNEL norms(norm_rows rows, __global const T *input, __global T *output, int team_bits) {
     int team = 1 << team_bits, member = get_local_id(0) & (team - 1);
     i64 block = get_global_id(0) >> team_bits;
     i64 row = rows.row_blocks > 1 ? block / rows.row_blocks : block;

@@ -26,7 +26,7 @@ INLINE void multiply_rows(const layer *at, const product_grid *grid, int row, in
     EACH_ROW if (row + i < grid->rows) store_sums(at, grid, row + i, column, sums[i]);
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void small(PRODUCT_PARAMETERS) {
+GROUP_KERNEL small(PRODUCT_PARAMETERS) {
     uint across = ((uint)grid.columns + WIDTH - 1) / WIDTH;
     uint parts = ((uint)grid.rows + ITEM_ROWS - 1) / ITEM_ROWS * across;
     i64 first = (i64)get_group_id(0) * option;

@@ -31,9 +31,9 @@ INLINE T statistic_of(SOURCE *values, i64 step, int window, T divisor) {
 }
 
 /* The strides are the input's, and the sizes the output's. */
-__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-windows(__global const FROM *input, i64 offset, i64 slab_stride, i64 step, i64 column_stride,
-        __global T *output, i64 slabs, i64 length, i64 width, int window, T divisor) {
+GROUP_KERNEL windows(__global const FROM *input, i64 offset, i64 slab_stride, i64 step,
+                     i64 column_stride, __global T *output, i64 slabs, i64 length, i64 width,
+                     int window, T divisor) {
 #if STAGED
     __local T values[STRETCH + LONGEST_WINDOW];
     int item = (int)get_local_id(0);

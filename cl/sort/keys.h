@@ -8,7 +8,6 @@
 #include "cl/common/sort_key.h"
 
 #define TILE_KEYS (GROUP_SIZE * ITEM_KEYS)
-#define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #define EACH_KEY(i) _Pragma("unroll") for (int i = 0; i < ITEM_KEYS; i++)
 #if GROUP_SIZE > 1
 #define LOCAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)

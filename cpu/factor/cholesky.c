@@ -32,7 +32,7 @@ static int factor_chunk(const engine *self, block top, block chunk) {
 static void factor_leaf(const engine *self, sweep *state, int64_t first, int64_t end) {
     cholesky *job = CONTAINER_OF(state, cholesky, base);
     const int64_t n = state->matrix.rows, height = CHUNK_BYTES / self->size,
-                  pitch = CHUNK_BYTES + LINE_BYTES;
+                  pitch = CHUNK_BYTES + CACHE_LINE;
     block top = {engine_spare(self), 0, end - first, self->size, pitch};
     for (int64_t row = first; row < n && job->status == 0; row += height) {
         block part = block_cut(state->matrix, row, min64(row + height, n), first, end), chunk = top;

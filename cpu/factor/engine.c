@@ -25,13 +25,13 @@ double engine_tiny(const engine *self) {
 
 void *engine_take(engine *self, int64_t bytes) {
     char *start = self->arena ? self->arena + self->taken : NULL;
-    self->taken += round_up(bytes, LINE_BYTES);
+    self->taken += round_up(bytes, CACHE_LINE);
     return start;
 }
 
 block engine_take_rows(engine *self, int64_t rows, int64_t columns) {
-    int64_t pitch = round_up(columns * self->size, LINE_BYTES);
-    if (pitch % ALIASING_BYTES == 0) pitch += LINE_BYTES;
+    int64_t pitch = round_up(columns * self->size, CACHE_LINE);
+    if (pitch % ALIASING_BYTES == 0) pitch += CACHE_LINE;
     return (block){engine_take(self, rows * pitch), rows, columns, pitch, self->size};
 }
 

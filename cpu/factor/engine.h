@@ -8,7 +8,7 @@
 #include "src/core/factor.h"
 #include <complex.h>
 
-enum { LINE_BYTES = 64, SPARE_BYTES = 256 * KIB };
+enum { SPARE_BYTES = 256 * KIB };
 
 typedef struct engine {
     kiln_dtype dtype;

@@ -82,7 +82,7 @@ static void prefetch_row(const image_run *run, const image_tile *tile, int64_t y
     const int64_t end =
         min64(tile->first + tile->count + halo, image_row_elements(run->task->inputs));
     for (int64_t at = max64(tile->first - halo, 0) * run->size; row && at < end * run->size;
-         at += LINE_BYTES)
+         at += CACHE_LINE)
         __builtin_prefetch(row + at);
 }
 

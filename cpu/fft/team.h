@@ -12,11 +12,9 @@ typedef struct fft_team {
     int64_t buffer_bytes;
 } fft_team;
 
-/* Between the starts of workers' shares of scratch. A core prefetches far past the end of its own,
- * and so takes cache lines from its neighbour: on Zen 3 that cost half the gain of a second thread.
- */
+/* Between the starts of workers' shares of scratch. */
 static inline int64_t worker_spacing(int64_t bytes, int workers) {
-    return round_up(bytes, 128) + (workers > 1 && bytes > 0 ? 64 * KIB : 0);
+    return round_up(bytes, 128) + (workers > 1 && bytes > 0 ? WORKER_GAP : 0);
 }
 
 /* One worker, to do a whole step alone. */

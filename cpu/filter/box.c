@@ -93,7 +93,7 @@ static void filter_band(const box_run *run, const image_tile *tile, int64_t top,
                   high = min64(right, base->task->inputs->layout.shape[WIDTH]);
     const int64_t first = low * channels, count = (high - low) * channels;
     const int64_t margin = (low - left) * channels * base->working_size;
-    char *inside = tile->scratch + run->runs[0] + round_up(margin, LINE_BYTES);
+    char *inside = tile->scratch + run->runs[0] + round_up(margin, CACHE_LINE);
     char *start = tile->scratch + run->start;
     const char *zeros = tile->scratch + run->zeros;
     sum_ends(run, tile, y, rows, first, count);
@@ -133,8 +133,8 @@ kiln_status cpu_run_box(device *self, const task *work_item) {
             : max64(STRIP_BYTES / size / shape[CHANNELS], SHORTEST_STRIP_IN_HALOS * run.width);
     const int64_t pixels = even_strip(shape[WIDTH], widest, 1);
     tile_plan plan = {.strip = pixels * shape[CHANNELS], .band = run.height, .body = filter_tile};
-    run.pitch = round_up((pixels + run.width + LONG_RUN) * shape[CHANNELS] * size, LINE_BYTES) +
-                IMAGE_BLOCK_BYTES + LINE_BYTES;
+    run.pitch = round_up((pixels + run.width + LONG_RUN) * shape[CHANNELS] * size, CACHE_LINE) +
+                IMAGE_BLOCK_BYTES + CACHE_LINE;
     run.zeros = reserve_scratch(&plan, run.pitch);
     for (int i = 0; i < COUNT_OF(run.runs); i++) run.runs[i] = reserve_scratch(&plan, run.pitch);
     run.start = reserve_scratch(&plan, run.pitch);

@@ -63,7 +63,7 @@ static kiln_status run_planned(frame_run *run) {
     const int threads = parallel_workers(run->there.cpu, &run->task->work);
     const int workers = (int)min64(threads, pairs);
     run->helpers = pairs == 1 ? pass_workers(&run->there, threads) : 1;
-    run->frame_bytes = round_up(2 * run->frames.length * run->size, 2 * LINE_BYTES);
+    run->frame_bytes = round_up(2 * run->frames.length * run->size, 2 * CACHE_LINE);
     run->worker_bytes = worker_spacing(
         2 * run->frame_bytes + pass_scratch_bytes(&run->there, run->helpers), workers);
     TRY(task_scratch(run->task, run->frame_bytes + workers * run->worker_bytes,

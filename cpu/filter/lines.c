@@ -116,8 +116,8 @@ static int64_t plan_lines(line_run *run, range_function *body) {
         items *= run->chunks;
         padded = run->chunk + (run->tap_count - 1) * run->inner;
     }
-    run->second_part = round_up((padded + block) * run->size, LINE_BYTES);
-    run->worker_bytes = round_up(run->second_part + more, LINE_BYTES);
+    run->second_part = round_up((padded + block) * run->size, CACHE_LINE);
+    run->worker_bytes = round_up(run->second_part + more, CACHE_LINE);
     return items;
 }
 

@@ -93,7 +93,7 @@ static void filter_chunk(const separable_run *run, const row_window *window, cha
     const int64_t first = start - run->anchors[HORIZONTAL] * base->channels;
     const int64_t end = first + count + run->halo, low = max64(first, 0), high = min64(end, length);
     /* The vertical sums are stored aligned. */
-    char *known = window->scratch + run->sums + round_up((low - first) * size, LINE_BYTES);
+    char *known = window->scratch + run->sums + round_up((low - first) * size, CACHE_LINE);
     char *sums = known - (low - first) * size;
     sum_inside(run, window, known, low, high - low);
     if (first < low) sum_outside(run, window, sums, first, low, known, low, high);
@@ -172,7 +172,7 @@ static kiln_status run_in(kiln_dtype working, const tap_table *kernels, device *
                       .band = DOWN_ROWS,
                       .body = filter_tile};
     run.pitch =
-        round_up((run.chunk + run.halo) * size, LINE_BYTES) + IMAGE_BLOCK_BYTES + LINE_BYTES;
+        round_up((run.chunk + run.halo) * size, CACHE_LINE) + IMAGE_BLOCK_BYTES + CACHE_LINE;
     run.zeros = reserve_scratch(&plan, run.pitch);
     run.sums = reserve_scratch(&plan, DOWN_ROWS * run.pitch);
     run.starts = reserve_scratch(&plan, rows * (int64_t)sizeof(char *));

@@ -155,7 +155,7 @@ static void plan_planes(bilateral_run *run, tile_plan *plan, int64_t pixels, int
     const int64_t channels = run->base.channels, size = run->base.working_size;
     plan->strip = pixels * channels;
     run->pitch =
-        whole_blocks(run, pixels + 2 * run->radius) + (IMAGE_BLOCK_BYTES + LINE_BYTES) / size;
+        whole_blocks(run, pixels + 2 * run->radius) + (IMAGE_BLOCK_BYTES + CACHE_LINE) / size;
     run->slot_bytes = (2 * channels + 1) * run->pitch * size;
     reserve_scratch(plan, IMAGE_BLOCK_BYTES);
     run->slots = reserve_scratch(plan, slots * run->slot_bytes);

@@ -94,7 +94,7 @@ static bool writes_output(const correlate_run *run, const image_tile *tile) {
         (uintptr_t)output_row(base, tile, 0) | image_row_elements(output) * base->size;
     return output->dtype == base->working && is_one_piece(run) &&
            tile->count * base->size % IMAGE_BLOCK_BYTES == 0 &&
-           (!base->streams || starts % LINE_BYTES == 0);
+           (!base->streams || starts % CACHE_LINE == 0);
 }
 
 static void correlate_tile(const image_run *base, const image_tile *tile) {
@@ -143,7 +143,7 @@ static int64_t ring_slots(const correlate_run *run) { return run->piece_rows + C
 static kiln_status run_with_ring(correlate_run *run, tile_plan *plan) {
     int64_t halo = (run->piece_columns - 1) * run->base.channels;
     run->pitch =
-        round_up((plan->strip + halo) * run->base.working_size + IMAGE_BLOCK_BYTES, LINE_BYTES);
+        round_up((plan->strip + halo) * run->base.working_size + IMAGE_BLOCK_BYTES, CACHE_LINE);
     run->ring = reserve_scratch(plan, ring_slots(run) * run->pitch);
     run->sums = reserve_scratch(plan, CORRELATE_ROWS * run->pitch);
     run->staging = reserve_scratch(plan, plan->strip * run->base.size);

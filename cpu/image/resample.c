@@ -306,7 +306,7 @@ static void reserve_parts(resample_run *run, tile_plan *plan) {
         2 * run->taps;
     run->strip = reserve_scratch(plan, sizeof(strip_plan));
     for (int i = 0; i < 4; i++)
-        run->rows[i] = reserve_scratch(plan, plan->strip * size + IMAGE_BLOCK_BYTES + LINE_BYTES);
+        run->rows[i] = reserve_scratch(plan, plan->strip * size + IMAGE_BLOCK_BYTES + CACHE_LINE);
     run->positions = reserve_scratch(plan, plan->strip * (int64_t)sizeof(int64_t));
     run->sources = reserve_scratch(plan, segments * (int64_t)sizeof(int64_t));
     run->targets = reserve_scratch(plan, segments * (int64_t)sizeof(i32));
@@ -345,7 +345,7 @@ kiln_status cpu_run_resample(device *self, const task *work_item) {
     /* Strips are whole pixels, and whole cache lines if they may be streamed. */
     const int64_t unit =
         run.base.channels *
-        (run.base.streams && run.base.channels <= 4 ? LINE_BYTES / run.base.size : 1);
+        (run.base.streams && run.base.channels <= 4 ? CACHE_LINE / run.base.size : 1);
     tile_plan plan = {even_strip(image_row_elements(work_item->outputs), widest, unit), .band = 1,
                       .body = run.method == KILN_AREA ? area_tile : blended_tile};
     reserve_parts(&run, &plan);

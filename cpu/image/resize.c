@@ -102,7 +102,7 @@ static resize_run begin_run(const device *self, const task *work_item) {
 static tile_plan plan_tiles(resize_run *run, int64_t unit) {
     const int64_t size = run->base.size;
     const int64_t strip = even_strip(image_row_elements(run->base.task->outputs),
-                                     STRIP_BYTES / size, unit * LINE_BYTES / size);
+                                     STRIP_BYTES / size, unit * CACHE_LINE / size);
     tile_plan plan = {.strip = strip, .band = 1};
     run->plan = reserve_scratch(&plan, sizeof(gather_plan));
     run->gathered = reserve_scratch(&plan, strip * size + GATHER_STEP_BYTES);
@@ -129,7 +129,7 @@ static fitness offer_halved(const device *self, const task *work_item) {
     return resize_of(work_item)->method == KILN_LINEAR &&
                    resize_of(work_item)->origin == KILN_ORIGIN_CENTRE &&
                    from[HEIGHT] == 2 * to[HEIGHT] && from[WIDTH] == 2 * to[WIDTH] &&
-                   from[CHANNELS] * LINE_BYTES <= STRIP_BYTES
+                   from[CHANNELS] * CACHE_LINE <= STRIP_BYTES
                ? PREFERRED
                : DECLINES;
 }

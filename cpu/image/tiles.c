@@ -46,7 +46,7 @@ static void walk_bands(void *context, int64_t begin, int64_t end, int worker) {
             .bottom = min64((band + taken) * plan->band, shape[HEIGHT]),
             .first = strip * plan->strip,
             .count = min64(plan->strip, image_row_elements(output) - strip * plan->strip),
-            .scratch = scratch + LINE_BYTES,
+            .scratch = scratch + CACHE_LINE,
             .starts_strip = strip != *latest_strip,
         };
         *latest_strip = strip;
@@ -57,7 +57,7 @@ static void walk_bands(void *context, int64_t begin, int64_t end, int worker) {
 kiln_status run_tiles(const image_run *run, const tile_plan *plan) {
     const operand *output = run->task->outputs;
     tile_walk walk = {run, plan, divide_up(output->layout.shape[HEIGHT], plan->band),
-                      .worker_bytes = LINE_BYTES + plan->scratch_bytes};
+                      .worker_bytes = CACHE_LINE + plan->scratch_bytes};
     int64_t count = divide_up(image_row_elements(output), plan->strip) *
                     output->layout.shape[BATCH] * walk.bands;
     int workers = (int)min64(parallel_workers(run->cpu, &run->task->work), count);
@@ -143,6 +143,6 @@ void prefetch_input(const image_run *run, int64_t image, int64_t y, int64_t firs
     const char *row = input_row(run, image, y);
     const int64_t end = min64(first + count, image_row_elements(run->task->inputs));
     for (int64_t at = max64(first, 0) * run->input_size; row && at < end * run->input_size;
-         at += LINE_BYTES)
+         at += CACHE_LINE)
         __builtin_prefetch(row + at, 0, 2);
 }

@@ -8,8 +8,6 @@
 #include "src/core/image.h"
 #include <string.h>
 
-enum { LINE_BYTES = 64 };
-
 typedef struct image_run {
     const cpu_device *cpu;
     const task *task;
@@ -45,7 +43,7 @@ static inline int64_t even_strip(int64_t total, int64_t widest, int64_t unit) {
 /* Sets aside part of a worker's scratch, on a cache line, and returns its offset. */
 static inline int64_t reserve_scratch(tile_plan *plan, int64_t bytes) {
     int64_t offset = plan->scratch_bytes;
-    plan->scratch_bytes += round_up(bytes, LINE_BYTES);
+    plan->scratch_bytes += round_up(bytes, CACHE_LINE);
     return offset;
 }
 

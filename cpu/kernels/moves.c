@@ -25,7 +25,7 @@ typedef struct matrix_move {
  */
 static void move_bytes(char *target, const char *source, int64_t bytes) {
     enum { BURST = 4 * VECTOR_BYTES };
-    if (bytes < LONGEST_INLINE || ((uintptr_t)target - (uintptr_t)source) % CACHE_LINE_BYTES == 0) {
+    if (bytes < LONGEST_INLINE || ((uintptr_t)target - (uintptr_t)source) % CACHE_LINE == 0) {
         memcpy(target, source, bytes);
         return;
     }
@@ -282,7 +282,7 @@ INLINE void transpose_to_blocks(matrix_move m, int size) {
 /* For columns that are too few for a strip. They pass through a buffer, a block's at a time. */
 INLINE void transpose_few_columns(matrix_move m, int size) {
     const int64_t width = min64(m.columns, BLOCK_BYTES / size), rows = min64(m.rows, BUFFERED_ROWS);
-    _Alignas(CACHE_LINE_BYTES) char buffer[BUFFERED_ROWS][BLOCK_BYTES];
+    _Alignas(CACHE_LINE) char buffer[BUFFERED_ROWS][BLOCK_BYTES];
     for (int64_t done = 0; done < m.rows; done += rows)
         for (int64_t j = 0; j < m.columns; j += width) {
             int64_t count = max64(min64(rows, m.rows - done), STRIP_BYTES / size);

@@ -4,6 +4,7 @@
 #define CPU_KERNELS_SIMD_H
 
 #include "cpu/isa.h"
+#include "src/core/common.h"
 #include <string.h>
 
 #ifdef __x86_64__
@@ -29,7 +30,6 @@
 #define VECTOR_REGISTERS 32
 #endif
 
-#define CACHE_LINE_BYTES 64
 #define LANES(type) (VECTOR_BYTES / (int)sizeof(type))
 
 /* vector_f32 with load_f32, store_f32 and splat_f32, and so on. Addresses need no alignment. */
@@ -84,11 +84,11 @@ INLINE void stream_vector(void *target, vector_u8 values) {
 INLINE void stream_bytes(void *target, const void *source, int64_t bytes) {
     char *out = target;
     const char *in = source;
-    int64_t done = (int64_t)(-(uintptr_t)out % CACHE_LINE_BYTES);
+    int64_t done = (int64_t)(-(uintptr_t)out % CACHE_LINE);
     if (done > bytes) done = bytes;
     if (done > 0) memcpy(out, in, done);
-    for (; done + CACHE_LINE_BYTES <= bytes; done += CACHE_LINE_BYTES)
-        for (int i = 0; i < CACHE_LINE_BYTES; i += VECTOR_BYTES)
+    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE)
+        for (int i = 0; i < CACHE_LINE; i += VECTOR_BYTES)
             stream_vector(out + done + i, load_u8(in + done + i));
     if (done < bytes) memcpy(out + done, in + done, bytes - done);
 }

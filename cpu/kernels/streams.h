@@ -5,19 +5,18 @@
 #define CPU_KERNELS_STREAMS_H
 
 #include "cpu/isa.h"
+#include "src/core/common.h"
 #include <string.h>
-
-enum { STREAMED_LINE = 64 };
 
 typedef struct stream_tail {
     /* The end of the last piece, and room for the start of the next. */
-    _Alignas(STREAMED_LINE) char lines[2][STREAMED_LINE];
+    _Alignas(CACHE_LINE) char lines[2][CACHE_LINE];
     char *end; /* of the last piece in the target; NULL if nothing is held */
 } stream_tail;
 
 static inline void stream_flush(stream_tail *tail) {
-    size_t held = (uintptr_t)tail->end % STREAMED_LINE;
-    if (held > 0) memcpy(tail->end - held, tail->lines[0] + STREAMED_LINE - held, held);
+    size_t held = (uintptr_t)tail->end % CACHE_LINE;
+    if (held > 0) memcpy(tail->end - held, tail->lines[0] + CACHE_LINE - held, held);
     tail->end = NULL;
 }
 

@@ -244,7 +244,7 @@ static void filter_tile(const image_run *base, const image_tile *tile) {
         return;
     }
     /* So that the part within the image starts a cache line. */
-    char *lines = tile->scratch + run->lines + (-part.target & (LINE_BYTES - 1));
+    char *lines = tile->scratch + run->lines + (-part.target & (CACHE_LINE - 1));
     if (tile->starts_strip) pad_rows(run, tile, part, lines, WINDOWS_AT_ONCE);
     (run->rows <= TALLEST_SHARED ? fold_low_rectangle : fold_tall_rectangle)(run, tile, part,
                                                                              lines);
@@ -294,7 +294,7 @@ static tile_plan plan_joined(chord_run *run) {
         .band = min64(max64(JOINED_BYTES / run->pitch, 2 * run->rows), image->layout.shape[HEIGHT]),
         .body = filter_joined};
     run->held_rows = plan.band + run->rows - 1;
-    run->pass_bytes = round_up(run->held_rows * run->pitch + run->columns * run->step, LINE_BYTES);
+    run->pass_bytes = round_up(run->held_rows * run->pitch + run->columns * run->step, CACHE_LINE);
     run->passes = reserve_scratch(&plan, 2 * run->pass_bytes);
     run->held = reserve_scratch(&plan, run->pass_bytes);
     return plan;
@@ -308,13 +308,13 @@ static tile_plan plan_strips(chord_run *run) {
     int64_t widest = max64(clamp64(HELD_BYTES / block, SHORTEST_STRIP, STRIP_BYTES), halo);
     /* Whole blocks, so that which of two equal zeros is kept does not depend on the threads. */
     tile_plan plan = {.strip =
-                          even_strip(image_row_elements(image), widest / size, LINE_BYTES / size),
+                          even_strip(image_row_elements(image), widest / size, CACHE_LINE / size),
                       .band = run->rows <= TALLEST_SHARED ? BAND_ROWS : block,
                       .body = filter_tile};
     run->held_rows = run->is_rectangle ? block : ring_rows;
-    run->pitch = run->pass_bytes = round_up(plan.strip * size + halo, LINE_BYTES);
+    run->pitch = run->pass_bytes = round_up(plan.strip * size + halo, CACHE_LINE);
     run->neutral = reserve_scratch(&plan, run->pitch);
-    run->lines = reserve_scratch(&plan, WINDOWS_AT_ONCE * run->pitch + LINE_BYTES);
+    run->lines = reserve_scratch(&plan, WINDOWS_AT_ONCE * run->pitch + CACHE_LINE);
     run->prefix = reserve_scratch(&plan, run->pitch);
     run->passes = reserve_scratch(&plan, 2 * run->pitch);
     run->held = reserve_scratch(&plan, ring_rows * run->pitch);
@@ -334,7 +334,7 @@ kiln_status cpu_run_chords(device *self, const task *work_item) {
     int64_t gap = max64(parameters->anchor_column, run.columns - 1 - parameters->anchor_column);
     run.pitch = (image->layout.shape[WIDTH] + gap) * run.step;
     /* Aligned loads are faster, where the padding is a small share. */
-    if (run.pitch > 3 * LINE_BYTES) run.pitch = round_up(run.pitch, LINE_BYTES);
+    if (run.pitch > 3 * CACHE_LINE) run.pitch = round_up(run.pitch, CACHE_LINE);
     /* A plan may be replayed with another mask, so only its shape decides the scratch. */
     bool joins = run.pitch <= LONGEST_JOINED_ROW && run.rows * run.pitch <= HELD_BYTES / 8;
     tile_plan plan = joins ? plan_joined(&run) : plan_strips(&run);

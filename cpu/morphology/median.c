@@ -132,7 +132,7 @@ kiln_status cpu_run_median_network(device *self, const task *work_item) {
                       .band = run.band_rows,
                       .body = network_tile};
     /* An odd number of cache lines, so that a column of vectors uses every set of the cache. */
-    run.pitch = round_up(plan.strip * size + halo, LINE_BYTES) | LINE_BYTES;
+    run.pitch = round_up(plan.strip * size + halo, CACHE_LINE) | CACHE_LINE;
     run.keys = reserve_scratch(&plan, (run.band_rows + run.window->rows - 1) * run.pitch);
     run.pixels = reserve_scratch(&plan, run.band_rows * run.pitch);
     return run_plan(&run, &plan);

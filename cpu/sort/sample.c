@@ -22,8 +22,7 @@ enum {
     /* Measured: a row of less is sorted as fast by quicksort alone, if workers need not share it.
      */
     UNCACHED_BYTES = 8 * MIB,
-    PIECES_AHEAD = 4,
-    LINE_BYTES = 64
+    PIECES_AHEAD = 4
 };
 
 typedef struct sample_sort {
@@ -45,7 +44,7 @@ typedef struct sample_sort {
 static void plan_sample_sort(sample_sort *self, const sorter *tools, int64_t count, int workers) {
     int64_t size = tools->value_bytes, all_rooms = count * size / ROOM_SHARE;
     workers = (int)clamp64(all_rooms / (2 * SMALLEST_ROOM_BYTES), 1, workers);
-    int64_t room = max64(all_rooms / (2 * workers), SMALLEST_ROOM_BYTES) / LINE_BYTES * LINE_BYTES;
+    int64_t room = max64(all_rooms / (2 * workers), SMALLEST_ROOM_BYTES) / CACHE_LINE * CACHE_LINE;
     int64_t block = min64(room, BLOCK_BYTES);
     int64_t wanted =
         max64(divide_up(count * size, min64(room / 2, BUCKET_BYTES)), BUCKETS_PER_WORKER * workers);
@@ -71,7 +70,7 @@ static kiln_status allocate_sample_sort(sample_sort *self, const task *work_item
 
 int64_t sample_sort_extra_bytes(int64_t row_bytes) {
     int64_t pieces = row_bytes / SMALLEST_PIECE_BYTES + MOST_BUCKETS;
-    return max64(row_bytes / ROOM_SHARE, 2 * SMALLEST_ROOM_BYTES) + 2 * LINE_BYTES +
+    return max64(row_bytes / ROOM_SHARE, 2 * SMALLEST_ROOM_BYTES) + 2 * CACHE_LINE +
            pieces * (int64_t)sizeof(uint32_t);
 }
 
@@ -142,7 +141,7 @@ static void gather_bucket(const sample_sort *self, int64_t bucket, char *target)
     for (int64_t block = 0, bytes; block < self->blocks; block++) {
         if (block + PIECES_AHEAD < self->blocks) {
             const char *later = find_piece(self, block + PIECES_AHEAD, bucket, &bytes);
-            for (int64_t i = 0; i < min64(bytes, 4 * SMALLEST_PIECE_BYTES); i += LINE_BYTES)
+            for (int64_t i = 0; i < min64(bytes, 4 * SMALLEST_PIECE_BYTES); i += CACHE_LINE)
                 __builtin_prefetch(later + i);
         }
         const char *piece = find_piece(self, block, bucket, &bytes);

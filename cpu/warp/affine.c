@@ -152,7 +152,7 @@ static char *block_output(const warp_run *run, const image_tile *tile, box block
 
 /* For the same run of the next block: the hardware cannot follow so many rows, or slanting ones. */
 static void prefetch_source(const warp_run *run, const pixel_run *pixels) {
-    const int64_t every = clamp64(LINE_BYTES / run->pixel_bytes, 1, RUN_COLUMNS);
+    const int64_t every = clamp64(CACHE_LINE / run->pixel_bytes, 1, RUN_COLUMNS);
     for (int64_t i = 0; i < pixels->count; i += every)
         prefetch_at(pixels->source, pixels->offsets[i] + run->block_step);
 }
@@ -182,7 +182,7 @@ static void sample_block(const warp_run *run, const image_tile *tile, box block,
         pixels.lows[1] = (u32)down;
         pixels.columns = (i32)min64(run->run_columns, block.columns - x);
         for (; run->prefetches && !streams && fetched < (x + pixels.columns) * bytes;
-             fetched += LINE_BYTES)
+             fetched += CACHE_LINE)
             for (int64_t y = 0; y < block.rows; y++)
                 prefetch_at(output, y * target_pitch + run->block_columns * bytes + fetched);
         if (table->shuffles.piece_count > 0 && pixels.columns * block.rows == RUN_PIXELS) {
@@ -237,7 +237,7 @@ static bool sample_bordered(const warp_run *run, const image_tile *tile, box blo
     const int64_t bytes = source.columns * run->pixel_bytes + WIDEST_MOVE;
     int64_t pitch = table_of(run, tile, FOR_PATCH)->pitch;
     if (pitch < bytes || source.rows * pitch > run->patch_bytes)
-        pitch = round_up(bytes, LINE_BYTES) | LINE_BYTES;
+        pitch = round_up(bytes, CACHE_LINE) | CACHE_LINE;
     if (source.rows * pitch > run->patch_bytes) return false;
     fill_patch(run, tile, source, columns, pitch);
     sample_block(run, tile, block, source, tile->scratch + run->patch, pitch);
@@ -294,8 +294,8 @@ static void reserve_parts(warp_run *run, tile_plan *plan) {
     const int64_t size = run->base.size, taps = (int64_t)run->side * run->side;
     const int64_t elements = run->run_columns * run->run_rows * run->base.channels + RUN_SLACK;
     run->plane_bytes =
-        round_up(elements * size * (run->base.channels == 1 ? run->side : 1), LINE_BYTES);
-    run->staging_pitch = round_up(run->block_columns * run->pixel_bytes, LINE_BYTES) | LINE_BYTES;
+        round_up(elements * size * (run->base.channels == 1 ? run->side : 1), CACHE_LINE);
+    run->staging_pitch = round_up(run->block_columns * run->pixel_bytes, CACHE_LINE) | CACHE_LINE;
     run->patch_bytes = PATCH_BYTES + taps * run->pixel_bytes;
     run->table = reserve_scratch(plan, 2 * sizeof(run_table));
     run->offsets = reserve_scratch(plan, (RUN_PIXELS + RUN_SLACK) * sizeof(i32));

@@ -107,7 +107,7 @@ kiln_status cpu_run_colour(device *self, const task *work_item) {
     }
     tile_plan plan = {even_strip(image_row_elements(output),
                                  (run.base.streams ? STREAMED_BYTES : STRIP_BYTES) / run.base.size,
-                                 run.base.channels * LINE_BYTES),
+                                 run.base.channels * CACHE_LINE),
                       .band = 1, .body = colour_tile};
     if (run.base.streams) reserve_scratch(&plan, plan.strip * run.base.size);
     return run_tiles(&run.base, &plan);

@@ -30,7 +30,7 @@ static bool is_usable(cl_device_id id) {
     char version[256];
     query_text(id, CL_DEVICE_OPENCL_C_VERSION, version, sizeof version);
     return query(id, CL_DEVICE_AVAILABLE) && query(id, CL_DEVICE_COMPILER_AVAILABLE) &&
-           query(id, CL_DEVICE_ENDIAN_LITTLE) &&
+           query(id, CL_DEVICE_ENDIAN_LITTLE) && strstr(version, "OpenCL C ") == version &&
            strncmp(version, "OpenCL C 1.2", strlen("OpenCL C 1.2")) >= 0;
 }
 

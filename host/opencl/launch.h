@@ -13,6 +13,8 @@ typedef struct kernel_argument {
 /* A variable, or an operand's `memory`. */
 #define ARGUMENT(variable) ((kernel_argument){&(variable), sizeof(__typeof__(variable))})
 #define ARGUMENT_AS(type, number) ((kernel_argument){&(type){(type)(number)}, sizeof(type)})
+/* A buffer, which may be NULL, and an offset into it. */
+#define OPERAND_ARGUMENTS(array) ARGUMENT((array)->memory), ARGUMENT((array)->layout.offset)
 /* Stands for the two arguments `count, arguments`. */
 #define ARGUMENTS(...) \
     COUNT_OF(((kernel_argument[]){__VA_ARGS__})), ((kernel_argument[]){__VA_ARGS__})

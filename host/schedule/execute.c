@@ -165,15 +165,7 @@ kiln_status machine_copy(machine *self, int index, const operand *source, const 
         return KILN_OK;
     }
     program code;
-    program_copy(&code, source->dtype);
-    job copy = {.pinned = index,
-                .task = {.kind = &map_task,
-                         .input_count = 1,
-                         .output_count = 1,
-                         .program = &code,
-                         .inputs = {*source},
-                         .outputs = {*target}}};
-    task_simplify(&copy.task);
+    job copy = {.pinned = index, .task = task_copy(&code, source, target)};
     bool started;
     const implementation *method =
         device_choose(memory_device(&self->memory, index), &copy.task, NULL);

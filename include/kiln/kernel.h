@@ -14,8 +14,8 @@ typedef void (*kiln_cpu_function)(void *result, const void *const *inputs, const
 
 /* The source is OpenCL C 1.2, with a kernel of this form:
  *
- *     kernel void NAME(global RESULT *result, global const INPUT0 *a, ..., long count, PARAMETERS
- * p)
+ *     kernel void NAME(global RESULT *result, global const INPUT0 *a, ...,
+ *                      long count, PARAMETERS p)
  *
  * Kiln defines RESULT and INPUT0 to INPUT3 as the arrays' types, such as float. Arrays are packed.
  * There is a work-item for each of the result's `count` elements, and some more, which must write

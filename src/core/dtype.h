@@ -50,6 +50,14 @@ static inline kiln_dtype dtype_component(kiln_dtype dtype) {
     return dtype == KILN_C64 ? KILN_F32 : dtype == KILN_C128 ? KILN_F64 : dtype;
 }
 
+static inline int dtype_parts(kiln_dtype dtype) { return dtype_is(dtype, TYPES_COMPLEX) ? 2 : 1; }
+
+/* Of 1 to 16 bytes, for kernels that only move elements. */
+static inline kiln_dtype dtype_unsigned(int64_t bytes) {
+    static const kiln_dtype types[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64, KILN_U128};
+    return types[__builtin_ctzll(bytes)];
+}
+
 /* f16 is computed as f32; any other type is its own. */
 static inline kiln_dtype dtype_widen_half(kiln_dtype dtype) {
     return dtype == KILN_F16 ? KILN_F32 : dtype;

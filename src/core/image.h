@@ -48,12 +48,6 @@ static inline int64_t image_row_elements(const operand *image) {
     return image->layout.shape[WIDTH] * image->layout.shape[CHANNELS];
 }
 
-/* For kernels that only move pixels. */
-static inline kiln_dtype image_bits_type(kiln_dtype dtype) {
-    int64_t size = dtype_size(dtype);
-    return size == 1 ? KILN_U8 : size == 2 ? KILN_U16 : size == 4 ? KILN_U32 : KILN_U64;
-}
-
 /* For HEIGHT or WIDTH of a resize. With the nearest method, a sample's `whole` is the pixel. */
 sampler resize_sampler(const task *resize, int axis);
 

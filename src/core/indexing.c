@@ -40,6 +40,5 @@ picking picking_of(const task *self) {
 }
 
 kiln_dtype accumulated_type(kiln_dtype dtype) {
-    static const kiln_dtype by_width[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64};
-    return dtype_is(dtype, TYPES_SIGNED) ? by_width[__builtin_ctzll(dtype_size(dtype))] : dtype;
+    return dtype_is(dtype, TYPES_SIGNED) ? dtype_unsigned(dtype_size(dtype)) : dtype;
 }

@@ -158,6 +158,11 @@ void layout_swap_axes(layout *view, int a, int b) {
     view->strides[b] = stride;
 }
 
+void layout_move_axis(layout *view, int source, int destination) {
+    for (int step = source < destination ? 1 : -1; source != destination; source += step)
+        layout_swap_axes(view, source, source + step);
+}
+
 void layout_flip(layout *view, int axis) {
     view->offset += max64(view->shape[axis] - 1, 0) * view->strides[axis];
     view->strides[axis] = -view->strides[axis];

@@ -62,6 +62,7 @@ bool layout_reshape(layout *view, int rank, const int64_t *shape);
 bool layout_compose(layout *outer, const layout *inner);
 
 void layout_swap_axes(layout *view, int a, int b);
+void layout_move_axis(layout *view, int source, int destination);
 void layout_flip(layout *view, int axis);
 void layout_insert_axis(layout *view, int axis);
 void layout_remove_axis(layout *view, int axis);

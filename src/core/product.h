@@ -56,8 +56,6 @@ void product_repeat(product *self, int64_t count, int64_t left_step, int64_t rig
 /* The same work on the transposes, for a result and an addend with contiguous columns. */
 void product_transpose(product *self);
 
-static inline int dtype_parts(kiln_dtype dtype) { return dtype_is(dtype, TYPES_COMPLEX) ? 2 : 1; }
-
 static inline bool factor_is_transposed(const factor *side) { return side->column_step != 1; }
 
 /* The leading dimension, as BLAS calls it. */

@@ -100,6 +100,18 @@ void task_simplify(task *self) {
     estimate_work(self);
 }
 
+task task_copy(program *code, const operand *source, const operand *target) {
+    program_copy(code, source->dtype);
+    task copy = {.kind = &map_task,
+                 .input_count = 1,
+                 .output_count = 1,
+                 .program = code,
+                 .inputs = {*source},
+                 .outputs = {*target}};
+    task_simplify(&copy);
+    return copy;
+}
+
 void task_simplify_lines(task *self, int axis) {
     int64_t length = self->outputs[0].layout.shape[axis], strides[MAX_INPUTS + MAX_OUTPUTS];
     int count = task_operand_count(self);

@@ -97,7 +97,10 @@ static inline void *operand_address(const operand *array) {
  * that every operand steps through evenly. Also estimates the work. */
 void task_simplify(task *self);
 
-/* The same for a task of lines, whose axis goes last. */
+/* A simplified map that copies. It points to `code`, which is set here. */
+task task_copy(program *code, const operand *source, const operand *target);
+
+/* As task_simplify, for a task of lines, whose axis goes last. */
 void task_simplify_lines(task *self, int axis);
 
 /* Whether all that one part of a line needs from the earlier parts is the total of one scan. */

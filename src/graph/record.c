@@ -59,15 +59,8 @@ static kiln_status add_restoring_step(kiln_plan *self, node *base) {
     TRY(snapshot(self, base, &buffers[0]));
     buffers[1] = base->storage.plan_buffer;
     program code;
-    program_copy(&code, base->dtype);
     operand whole = {NULL, base->dtype, base->layout};
-    task copy = {.kind = &map_task,
-                 .input_count = 1,
-                 .output_count = 1,
-                 .program = &code,
-                 .inputs = {whole},
-                 .outputs = {whole}};
-    task_simplify(&copy);
+    task copy = task_copy(&code, &whole, &whole);
     return sequence_add_step(&self->sequence, &copy, 0, buffers, false, NULL);
 }
 

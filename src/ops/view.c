@@ -202,8 +202,7 @@ kiln_array kiln_squeeze(kiln_scope *scope, kiln_array array, int axis) {
 static kiln_status move_axis(layout *view, int source, int destination) {
     TRY(layout_resolve_axis(view, &source));
     TRY(layout_resolve_axis(view, &destination));
-    for (int step = source < destination ? 1 : -1; source != destination; source += step)
-        layout_swap_axes(view, source, source + step);
+    layout_move_axis(view, source, destination);
     return KILN_OK;
 }
 

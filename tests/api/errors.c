@@ -23,13 +23,10 @@ TEST(errors, the_first_error_sticks_and_output_is_untouched) {
 }
 
 /* In a scope `s` of its own, where `x` is f32 [2, 3]. */
-#define REFUSES(expression, status, text)                              \
-    do {                                                               \
-        kiln_scope *s = kiln_begin(context);                           \
-        kiln_array x = kiln_from(s, data, KILN_F32, KILN_SHAPE(2, 3)); \
-        (void)x, (void)(expression);                                   \
-        ASSERT_FAILS(kiln_end(s), KILN_ERROR_##status, text);          \
-    } while (0)
+#define REFUSES(expression, status, text)                                             \
+    ASSERT_SCOPE_FAILS(context, KILN_ERROR_##status, text,                            \
+                       kiln_array x = kiln_from(s, data, KILN_F32, KILN_SHAPE(2, 3)); \
+                       (void)x, (void)(expression))
 
 TEST(errors, bad_arrays_are_refused) {
     kiln_context *context = open_backend(CPU_BASELINE);

@@ -134,13 +134,10 @@ TEST(line_fusion, a_split_scan_has_the_same_bits) {
 
 TEST(line_fusion, bad_arguments_are_named) {
     kiln_context *context = open_backend(CPU_AVX2);
-#define REFUSES(result, status, text)                            \
-    do {                                                         \
-        kiln_scope *s = kiln_begin(context);                     \
-        kiln_array x = kiln_ones(s, KILN_F32, KILN_SHAPE(2, 3)); \
-        result;                                                  \
-        ASSERT_FAILS(kiln_end(s), KILN_ERROR_##status, text);    \
-    } while (0)
+#define REFUSES(result, status, text)                                           \
+    ASSERT_SCOPE_FAILS(context, KILN_ERROR_##status, text,                      \
+                       kiln_array x = kiln_ones(s, KILN_F32, KILN_SHAPE(2, 3)); \
+                       result)
     REFUSES(kiln_sum(s, x, KILN_AXES(1, -1)), SHAPE, "sum: axis 1 is repeated");
     REFUSES(kiln_mean(s, x, KILN_AXES(0, 2)), SHAPE, "has no axis 2");
     REFUSES(kiln_var(s, x, kiln_keepdims(9), 0), SHAPE, "outside shape [2, 3]");

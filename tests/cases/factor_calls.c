@@ -222,17 +222,12 @@ TEST_EACH(factor, nan_and_infinity_neither_hang_nor_print, 2) {
         "eigvalsh",    "eig",        "eigvals",     "pinv",   "lstsq"};
     enum { DEVICE_OPS = 6, FIRST_SPOILED = 9, OP_COUNT = sizeof ops / sizeof *ops };
     kiln_context *context = open_backend(one_of_each[_i]);
-    FILE *printed = tmpfile();
-    fflush(stdout);
-    ck_assert(printed && dup2(fileno(printed), STDOUT_FILENO) >= 0 &&
-              dup2(fileno(printed), STDERR_FILENO) >= 0);
+    FILE *printed = capture_output();
     for (int type = _i; type < (_i ? 2 : 4); type++)
         for (int i = 0; i < 2 * (_i ? DEVICE_OPS : OP_COUNT); i++)
             call_on_one_bad_entry(context, ops[i / 2], factor_types[type], i % 2 ? NAN : -INFINITY,
                                   i / 2 >= FIRST_SPOILED);
-    fflush(stdout);
-    ck_assert_int_eq(lseek(STDOUT_FILENO, 0, SEEK_END), 0);
-    fclose(printed);
+    assert_nothing_printed(printed);
     close_backend(context, one_of_each[_i]);
 }
 
@@ -262,12 +257,8 @@ TEST(factor, empty_matrices_and_batches) {
 }
 
 #define ZEROS(...) zeros(s, KILN_SHAPE(__VA_ARGS__))
-#define ASSERT_REFUSED(call, status, text)                    \
-    do {                                                      \
-        kiln_scope *s = kiln_begin(context);                  \
-        call;                                                 \
-        ASSERT_FAILS(kiln_end(s), KILN_ERROR_##status, text); \
-    } while (0)
+#define ASSERT_REFUSED(call, status, text) \
+    ASSERT_SCOPE_FAILS(context, KILN_ERROR_##status, text, call)
 
 TEST(factor, bad_calls) {
     kiln_context *context = open_backend(CPU_AVX2);

@@ -19,14 +19,6 @@ static kiln_array picture(kiln_scope *s, int64_t height, int64_t width, uint64_t
     return result;
 }
 
-static void assert_same(kiln_scope *s, kiln_array a, kiln_array b) {
-    tensor first = tensor_read(s, a), second = tensor_read(s, b);
-    ck_assert(first.count == second.count &&
-              !memcmp(first.data, second.data, tensor_bytes(&first)));
-    tensor_free(&first);
-    tensor_free(&second);
-}
-
 TEST(features, orb_recovers_a_turn_and_a_zoom) {
     enum { HEIGHT = 400, WIDTH = 520 };
     static const double motions[][2] = {{0.5, 1.3}, {2.4, 0.7}, {-1.57, 1}, {-2.9, 1.6}};
@@ -132,14 +124,9 @@ TEST(features, white_scales_an_image_and_the_rest_saturates) {
     close_backend(context, CPU_AVX2);
 }
 
-#define REFUSED(call, status, text)                           \
-    do {                                                      \
-        kiln_scope *s = kiln_begin(context);                  \
-        kiln_array out = {1, 1};                              \
-        call;                                                 \
-        ck_assert_uint_eq(out.generation, 0);                 \
-        ASSERT_FAILS(kiln_end(s), KILN_ERROR_##status, text); \
-    } while (0)
+#define REFUSED(call, status, text)                                                       \
+    ASSERT_SCOPE_FAILS(context, KILN_ERROR_##status, text, kiln_array out = {1, 1}; call; \
+                       ck_assert_uint_eq(out.generation, 0))
 #define ZEROS(type, ...) kiln_zeros(s, KILN_##type, KILN_SHAPE(__VA_ARGS__))
 #define FAST(image, threshold, arc, most) \
     kiln_fast(s, image, threshold, arc, true, most, NULL, NULL, &out)

@@ -117,13 +117,10 @@ TEST(fft, threads_share_the_plans) {
     close_backend(context, CPU_AVX2);
 }
 
-#define ASSERT_REFUSED(call, status, text)                    \
-    do {                                                      \
-        kiln_scope *s = kiln_begin(context);                  \
-        kiln_array x = noise(s, KILN_C64, KILN_SHAPE(4, 1));  \
-        (void)x, call;                                        \
-        ASSERT_FAILS(kiln_end(s), KILN_ERROR_##status, text); \
-    } while (0)
+#define ASSERT_REFUSED(call, status, text)                                  \
+    ASSERT_SCOPE_FAILS(context, KILN_ERROR_##status, text,                  \
+                       kiln_array x = noise(s, KILN_C64, KILN_SHAPE(4, 1)); \
+                       (void)x, call)
 
 TEST(fft, errors) {
     kiln_context *context = open_backend(CPU_AVX2);
@@ -225,9 +222,7 @@ TEST(fft, libraries_are_right_silent_and_leave_the_locale_alone) {
     setenv("LOCPATH", ".", 1);
     ck_assert(setlocale(LC_NUMERIC, "comma"));
     setenv("POCL_EXTRA_BUILD_FLAGS", "-w", 1); /* or clFFT is not used there */
-    FILE *output = tmpfile();
-    fflush(NULL);
-    ck_assert(output && dup2(fileno(output), 1) >= 0 && dup2(fileno(output), 2) >= 0);
+    FILE *output = capture_output();
     pthread_t watcher;
     int changes = 0;
     ck_assert_int_eq(pthread_create(&watcher, NULL, watch_locale, &changes), 0);
@@ -240,9 +235,7 @@ TEST(fft, libraries_are_right_silent_and_leave_the_locale_alone) {
     pthread_join(watcher, NULL);
     ck_assert_int_eq(changes, 0);
     ck_assert_str_eq(localeconv()->decimal_point, ",");
-    fflush(NULL);
-    ck_assert_int_eq(lseek(fileno(output), 0, SEEK_END), 0);
-    fclose(output);
+    assert_nothing_printed(output);
 }
 
 TEST(fft, clfft_declines_where_its_builds_would_print) {

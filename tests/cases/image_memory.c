@@ -1,4 +1,5 @@
 /* Image ops on the caller's memory, and where results must be exact. */
+#include "tests/support/arrays.h"
 #include "tests/support/case_table.h"
 
 #include <math.h>
@@ -49,14 +50,6 @@ static kiln_array apply(kiln_scope *scope, int operation, kiln_array image, int6
                                KILN_EXTENT_SAME);
     default: return kiln_bilateral(scope, image, 2, 2.5, 0.5, KILN_BORDER_WRAP);
     }
-}
-
-static void assert_same(kiln_scope *scope, kiln_array a, kiln_array b) {
-    tensor first = tensor_read(scope, a), second = tensor_read(scope, b);
-    ck_assert_int_eq(first.count, second.count);
-    ck_assert(memcmp(first.data, second.data, tensor_bytes(&first)) == 0);
-    tensor_free(&first);
-    tensor_free(&second);
 }
 
 static tensor random_image(kiln_dtype dtype, int64_t height, int64_t width, int64_t channels) {

@@ -13,14 +13,9 @@
 #define ASSERT_F32(array, ...) assert_values(s, array, KILN_F32, VALUES(__VA_ARGS__))
 
 /* The expression sees a fresh scope `s`, with `x` = [1, 2, 3, 4]. */
-#define ASSERT_REFUSED(expression, status, text)     \
-    do {                                             \
-        kiln_scope *s = kiln_begin(context);         \
-        kiln_array x = F32(1, 2, 3, 4);              \
-        (void)x;                                     \
-        kiln_eval(s, 1, (kiln_array[]){expression}); \
-        ASSERT_FAILS(kiln_end(s), status, text);     \
-    } while (0)
+#define ASSERT_REFUSED(expression, status, text)                                       \
+    ASSERT_SCOPE_FAILS(context, status, text, kiln_array x = F32(1, 2, 3, 4); (void)x; \
+                       kiln_eval(s, 1, (kiln_array[]){expression}))
 #define ASSERT_FAULT(expression, text) ASSERT_REFUSED(expression, KILN_ERROR_VALUE, text)
 
 /* One of each kind is enough where the instruction set and the buffers make no difference. */

@@ -61,11 +61,6 @@ static inline int64_t list_remove_at(int64_t *list, int count, int place) {
 }
 
 /* The call, which uses the scope `s`, fails in a scope of its own within `context`. */
-#define ASSERT_REFUSED(call, status, text)       \
-    do {                                         \
-        kiln_scope *s = kiln_begin(context);     \
-        call;                                    \
-        ASSERT_FAILS(kiln_end(s), status, text); \
-    } while (0)
+#define ASSERT_REFUSED(call, status, text) ASSERT_SCOPE_FAILS(context, status, text, call)
 
 #endif

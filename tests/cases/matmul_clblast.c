@@ -2,26 +2,11 @@
 #include "host/opencl/device.h"
 #include "src/graph/context.h"
 #include "tests/cases/matmul_fixture.h"
+#include "tests/support/scratch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* Sends standard output and error to a file. */
-static FILE *capture_output(void) {
-    FILE *file = tmpfile();
-    ck_assert_ptr_nonnull(file);
-    fflush(NULL);
-    ck_assert(dup2(fileno(file), STDOUT_FILENO) >= 0 && dup2(fileno(file), STDERR_FILENO) >= 0);
-    return file;
-}
-
-static void assert_nothing_printed(FILE *file) {
-    char text[256] = "";
-    fflush(NULL);
-    ck_assert_msg(pread(fileno(file), text, sizeof text - 1, 0) == 0, "printed: %s", text);
-    fclose(file);
-}
 
 static void *multiply_each_orientation(void *context) {
     for (int orientation = 0; orientation < ORIENTATION_COUNT; orientation++)

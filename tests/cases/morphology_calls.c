@@ -6,13 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define REFUSES(call, status, text)                                  \
-    do {                                                             \
-        kiln_scope *s = kiln_begin(context);                         \
-        kiln_array image = kiln_ones(s, KILN_F32, KILN_SHAPE(4, 5)); \
-        (void)(call);                                                \
-        ASSERT_FAILS(kiln_end(s), KILN_ERROR_##status, text);        \
-    } while (0)
+#define REFUSES(call, status, text)                                                 \
+    ASSERT_SCOPE_FAILS(context, KILN_ERROR_##status, text,                          \
+                       kiln_array image = kiln_ones(s, KILN_F32, KILN_SHAPE(4, 5)); \
+                       (void)(call))
 #define ONES(dtype, ...) kiln_ones(s, KILN_##dtype, KILN_SHAPE(__VA_ARGS__))
 
 TEST(morphology, bad_calls_are_refused) {

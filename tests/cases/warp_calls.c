@@ -34,13 +34,10 @@ TEST(warp_calls, conversions_through_rgb_give_known_colours) {
     close_backend(context, CPU_AVX2);
 }
 
-#define ASSERT_REFUSED(call, status, text)                               \
-    do {                                                                 \
-        kiln_scope *s = kiln_begin(context);                             \
-        kiln_array image = kiln_from(s, six, KILN_U8, KILN_SHAPE(2, 3)); \
-        (call);                                                          \
-        ASSERT_FAILS(kiln_end(s), KILN_ERROR_##status, text);            \
-    } while (0)
+#define ASSERT_REFUSED(call, status, text)                                              \
+    ASSERT_SCOPE_FAILS(context, KILN_ERROR_##status, text,                              \
+                       kiln_array image = kiln_from(s, six, KILN_U8, KILN_SHAPE(2, 3)); \
+                       (call))
 #define WARP(matrix, height) \
     kiln_warp_affine(s, image, matrix, height, 3, KILN_LINEAR, KILN_BORDER_ZERO)
 #define SCALING(factor) ((double[]){factor, 0, 0, 0, 1, 0})

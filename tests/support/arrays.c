@@ -46,3 +46,11 @@ void save_array(const char *path, const void *data, kiln_dtype dtype, int rank,
     ASSERT_OK(kiln_save_npy(scope, kiln_from(scope, data, dtype, rank, shape), path));
     kiln_close(context);
 }
+
+void assert_same(kiln_scope *scope, kiln_array a, kiln_array b) {
+    tensor first = tensor_read(scope, a), second = tensor_read(scope, b);
+    ck_assert_int_eq(first.count, second.count);
+    ck_assert(memcmp(first.data, second.data, tensor_bytes(&first)) == 0);
+    tensor_free(&first);
+    tensor_free(&second);
+}

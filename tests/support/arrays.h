@@ -19,6 +19,7 @@ kiln_array filled(kiln_scope *scope, kiln_dtype dtype, int64_t count, long doubl
 void assert_values(kiln_scope *scope, kiln_array array, kiln_dtype dtype, int count,
                    const long double *values);
 void assert_filled(kiln_scope *scope, kiln_array array, long double value);
+void assert_same(kiln_scope *scope, kiln_array a, kiln_array b); /* bit for bit */
 
 /* Writes a .npy file. */
 void save_array(const char *path, const void *data, kiln_dtype dtype, int rank,

@@ -44,4 +44,12 @@ void close_backend(kiln_context *context, backend which);
                       outcome, kiln_last_error());                                             \
     } while (0)
 
+/* Runs the statements in a scope `s` of `context`, which must then end in that error. */
+#define ASSERT_SCOPE_FAILS(context, status, text, ...) \
+    do {                                               \
+        kiln_scope *s = kiln_begin(context);           \
+        __VA_ARGS__;                                   \
+        ASSERT_FAILS(kiln_end(s), status, text);       \
+    } while (0)
+
 #endif

@@ -62,3 +62,18 @@ void assert_child_succeeds(pid_t child) {
     ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == 0, "the child ended with status %#x",
                   status);
 }
+
+FILE *capture_output(void) {
+    FILE *file = tmpfile();
+    ck_assert_ptr_nonnull(file);
+    fflush(NULL);
+    ck_assert(dup2(fileno(file), STDOUT_FILENO) >= 0 && dup2(fileno(file), STDERR_FILENO) >= 0);
+    return file;
+}
+
+void assert_nothing_printed(FILE *file) {
+    char text[256] = "";
+    fflush(NULL);
+    ck_assert_msg(pread(fileno(file), text, sizeof text - 1, 0) == 0, "printed: %s", text);
+    fclose(file);
+}

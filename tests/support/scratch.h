@@ -3,6 +3,7 @@
 #define TESTS_SUPPORT_SCRATCH_H
 
 #include <stddef.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 /* Moves into a new directory that is removed when this process exits. Before that, it sets $KILN to
@@ -24,5 +25,9 @@ void write_bytes(const char *path, const void *data, size_t bytes);
 
 /* Waits for a child, and fails the test unless it exited with status 0. */
 void assert_child_succeeds(pid_t child);
+
+/* Sends standard output and error to a file, which the second checks and closes. */
+FILE *capture_output(void);
+void assert_nothing_printed(FILE *file);
 
 #endif

@@ -153,7 +153,7 @@ store:
 
 prefetch:
     start = ROW_OF(operand) + at + PREFETCH_DISTANCE;
-    EACH(CHAIN_BLOCK_BYTES / CACHE_LINE_BYTES) __builtin_prefetch(start + (int64_t)k * CACHE_LINE_BYTES);
+    EACH(CHAIN_BLOCK_BYTES / CACHE_LINE) __builtin_prefetch(start + (int64_t)k * CACHE_LINE);
     NEXT;
 
     UNARY(negate, -held[k])

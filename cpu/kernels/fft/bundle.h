@@ -66,8 +66,7 @@ INLINE void store_numbers(void *target, bundle x) {
 }
 
 INLINE void prefetch_numbers(const char *address, int64_t ahead) {
-    for (size_t i = 0; i < sizeof(bundle); i += CACHE_LINE_BYTES)
-        __builtin_prefetch(address + ahead + i);
+    for (size_t i = 0; i < sizeof(bundle); i += CACHE_LINE) __builtin_prefetch(address + ahead + i);
 }
 
 INLINE bundle spread(number x) { return (bundle){TYPED(splat)(x.re), TYPED(splat)(x.im)}; }

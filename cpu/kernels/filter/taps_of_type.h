@@ -27,8 +27,8 @@ INLINE void TYPED(down_rows)(down_sums job, int64_t first, int height) {
     job.rows += first;
     for (int64_t start = 0; start < job.count; start += block) {
         const int64_t x = min64(start, job.count - block);
-        if (start * sizeof(T) % CACHE_LINE_BYTES == 0)
-            for (size_t at = 0; at < block * sizeof(T); at += CACHE_LINE_BYTES)
+        if (start * sizeof(T) % CACHE_LINE == 0)
+            for (size_t at = 0; at < block * sizeof(T); at += CACHE_LINE)
                 UNROLLED for (int r = 0; r < height; r++) __builtin_prefetch(
                     (const char *)job.ahead[first + r] + x * sizeof(T) + at, 0, 2);
         REAL_VECTOR sums[DOWN_ROWS][DOWN_VECTORS] = {0};
@@ -131,8 +131,8 @@ static void TYPED(across)(const across_sums *given) {
     const across_sums job = *given;
     const tap_pairs pairs = pair_taps(&job, LANES(REAL));
     const int64_t block = ACROSS_VECTORS * LANES(REAL);
-    const bool streams = job.streams && block * sizeof(T) >= CACHE_LINE_BYTES;
-    const int64_t to_line = (int64_t)(-(uintptr_t)job.out % CACHE_LINE_BYTES / sizeof(T));
+    const bool streams = job.streams && block * sizeof(T) >= CACHE_LINE;
+    const int64_t to_line = (int64_t)(-(uintptr_t)job.out % CACHE_LINE / sizeof(T));
     int64_t x = streams ? min64(job.count, to_line) : 0;
     if (x > 0) TYPED(across_part)(given, pairs, 0, x);
     for (; x + block <= job.count; x += block)

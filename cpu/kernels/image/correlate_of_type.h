@@ -39,8 +39,7 @@ INLINE void TYPED(correlate_rows)(correlation job, int64_t first, int height) {
     const int64_t block = VECTORS * LANES(T);
     job.rows += first;
     for (int64_t x = 0; x < job.count; x += block) {
-        for (int64_t at = x * job.ahead_size; at < (x + block) * job.ahead_size;
-             at += CACHE_LINE_BYTES)
+        for (int64_t at = x * job.ahead_size; at < (x + block) * job.ahead_size; at += CACHE_LINE)
             UNROLLED for (int r = 0; r < height; r++)
                 __builtin_prefetch(job.ahead[first + r] + at, 0, 2);
         TYPED(vector) sums[BLOCK_ROWS][VECTORS] = {0};

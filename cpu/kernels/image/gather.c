@@ -50,7 +50,7 @@ static void plan(gather_plan *self, int64_t count, const i32 *positions, int64_t
 }
 
 INLINE void prefetch_window(const char *ahead, gather_step step) {
-    for (int line = 0; ahead && line < 2 * VECTOR_BYTES; line += CACHE_LINE_BYTES)
+    for (int line = 0; ahead && line < 2 * VECTOR_BYTES; line += CACHE_LINE)
         __builtin_prefetch(ahead + step.source + line, 0, 2);
 }
 

@@ -155,10 +155,10 @@ static void TYPED(between_range)(int64_t first, int64_t end, T *pixels, const vo
 
 static void TYPED(between)(int64_t count, void *pixels, const void *const *rows, int taps,
                            double fraction, bool streams) {
-    const int64_t unit = max64(BLOCK, CACHE_LINE_BYTES / sizeof(T));
+    const int64_t unit = max64(BLOCK, CACHE_LINE / sizeof(T));
     int64_t first = 0, end = 0;
     if (streams) {
-        first = min64(count, (int64_t)(-(uintptr_t)pixels % CACHE_LINE_BYTES / sizeof(T)));
+        first = min64(count, (int64_t)(-(uintptr_t)pixels % CACHE_LINE / sizeof(T)));
         end = first + (count - first) / unit * unit;
         TYPED(between_range)(0, first, pixels, rows, taps, (REAL)fraction, false);
         TYPED(between_range)(first, end, pixels, rows, taps, (REAL)fraction, true);

@@ -47,7 +47,7 @@ INLINE void TYPED(search_block)(candidate *best, const T *row, i64 first, i64 co
     for (i64 done = 0; done < count; done += STEP, step++) {
         const T *parts[STEP_VECTORS];
         for (int i = 0; i < STEP_VECTORS; i++) parts[i] = block + min64(done + i * WIDTH, last);
-        for (int i = 0; i < STEP_VECTORS * VECTOR_BYTES; i += CACHE_LINE_BYTES)
+        for (int i = 0; i < STEP_VECTORS * VECTOR_BYTES; i += CACHE_LINE)
             __builtin_prefetch((const char *)parts[0] + PREFETCH_BYTES + i);
 #pragma omp simd
         for (int lane = 0; lane < WIDTH; lane++) {

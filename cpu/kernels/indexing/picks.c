@@ -28,7 +28,7 @@ typedef struct action {
 } action;
 
 INLINE void prefetch_bytes(const char *start, i64 bytes) {
-    for (i64 i = 0; i < bytes; i += CACHE_LINE_BYTES) __builtin_prefetch(start + i);
+    for (i64 i = 0; i < bytes; i += CACHE_LINE) __builtin_prefetch(start + i);
 }
 
 /* Stores are what limits a gather from cache, so it makes fewer and wider ones. Returns how many

@@ -18,7 +18,7 @@ INLINE void pack_lines(char *target, const char *source, int64_t step, int64_t d
                        int width) {
     for (int64_t level = 0; level < depth; level++, source += step, target += width) {
         if (level + PACK_AHEAD_LINES < depth)
-            for (int64_t done = 0; done < bytes; done += CACHE_LINE_BYTES)
+            for (int64_t done = 0; done < bytes; done += CACHE_LINE)
                 __builtin_prefetch(source + PACK_AHEAD_LINES * step + done);
         char *part = target;
         int64_t done = 0;

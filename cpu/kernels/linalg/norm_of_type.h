@@ -18,7 +18,7 @@ INLINE T sum_squares(const T *first, int64_t count, bool scaled, T scale) {
     int64_t done = 0;
     while (done + SUMS * VECTOR_BYTES <= bytes) {
         UNROLLED for (int i = 0; i < SUMS; i++, done += VECTOR_BYTES) {
-            if (i * VECTOR_BYTES % CACHE_LINE_BYTES == 0)
+            if (i * VECTOR_BYTES % CACHE_LINE == 0)
                 __builtin_prefetch(values + done + PREFETCH_BYTES);
             vector next = scaled ? load(values + done) * scale : load(values + done);
             sums[i] = multiply_add(next, next, sums[i]);

@@ -19,7 +19,7 @@ enum {
     /* L1's sets repeat at this distance, and rows this near to a multiple of it contend for them.
      */
     WAY_BYTES = 4 * KIB,
-    CONTENDING_BYTES = 2 * CACHE_LINE_BYTES,
+    CONTENDING_BYTES = 2 * CACHE_LINE,
     /* Small products that are in L1 together. */
     GROUP_BYTES = 16 * KIB
 };
@@ -90,7 +90,7 @@ INLINE void multiply_tile(const block_product *block, const scaling *by, corner 
     vector sums[MOST_TILE_ROWS][MOST_TILE_VECTORS], line[MOST_TILE_VECTORS];
     EACH(i, shape.rows * PARTS) EACH(j, shape.vectors) { sums[i][j] = splat(0); }
     for (int64_t steps = block->depth; steps > 0; steps--) {
-        if (shape.prefetches && steps % (CACHE_LINE_BYTES / sizeof(T)) == 0) {
+        if (shape.prefetches && steps % (CACHE_LINE / sizeof(T)) == 0) {
             const char *next = at.left + ahead;
             EACH(i, shape.rows) { __builtin_prefetch(next + i * left_row, 0, 2); }
         }
@@ -108,8 +108,8 @@ INLINE void multiply_tile(const block_product *block, const scaling *by, corner 
 }
 
 INLINE void prefetch_tile(const char *result, int64_t row_step, int rows) {
-    EACH(i, rows) EACH(j, divide_up(PANEL_BYTES, CACHE_LINE_BYTES)) {
-        __builtin_prefetch(result + i * row_step + j * CACHE_LINE_BYTES, 1);
+    EACH(i, rows) EACH(j, divide_up(PANEL_BYTES, CACHE_LINE)) {
+        __builtin_prefetch(result + i * row_step + j * CACHE_LINE, 1);
     }
 }
 

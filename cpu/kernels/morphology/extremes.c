@@ -42,7 +42,7 @@ INLINE int64_t fold_blocks(const row_fold *job, const char *const *sources, int6
                            int64_t at, combine_function *combine) {
     const int vectors = BLOCK_VECTORS;
     for (vector_u8 results[BLOCK_VECTORS]; at + BLOCK_BYTES <= job->bytes; at += BLOCK_BYTES) {
-        for (int i = 0; i < BLOCK_BYTES && job->ahead; i += CACHE_LINE_BYTES)
+        for (int i = 0; i < BLOCK_BYTES && job->ahead; i += CACHE_LINE)
             __builtin_prefetch(job->ahead + at + i, 0, 2);
         fold_vectors(results, sources, count, at, vectors, combine);
         if (job->streams)
@@ -60,8 +60,7 @@ INLINE void fold_rows(const row_fold *given, combine_function *combine) {
         return;
     }
     /* A store that straddles two cache lines costs more than such a load. */
-    int64_t at =
-        job.bytes < 2 * BLOCK_BYTES ? 0 : (int64_t)(-(uintptr_t)job.target % CACHE_LINE_BYTES);
+    int64_t at = job.bytes < 2 * BLOCK_BYTES ? 0 : (int64_t)(-(uintptr_t)job.target % CACHE_LINE);
     fold_singly(&job, 0, at, combine);
     const char *const *all = job.sources;
     at = job.count == 3

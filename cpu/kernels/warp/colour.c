@@ -122,7 +122,7 @@ INLINE void convert_blocks(const colour_job *given, colour_form form, u8 *target
                                  repeat_segment(job.opaque)};
     for (int64_t next = 0; next < count; next += BLOCK) {
         int64_t i = min64(next, count - BLOCK);
-        for (int line = 0; line < BLOCK * source_bytes(form.source); line += CACHE_LINE_BYTES)
+        for (int line = 0; line < BLOCK * source_bytes(form.source); line += CACHE_LINE)
             prefetch_at((const char *)source, i * source_bytes(form.source) + line + AHEAD_BYTES);
         convert_block(&job, form, &orders, target + i * form.channels,
                       source + i * source_bytes(form.source), chroma + i);

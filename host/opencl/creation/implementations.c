@@ -9,8 +9,7 @@ enum {
 
 /* Integers of one size share a program. */
 static kiln_dtype stored_type(kiln_dtype dtype) {
-    static const kiln_dtype by_size[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64};
-    return dtype_is(dtype, TYPES_FLOAT) ? dtype : by_size[__builtin_ctzll(dtype_size(dtype))];
+    return dtype_is(dtype, TYPES_FLOAT) ? dtype : dtype_unsigned(dtype_size(dtype));
 }
 
 /* `word_size` is how much of a block one element takes. */

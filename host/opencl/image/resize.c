@@ -14,7 +14,7 @@ static kiln_status start(image_launch *self, const char *path) {
 static kiln_status run_stepped(device *target, const task *work_item) {
     const operand *output = work_item->outputs;
     bool linear = resize_of(work_item)->method == KILN_LINEAR;
-    kiln_dtype pixels = linear ? output->dtype : image_bits_type(output->dtype);
+    kiln_dtype pixels = linear ? output->dtype : dtype_unsigned(dtype_size(output->dtype));
     int64_t lanes = image_lanes(target, linear ? pixels : KILN_F32);
     /* An item's rows repay the divisions that locate it. On a CPU its rows are long too,
      * since one item runs after another and the hardware prefetches only along rows. */

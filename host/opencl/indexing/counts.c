@@ -4,7 +4,7 @@
 /* Returns the number of blocks. */
 static int64_t prepare(indexing_program *code, device *self, const operand *counts,
                        int64_t value_bytes) {
-    indexing_program_init(code, self, "cl/indexing/expand.cl", type_of_size(value_bytes));
+    indexing_program_init(code, self, "cl/indexing/expand.cl", dtype_unsigned(value_bytes));
     define_integer(&code->definitions, "IS_MASK", counts->dtype == KILN_BOOL);
     return divide_up(counts->layout.shape[0], TALLY_BLOCK);
 }

@@ -28,11 +28,6 @@ int64_t saturating_groups(const indexing_program *self) {
     return (int64_t)GROUPS_PER_UNIT * self->target->base.compute_units;
 }
 
-kiln_dtype type_of_size(int64_t bytes) {
-    static const kiln_dtype types[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64, KILN_U128};
-    return types[__builtin_ctzll(bytes)];
-}
-
 const implementation opencl_indexing_implementations[] = {
     {&gather_task, "picks", NULL, opencl_run_picks},
     {&scatter_task, "picks", opencl_offer_scatter, opencl_run_picks},

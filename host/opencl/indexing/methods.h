@@ -24,12 +24,6 @@ kiln_status launch_items(const indexing_program *self, const char *kernel, int64
 /* How many groups keep the device busy. */
 int64_t saturating_groups(const indexing_program *self);
 
-/* The unsigned type of a size from 1 to 16 bytes. */
-kiln_dtype type_of_size(int64_t bytes);
-
-/* A buffer, which may be NULL, and an offset into it. */
-#define OPERAND_ARGUMENTS(array) ARGUMENT((array)->memory), ARGUMENT((array)->layout.offset)
-
 fitness opencl_offer_scatter(const device *self, const task *work_item);
 kiln_status opencl_run_picks(device *self, const task *work_item);
 kiln_status opencl_run_locate(device *self, const task *work_item);

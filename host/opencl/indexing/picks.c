@@ -78,7 +78,7 @@ kiln_status opencl_run_picks(device *self, const task *work_item) {
     int64_t size = dtype_size(picks.array->dtype);
     while (size < WIDEST_ELEMENT && pair_elements(&picks)) size *= 2;
     indexing_program code;
-    indexing_program_init(&code, self, "cl/indexing/move.cl", type_of_size(size));
+    indexing_program_init(&code, self, "cl/indexing/move.cl", dtype_unsigned(size));
     void *winners = NULL, *slots = NULL;
     if (picks.writes && !picks.distinct)
         TRY(find_winners(&code, work_item, &picks, &winners, &slots));

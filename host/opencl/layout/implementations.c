@@ -56,14 +56,13 @@ static fitness offer_transpose(const device *self, const task *work_item) {
 }
 
 static kiln_status run_transpose(device *base, const task *work_item) {
-    static const kiln_dtype by_size[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64, KILN_U128};
     opencl_device *target = as_opencl(base);
     transposition plan;
     int64_t tiles = plan_transposition(base, work_item, &plan);
     int64_t group = min64((int64_t)target->group_limit, GROUP_SIZE);
     definitions text;
     definitions_init(&text);
-    define_type(&text, "T", by_size[__builtin_ctzll(dtype_size(work_item->outputs[0].dtype))]);
+    define_type(&text, "T", dtype_unsigned(dtype_size(work_item->outputs[0].dtype)));
     define_integer(&text, "SIDE", tile_side(base, work_item));
     define_integer(&text, "GROUP_SIZE", group);
     define_integer(&text, "BATCH_AXES", BATCH_AXES);

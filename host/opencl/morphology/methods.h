@@ -6,7 +6,7 @@
 #include "src/core/morphology.h"
 
 static inline kiln_dtype pixel_bits(const task *work_item) {
-    return image_bits_type(work_item->inputs[0].dtype);
+    return dtype_unsigned(dtype_size(work_item->inputs[0].dtype));
 }
 
 /* Keys of under 4 bytes have as many lanes as those of 4. */

@@ -48,7 +48,7 @@ static void plan_merge(segment_merge *self, device *target, const task *work_ite
     self->value_bytes = is_stable ? dtype_size(work_item->outputs->dtype) : 0;
     int64_t pieces = min64(self->tiles, divide_up(self->job.length - 1, tile_keys(shape)) + 1);
     self->passes = __builtin_ctzll(power_of_two_above(pieces));
-    define_type(&self->job.definitions, "V", unsigned_type(max64(self->value_bytes, 1)));
+    define_type(&self->job.definitions, "V", dtype_unsigned(max64(self->value_bytes, 1)));
     define_integer(&self->job.definitions, "STABLE", is_stable);
     define_integer(&self->job.definitions, "PLACES", is_stable && !values_of(work_item));
 }

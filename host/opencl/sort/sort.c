@@ -32,7 +32,7 @@ void device_sort_init(device_sort *self, device *target, const task *work_item, 
     self->path = path;
     self->shape = shape;
     definitions_init(&self->definitions);
-    define_type(&self->definitions, "T", unsigned_type(self->key_bytes));
+    define_type(&self->definitions, "T", dtype_unsigned(self->key_bytes));
     define_integer(&self->definitions, "KEY_BYTES", self->key_bytes);
     define_integer(&self->definitions, "GROUP_SIZE", shape.group_size);
     define_integer(&self->definitions, "ITEM_KEYS", shape.item_keys);

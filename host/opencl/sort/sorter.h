@@ -46,15 +46,6 @@ typedef struct device_sort {
     definitions definitions;
 } device_sort;
 
-/* Kernels only move values, as unsigned integers. */
-static inline kiln_dtype unsigned_type(int64_t bytes) {
-    static const kiln_dtype types[] = {KILN_U8, KILN_U16, KILN_U32, KILN_U64, KILN_U128};
-    return types[__builtin_ctzll(bytes)];
-}
-
-/* For a kernel's pair of a pointer and an offset. */
-#define OPERAND_ARGUMENTS(array) ARGUMENT((array)->memory), ARGUMENT((array)->layout.offset)
-
 void device_sort_init(device_sort *self, device *target, const task *work_item, const char *path,
                       tile_shape shape);
 

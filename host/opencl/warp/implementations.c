@@ -15,7 +15,7 @@ static kiln_status run_warp(device *target, const task *work_item) {
                            : (tile_shape){1, rows, across, GROUP_ITEMS / across, 1};
     image_launch self;
     image_launch_init(&self, target, work_item,
-                      given->side == 1 ? image_bits_type(output->dtype) : output->dtype,
+                      given->side == 1 ? dtype_unsigned(dtype_size(output->dtype)) : output->dtype,
                       output->layout.shape[WIDTH], shape);
     self.grid.border = (i32)given->border;
     define_integer(&self.definitions, "SIDE", given->side);

@@ -120,8 +120,7 @@ static kiln_status align_vectors(array_view *operands, int axis) {
     for (int i = 0; i < 2; i++) TRY(layout_resolve_axis(&operands[i].layout, &axes[i]));
     TRY(check_sizes(operands, axes[0], axes[1]));
     for (int i = 0; i < 2; i++)
-        for (; axes[i] + 1 < operands[i].layout.rank; axes[i]++)
-            layout_swap_axes(&operands[i].layout, axes[i], axes[i] + 1);
+        layout_move_axis(&operands[i].layout, axes[i], operands[i].layout.rank - 1);
     return broadcast_together(2, operands);
 }
 
@@ -174,9 +173,7 @@ static kiln_status build_cross(call *self, array_view *operands, int axis, array
         return FAIL(KILN_ERROR_SHAPE, "needs vectors of 3 components, not %" PRId64,
                     shape->shape[last]);
     TRY(layout_resolve_axis(shape, &axis));
-    for (int i = 0; i < 2; i++)
-        for (int from = last; from > axis; from--)
-            layout_swap_axes(&operands[i].layout, from, from - 1);
+    for (int i = 0; i < 2; i++) layout_move_axis(&operands[i].layout, last, axis);
     if (layout_count(shape) == 0) return call_fill(self, 0, dtype, shape, result);
     TRY(add_cross(self, operands, working, axis, result));
     return build_cast(self, result, dtype);

@@ -33,8 +33,7 @@ static kiln_status gather_rows(call *self, array_view *values, unsigned mask) {
     const int64_t length = axes_count(view, mask);
     for (int axis = KILN_MAX_RANK - 1, end = view->rank; axis >= 0; axis--) {
         if (!(mask >> axis & 1U)) continue;
-        end--;
-        for (int from = axis; from < end; from++) layout_swap_axes(view, from, from + 1);
+        layout_move_axis(view, axis, --end);
     }
     TRY(call_cast(self, values, view_type(values)));
     layout_pack(view, 2, (int64_t[]){layout_count(view) / length, length});
@@ -45,7 +44,7 @@ static kiln_status gather_rows(call *self, array_view *values, unsigned mask) {
 static kiln_status reduce_rows(call *self, array_view *rows) {
     do {
         kiln_dtype dtype = view_type(rows), part = dtype_component(dtype);
-        int64_t length = rows->layout.shape[1] * (part == dtype ? 1 : 2);
+        int64_t length = rows->layout.shape[1] * dtype_parts(dtype);
         layout shape = {2, .shape = {rows->layout.shape[0], divide_up(length, NORM_BLOCK)}};
         double count = (double)(shape.shape[0] * length);
         work cost = {.bytes = count * (double)dtype_size(part),

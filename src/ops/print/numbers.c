@@ -66,13 +66,11 @@ static digits integer_digits(const void *elements, int64_t index, kiln_dtype dty
     return out;
 }
 
-static int64_t part_count(kiln_dtype dtype) { return dtype_is(dtype, TYPES_COMPLEX) ? 2 : 1; }
-
 static digits part_digits(const number_style *style, const void *elements, int64_t index,
                           int part) {
     kiln_dtype dtype = dtype_component(style->dtype);
     if (!dtype_is(dtype, TYPES_FLOAT)) return integer_digits(elements, index, dtype);
-    double value = float_at(elements, index * part_count(style->dtype) + part, dtype);
+    double value = float_at(elements, index * dtype_parts(style->dtype) + part, dtype);
     digits out = float_digits(value, dtype, style->precision, style->parts[part].scientific);
     if (part == 0 || out.text[0] == '-') return out;
     memmove(out.text + 1, out.text, ++out.length);
@@ -86,7 +84,7 @@ static bool needs_exponents(const void *elements, int64_t count, kiln_dtype dtyp
     double smallest = INFINITY, largest = 0;
     for (int64_t i = 0; i < count; i++) {
         double size =
-            fabs(float_at(elements, i * part_count(dtype) + part, dtype_component(dtype)));
+            fabs(float_at(elements, i * dtype_parts(dtype) + part, dtype_component(dtype)));
         if (size == 0 || !isfinite(size)) continue;
         smallest = fmin(smallest, size);
         largest = fmax(largest, size);
@@ -97,7 +95,7 @@ static bool needs_exponents(const void *elements, int64_t count, kiln_dtype dtyp
 
 number_style style_numbers(const void *elements, int64_t count, kiln_dtype dtype, int precision) {
     number_style style = {dtype, precision};
-    for (int part = 0; part < part_count(dtype); part++) {
+    for (int part = 0; part < dtype_parts(dtype); part++) {
         part_style *own = &style.parts[part];
         own->scientific = dtype_is(dtype, TYPES_FLOAT | TYPES_COMPLEX) &&
                           needs_exponents(elements, count, dtype, part);
@@ -135,7 +133,7 @@ static int format_part(const part_style *style, const digits *number, const char
 
 int format_element(const number_style *style, const void *elements, int64_t index, char *text) {
     int length = 0;
-    for (int part = 0; part < part_count(style->dtype); part++) {
+    for (int part = 0; part < dtype_parts(style->dtype); part++) {
         digits number = part_digits(style, elements, index, part);
         length += format_part(&style->parts[part], &number, part ? "j" : "", text + length);
     }
