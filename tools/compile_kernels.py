@@ -2,7 +2,8 @@
 
 FOLDER has a subfolder for each vendor, filled by running Kiln with KILN_TEST_VENDOR and
 KILN_TEST_SOURCES. The NVIDIA figures come through Clang and ptxas, not NVIDIA's own OpenCL
-compiler, so they are a guide. It exits with 1 if a program does not compile or a kernel spills.
+compiler, so they are a guide. It exits with 1 if a program does not compile or one of Kiln's own
+kernels spills. Those that VkFFT writes are in the table too.
 """
 
 import argparse
@@ -143,7 +144,7 @@ def report(target: str, sources: list[Path]) -> bool:
                 continue
             for usage in result:
                 variants.setdefault(f"{path} {usage.kernel}", []).append(usage)
-                if usage.spilled:
+                if usage.spilled and path.startswith("cl/"):
                     problems.append(f"{path} {usage.kernel} ({source.name}) spills {usage.spilled}")
     print(f"\n{target:56}variants registers spilled private   local")
     for name, usages in sorted(variants.items()):

@@ -80,6 +80,10 @@ GROUP_KERNEL cholesky_leaf(BLOCK(a)) {
     }
 }
 
+/* Of a column, in registers. Intel's GPUs would spill a whole leaf's complex numbers. */
+#define HELD_ROWS (T_IS_COMPLEX ? 8 : 16)
+#define EACH_HELD(i) UNROLLED for (int i = 0; i < HELD_ROWS; i++)
+
 /* An item for each column of x, with a leaf's lower triangle in local memory. */
 GROUP_KERNEL solve_leaf(BLOCK(x), BLOCK(a), int unit_diagonal, int conjugates) {
     __local T tile[LEAF_SIDE][LEAF_SIDE];
@@ -93,15 +97,21 @@ GROUP_KERNEL solve_leaf(BLOCK(x), BLOCK(a), int unit_diagonal, int conjugates) {
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (column >= x_place.columns) return;
-    T solved[LEAF_SIDE];
-    UNROLLED for (int i = 0; i < LEAF_SIDE; i++) {
-        if (i >= n) continue;
-        T sum = AT(x, matrix, i, column);
-        /* With a bound of i, compilers unroll this too late to keep `solved` in registers. */
-        UNROLLED for (int k = 0; k < LEAF_SIDE; k++) {
-            if (k < i) sum = LESS_PRODUCT(sum, tile[i][k], solved[k]);
+    for (int first = 0; first < n; first += HELD_ROWS) {
+        T sums[HELD_ROWS];
+        EACH_HELD(i) sums[i] = AT(x, matrix, min(first + i, n - 1), column);
+        for (int k = 0; k < first; k++) {
+            T solved = AT(x, matrix, k, column);
+            EACH_HELD(i) sums[i] = LESS_PRODUCT(sums[i], tile[min(first + i, n - 1)][k], solved);
         }
-        AT(x, matrix, i, column) = solved[i] = unit_diagonal ? sum : TYPED(div)(sum, tile[i][i]);
+        EACH_HELD(i) {
+            if (first + i >= n) continue;
+            __local const T *row = &tile[first + i][first];
+            /* With a bound of i, compilers unroll this too late to keep `sums` in registers. */
+            EACH_HELD(k) if (k < i) sums[i] = LESS_PRODUCT(sums[i], row[k], sums[k]);
+            if (!unit_diagonal) sums[i] = TYPED(div)(sums[i], row[i]);
+            AT(x, matrix, first + i, column) = sums[i];
+        }
     }
 }
 
