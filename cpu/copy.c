@@ -30,7 +30,7 @@ enum {
     ALIASING_PITCH = 1024,
     SMALLEST_ALIASED = 256 << 10,
     /* Rows that are far apart in the target stay in cache until the next tile fills their gaps. */
-    SPREAD_TILE = 64 << 10,
+    SPREAD_TILE = 16 << 10,
     FEWEST_SPREAD_ROWS = 64,
     REARRANGED_BYTES = 4, /* take as long to copy as a rearranged element does */
     LARGE_PART = 8, /* a smaller share of a task does not take the threads chosen for the whole */

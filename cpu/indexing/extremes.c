@@ -75,13 +75,13 @@ static void search_tiles(void *context, int64_t begin, int64_t end, int worker) 
                  : search_rows)(run, best, (char *)operand_address(run->input) + offset * run->size,
                                 lines, min64(run->piece, run->length - start), strides[columns]);
         int64_t place = (piece * run->sheets + sheet) * run->lines + first_line;
-        for (int64_t i = 0; i < lines; i++) {
-            best[i].position += start;
-            if (run->partial)
-                run->partial[place + i] = best[i];
-            else
-                run->out[place + i] = candidate_result(best[i], &run->rule);
-        }
+        const extreme_rule rule = run->rule;
+        if (run->partial)
+            for (int64_t i = 0; i < lines; i++)
+                run->partial[place + i] = (candidate){best[i].key, best[i].position + start};
+        else
+            for (int64_t i = 0, *out = run->out + place; i < lines; i++)
+                out[i] = candidate_result(best[i], &rule);
     }
 }
 

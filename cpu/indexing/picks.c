@@ -8,6 +8,7 @@ enum {
     PIECES_PER_WORKER = 4,
     MOST_TURNED_COLUMNS = 6,
     TURNED_ROWS = 256,
+    FEWEST_ROWS = 8,
     SMALLEST_OWNED_RUN = 128, /* bytes; moving fewer costs less than a mispredicted branch */
     /* Past these, reading every index costs more than an owner's share of the writes. */
     MOST_ELEMENT_OWNERS = 8,
@@ -113,11 +114,22 @@ static void plan_cut(pick_run *run, int workers) {
     run->pieces = min64(runs ? workers : min64(workers, MOST_ELEMENT_OWNERS), space->limit);
 }
 
+/* A patch of a few rows costs more to start than to read, so its rows follow a longer axis. */
+static void lengthen_rows(pick_space *space) {
+    for (int axis = 2; axis < space->rank && space->axes[1].size < FEWEST_ROWS; axis++) {
+        pick_axis other = space->axes[axis];
+        if (other.size <= space->axes[1].size) continue;
+        space->axes[axis] = space->axes[1];
+        space->axes[1] = other;
+    }
+}
+
 kiln_status cpu_run_picks(device *self, const task *work_item) {
     const pick_kernels *kernels = ISA_PICK(as_cpu(self)->isa, pick_table);
     kiln_dtype dtype = work_item->outputs[0].dtype;
     pick_run run = {picking_of(work_item), .fault = work_item->fault, .size = dtype_size(dtype),
                     .pieces = 1};
+    if (!run.picks.writes) lengthen_rows(&run.picks.space);
     run.grain = run.picks.space.axes[0].size;
     run.kernel = run.picks.adds
                      ? kernels->add[accumulated_type(dtype)]

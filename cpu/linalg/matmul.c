@@ -30,6 +30,7 @@ enum {
      * many. Pieces are cut so that the rows of the result that they add to stay in cache. */
     FAR_BYTES = 512,
     STREAM_DEPTH = 32,
+    VECTOR_STREAM_DEPTH = 16, /* where memory is the limit; measured on Zen 3 */
     STREAM_BYTES = 16 * KIB,
     /* Dot products end in a sum across lanes, which needs this much depth for each line of the thin
      * side to repay it. Summing them in blocks keeps a long one accurate. */
@@ -215,7 +216,8 @@ static void by_dots(blocking *self, product *whole) {
 static void directly(blocking *self, product *whole) {
     orient(whole);
     bool streams = jumps(whole, whole->right.row_step) || jumps(whole, whole->left.column_step);
-    self->depth = streams ? STREAM_DEPTH : even_part(whole->depth, BLOCK_DEPTH, 1);
+    int64_t lines = whole->rows == 1 ? VECTOR_STREAM_DEPTH : STREAM_DEPTH;
+    self->depth = streams ? lines : even_part(whole->depth, BLOCK_DEPTH, 1);
     divide(self, whole, STREAM_BYTES, multiply_in_place);
 }
 

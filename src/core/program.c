@@ -61,6 +61,11 @@ int program_cast(program *code, int source, kiln_dtype from, kiln_dtype to) {
 int program_apply(program *code, op_id op, kiln_dtype dtype, const int *operands) {
     if (dtype != KILN_F16 || op == OP_nextafter)
         return append(code, op, op_result_type(op, dtype), operands);
+    if (op == OP_abs || op == OP_neg) {
+        constant bits = {.is_integer = true, .integer = op == OP_abs ? INT16_MAX : INT16_MAX + 1};
+        int masked[] = {operands[0], program_scalar(code, &bits, KILN_U16)};
+        return append(code, op == OP_abs ? OP_bitwise_and : OP_bitwise_xor, dtype, masked);
+    }
     /* Each f16 result is rounded, so that fusing changes no value. */
     int widened[MAX_OPERANDS] = {operands[0]};
     for (int i = op == OP_where; i < op_table[op].operand_count; i++)
