@@ -19,10 +19,14 @@ on_intel() {
         LD_PRELOAD="$INTEL_OPENCL/lib/libstdc++.so.6" "$@"
 }
 
-# Oclgrind exits with 0 after findings, and crashes on valid code that has been optimised.
+# Oclgrind exits with 0 after findings, which name their kernel or itself, and crashes on valid code
+# that has been optimised.
 on_oclgrind() {
     KILN_TEST_ELEMENTS=${KILN_TEST_ELEMENTS:-2000} oclgrind --build-options -cl-opt-disable --data-races --uniform-writes --check-api \
-        --max-wgsize 64 --local-mem-size 16384 "$@" 2>"$build/oclgrind.log" && ! grep -m 20 . "$build/oclgrind.log"
+        --max-wgsize 64 --local-mem-size 16384 "$@" >"$build/oclgrind.log" 2>&1
+    passed=$?
+    head -n 500 "$build/oclgrind.log"
+    [ $passed = 0 ] && ! grep -qiE 'Kernel: |Oclgrind' "$build/oclgrind.log"
 }
 
 # The sources are those that each vendor's GPU would get for the published rows, and for every op.
