@@ -133,10 +133,13 @@ static void watch_log(void *user, const char *message) {
 /* The trials that this run could not take, which it reports. */
 static int declined_count, oversized_count;
 
-/* KILN_TEST_ELEMENTS holds a run to small inputs, for an interpreter such as Oclgrind. */
+/* KILN_TEST_ELEMENTS holds a run to small inputs and windows, for an interpreter such as Oclgrind.
+ */
 static bool is_oversized(const op_case *row) {
     const char *limit = getenv("KILN_TEST_ELEMENTS");
-    int64_t count = 1, most = 0;
+    const char *radius = row->arguments ? strstr(row->arguments, "radius=") : NULL;
+    int64_t side = radius ? 2 * strtoll(radius + strlen("radius="), NULL, 10) + 1 : 0;
+    int64_t count = 1, most = side * side;
     for (char *text = (char *)row->shapes; limit && *text; text += *text != '\0') {
         count *= strtoll(text, &text, 10);
         most = count > most ? count : most;
