@@ -157,6 +157,7 @@ kiln_status cpu_open(const kiln_options *options, device **result) {
     add_kernels(self, ISA_PICK(level, vector_maths));
     add_kernels(self, ISA_PICK(level, vector_division));
     add_kernels(self, ISA_PICK(level, vector_comparisons));
+    add_kernels(self, ISA_PICK(level, vector_shifts));
     set_model(self);
     device *base = *result = &self->base;
     base->methods = &methods;

@@ -26,6 +26,7 @@ ISA_DECLARE(map_list, portable_casts);
 ISA_DECLARE(map_list, vector_maths);
 ISA_DECLARE(map_list, vector_division);
 ISA_DECLARE(map_list, vector_comparisons);
+ISA_DECLARE(map_list, vector_shifts);
 
 /* Reduces each row of a packed matrix. */
 typedef void (*fold_kernel)(int64_t rows, int64_t columns, void *out, const void *values);
