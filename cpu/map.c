@@ -6,6 +6,9 @@
 #include "cpu/small_map.h"
 #include "cpu/tile_writer.h"
 
+/* Below this, contiguous operands come partly from cache. Measured on Zen 3, with 32 MiB of L3. */
+enum { FAR_BYTES = 64 * MIB };
+
 static bool waits_on_memory(const cpu_device *cpu, const task *work_item) {
     const work *cost = &work_item->work;
     double rate = cost->fp64 ? cpu->one_core.fp64_operation_rate : cpu->one_core.operation_rate;
@@ -34,7 +37,7 @@ static bool has_gaps(const task *work_item) {
 static int64_t tile_bytes(const cpu_device *cpu, const task *work_item) {
     if (mostly_loads(work_item)) return 2 * (int64_t)LONGEST_PREFETCH; /* so none is made */
     bool is_far =
-        has_gaps(work_item) ? reads_from_memory(work_item) : work_item->work.bytes >= 64 * MIB;
+        has_gaps(work_item) ? reads_from_memory(work_item) : work_item->work.bytes >= FAR_BYTES;
     return is_far && waits_on_memory(cpu, work_item) ? 1024 : 4096;
 }
 

@@ -213,8 +213,7 @@ static kiln_status build_det(call *self, array_view *a, unsigned wanted, array_v
     TRY(matrix_sides(a, true, &size));
     /* A transpose has the same determinant, and this one needs no copy. */
     const int last = a->layout.rank - 1;
-    if (a->layout.strides[last - 1] == 1 && a->layout.strides[last] > 1)
-        layout_swap_axes(&a->layout, last - 1, last);
+    if (a->layout.strides[last - 1] == 1 && a->layout.strides[last] > 1) transpose_matrices(a);
     factoring plan = {
         &det_task, {wanted}, LU_EFFORT, 1, {{.if_empty = ONES}, {.if_empty = ONES}, {OF_REAL}}};
     return build_factoring(self, &plan, a, results);
